@@ -1,0 +1,1 @@
+//! A bounded tool loop and typed structured output, over any model.

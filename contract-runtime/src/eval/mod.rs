@@ -1,0 +1,1 @@
+//! Evaluation: cases in JSON Lines, a report by gate, and a release gate.

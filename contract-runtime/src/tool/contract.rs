@@ -1,0 +1,142 @@
+use std::{fmt, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use crate::schema::{InputSchema, OutputSchema, SchemaError};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_mins(1);
+const DEFAULT_VERSION: &str = "1";
+
+/// Longer than any call, and short enough that no deadline overflows a clock.
+const MAX_TIMEOUT: Duration = Duration::from_hours(24 * 365);
+
+/// Whether a tool changes anything.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// It runs as soon as its call passes the gates.
+    Read,
+    /// It runs at most once for each approval.
+    Write,
+}
+
+impl Effect {
+    /// `read` or `write`.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+        }
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// What a tool's author says about it, before any check.
+#[derive(Debug)]
+pub(crate) struct Declaration {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) effect: Effect,
+    pub(crate) title: Option<String>,
+    pub(crate) version: Option<String>,
+    pub(crate) timeout: Option<Duration>,
+}
+
+/// Everything that a model and an approver are told about a tool.
+#[derive(Debug)]
+pub struct Contract {
+    declared: Declaration,
+    input: InputSchema,
+    output: Option<OutputSchema>,
+}
+
+impl Contract {
+    /// Checks what the compiler cannot. The error names the fault and its fix.
+    pub(super) fn new(
+        declared: Declaration,
+        input: Result<InputSchema, SchemaError>,
+        output: Result<Option<OutputSchema>, SchemaError>,
+    ) -> Result<Self, String> {
+        if !is_portable_name(&declared.name) {
+            return Err(
+                "a name has 1 to 64 characters: an ASCII letter or `_`, then letters, digits, `_` or `-`"
+                    .into(),
+            );
+        }
+        if declared.description.trim().is_empty() {
+            return Err("its description is blank; tell the model what the tool does".into());
+        }
+        if declared.timeout.is_some_and(|timeout| timeout.is_zero()) {
+            return Err("its timeout is zero, so no call could finish".into());
+        }
+        let in_arguments = |error| format!("in its arguments, {error}");
+        let input = input.map_err(in_arguments)?;
+        if declared.effect == Effect::Write {
+            input.strict().require_known_defaults().map_err(in_arguments)?;
+        }
+        let output = output.map_err(|error| format!("in its result, {error}"))?;
+        Ok(Self { declared, input, output })
+    }
+
+    /// The name that the model calls.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.declared.name
+    }
+
+    /// A name for people, if it has one.
+    #[must_use]
+    pub fn title(&self) -> Option<&str> {
+        self.declared.title.as_deref()
+    }
+
+    /// What the model is told that it does.
+    #[must_use]
+    pub fn description(&self) -> &str {
+        &self.declared.description
+    }
+
+    /// Whether it reads or writes.
+    #[must_use]
+    pub fn effect(&self) -> Effect {
+        self.declared.effect
+    }
+
+    /// Its version, `1` by default. A new one makes open approvals stale.
+    #[must_use]
+    pub fn version(&self) -> &str {
+        self.declared.version.as_deref().unwrap_or(DEFAULT_VERSION)
+    }
+
+    /// How long a call may take: 60 seconds by default, and a year at most.
+    #[must_use]
+    pub fn timeout(&self) -> Duration {
+        self.declared.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.min(MAX_TIMEOUT))
+    }
+
+    /// The strict schema of its arguments.
+    #[must_use]
+    pub fn input_schema(&self) -> &InputSchema {
+        &self.input
+    }
+
+    /// The schema of its structured result, if it has one.
+    #[must_use]
+    pub fn output_schema(&self) -> Option<&OutputSchema> {
+        self.output.as_ref()
+    }
+}
+
+/// The names that every provider accepts.
+fn is_portable_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+}

@@ -1,0 +1,1 @@
+//! A toolbox's tools in a provider's format.

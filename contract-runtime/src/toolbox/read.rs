@@ -1,0 +1,67 @@
+//! A read: schema, `authorize`, `validate`, the body, and its output.
+
+use super::{
+    Entry, gates,
+    guard::{self, Interrupted},
+};
+use crate::tool::{
+    Invocation, Verdict, explain,
+    handler::{BoxFuture, Finish, Scope},
+};
+
+pub(super) async fn run<C: Sync>(
+    tool: &Entry<C>,
+    context: &C,
+    arguments: &str,
+    invocation: &Invocation,
+) -> Verdict {
+    if invocation.cancelled_by_caller() {
+        return judge(tool, Err(Interrupted::Cancelled));
+    }
+    let scope = tool.scope(context, invocation);
+    let body = match guard::catch(|| tool.handler.start_unhooked(arguments, scope)).transpose() {
+        Some(started) => gates::decoded(tool, started),
+        None => pass_hooks(tool, arguments, scope).await,
+    };
+    match body {
+        Ok(body) => judge(tool, guard::within(invocation, body).await),
+        Err(stopped) => stopped,
+    }
+}
+
+async fn pass_hooks<'a, C: Sync>(
+    tool: &'a Entry<C>,
+    arguments: &str,
+    scope: Scope<'a, C>,
+) -> Result<BoxFuture<'a, Finish>, Verdict> {
+    let mut bound = gates::bind(tool, arguments)?;
+    gates::authorize(&mut *bound, scope).await?;
+    gates::validate(&mut *bound, scope).await?;
+    Ok(bound.run(scope, None))
+}
+
+fn judge<C>(entry: &Entry<C>, ending: Result<Finish, Interrupted>) -> Verdict {
+    let (tool, limits) = (entry.contract.name(), &entry.limits);
+    match ending {
+        Ok(Finish::Done(output)) => Verdict::ok(output),
+        Ok(Finish::Failed(error)) => {
+            if error.shown().is_none() {
+                tracing::error!(tool, cause = error.to_string(), "a read failed");
+            }
+            explain::read_failed(error.shown(), limits)
+        }
+        Ok(Finish::BadOutput(problems)) => {
+            tracing::error!(tool, problems = problems.to_string(), "a result broke its output schema");
+            explain::invalid_output(problems, limits)
+        }
+        Err(Interrupted::Panicked(cause)) => {
+            tracing::error!(tool, cause, "a read panicked");
+            explain::read_failed(None, limits)
+        }
+        Err(Interrupted::TimedOut) => {
+            tracing::warn!(tool, "a read timed out");
+            explain::read_failed(Some("it timed out."), limits)
+        }
+        Err(Interrupted::Cancelled) => explain::read_failed(Some("it was cancelled."), limits),
+    }
+}

@@ -1,0 +1,3 @@
+//! A support agent for a small shop.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Fixtures that the behaviour tests share.
