@@ -49,6 +49,12 @@ pub(crate) struct Declaration {
     pub(crate) timeout: Option<Duration>,
 }
 
+impl Declaration {
+    pub(crate) fn new(name: String, description: String, effect: Effect) -> Self {
+        Self { name, description, effect, title: None, version: None, timeout: None }
+    }
+}
+
 /// Everything that a model and an approver are told about a tool.
 #[derive(Debug)]
 pub struct Contract {

@@ -1,7 +1,273 @@
-/// A tool from a JSON Schema that is known only at run time.
-#[derive(Debug)]
-pub struct DynamicTool;
+use std::{fmt, marker::PhantomData, time::Duration};
 
-/// One call of a [`DynamicTool`].
-#[derive(Debug)]
-pub struct DynamicCall;
+use serde_json::Value;
+
+use super::{
+    Approved, Contract, Declaration, Definition, Effect, IntoOutput, Invocation, Reads, ToolError, Tools,
+    Writes,
+    handler::{Bound, BoxFuture, Finish, Handler, Hook, Scope},
+};
+use crate::schema::{InputSchema, Limits, OutputSchema, Problems, SchemaError};
+
+type Answer<'a, T> = BoxFuture<'a, Result<T, ToolError>>;
+type HookFn<C, T> = Box<dyn for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, T> + Send + Sync>;
+type BodyFn<C> =
+    Box<dyn for<'a> Fn(DynamicCall<'a, C>, Option<&'a Approved>) -> BoxFuture<'a, Finish> + Send + Sync>;
+
+/// A tool from a JSON Schema that is known only at run time. It passes the same gates as any other.
+///
+/// The schema is made strict in `build()`, or refused there. Register the tool with
+/// [`tools`](crate::ToolboxBuilder::tools).
+///
+/// ```
+/// use contract_runtime::{Call, DynamicTool, Toolbox};
+/// use serde_json::json;
+///
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let schema = json!({"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]});
+/// let greet = DynamicTool::read("greet", "Greet someone.", schema, |call| {
+///     Box::pin(async move { Ok(json!({"hello": call.arguments()["name"]})) })
+/// })
+/// .authorize(|call| Box::pin(async move { Ok(call.arguments()["name"] != "root") }));
+///
+/// let toolbox = Toolbox::builder().tools(greet).build()?;
+/// let outcome = toolbox.dispatch(&(), &Call::new("1", "greet", r#"{"name":"Ada"}"#)).await;
+/// assert_eq!(outcome.model_text(), r#"{"hello":"Ada"}"#);
+/// # Ok(()) }
+/// ```
+#[must_use]
+pub struct DynamicTool<C = (), E = Reads> {
+    declared: Declaration,
+    input: Value,
+    output: Result<Option<OutputSchema>, SchemaError>,
+    closures: Closures<C>,
+    effect: PhantomData<E>,
+}
+
+struct Closures<C> {
+    authorize: Option<HookFn<C, bool>>,
+    validate: Option<HookFn<C, ()>>,
+    preview: Option<HookFn<C, String>>,
+    target: Option<HookFn<C, String>>,
+    body: BodyFn<C>,
+}
+
+/// What a [`DynamicTool`]'s body and hooks are given.
+pub struct DynamicCall<'a, C = ()> {
+    arguments: &'a Value,
+    scope: Scope<'a, C>,
+}
+
+impl<'a, C> DynamicCall<'a, C> {
+    /// The checked arguments: always an object.
+    #[must_use]
+    pub fn arguments(&self) -> &'a Value {
+        self.arguments
+    }
+
+    /// The toolbox's context.
+    #[must_use]
+    pub fn context(&self) -> &'a C {
+        self.scope.context
+    }
+
+    /// The call's id, deadline, cancellation and progress.
+    #[must_use]
+    pub fn invocation(&self) -> &'a Invocation {
+        self.scope.invocation
+    }
+}
+
+impl<C: Sync + 'static> DynamicTool<C> {
+    /// A tool that changes nothing.
+    pub fn read<O: IntoOutput + 'static>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        schema: Value,
+        body: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, O> + Send + Sync + 'static,
+    ) -> Self {
+        let body: BodyFn<C> = Box::new(move |call, _| finish(call.scope, body(call)));
+        Self::new(Declaration::new(name.into(), description.into(), Effect::Read), schema, O::schema(), body)
+    }
+
+    /// A tool that runs at most once for each approval.
+    pub fn write<O: IntoOutput + 'static>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        schema: Value,
+        body: impl for<'a> Fn(DynamicCall<'a, C>, &'a Approved) -> Answer<'a, O> + Send + Sync + 'static,
+    ) -> DynamicTool<C, Writes> {
+        let body: BodyFn<C> = Box::new(move |call, approved| match approved {
+            Some(approved) => finish(call.scope, body(call, approved)),
+            None => Box::pin(async { Finish::Failed(ToolError::not_applied("it was not approved.")) }),
+        });
+        DynamicTool::new(
+            Declaration::new(name.into(), description.into(), Effect::Write),
+            schema,
+            O::schema(),
+            body,
+        )
+    }
+}
+
+fn finish<'a, C: Sync, O: IntoOutput + 'a>(
+    scope: Scope<'a, C>,
+    body: Answer<'a, O>,
+) -> BoxFuture<'a, Finish> {
+    Box::pin(async move {
+        match body.await {
+            Ok(result) => Finish::checked(result.into_output(scope.contract.output_schema(), scope.limits)),
+            Err(error) => Finish::Failed(error),
+        }
+    })
+}
+
+impl<C, E> DynamicTool<C, E> {
+    fn new(
+        declared: Declaration,
+        input: Value,
+        output: Result<Option<OutputSchema>, SchemaError>,
+        body: BodyFn<C>,
+    ) -> Self {
+        let closures = Closures { authorize: None, validate: None, preview: None, target: None, body };
+        Self { declared, input, output, closures, effect: PhantomData }
+    }
+
+    /// Sets a name for people.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.declared.title = Some(title.into());
+        self
+    }
+
+    /// Sets the contract's version.
+    pub fn version(mut self, version: impl fmt::Display) -> Self {
+        self.declared.version = Some(version.to_string());
+        self
+    }
+
+    /// Sets how long a call may take. The default is 60 seconds.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.declared.timeout = Some(timeout);
+        self
+    }
+
+    /// Checks structured results against `schema`, in place of the schema of the body's Rust type.
+    pub fn output_schema(mut self, schema: Value) -> Self {
+        self.output = OutputSchema::from_json(schema).map(Some);
+        self
+    }
+
+    /// Sets the hook that asks whether this caller may touch this.
+    pub fn authorize(
+        mut self,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, bool> + Send + Sync + 'static,
+    ) -> Self {
+        self.closures.authorize = Some(Box::new(hook));
+        self
+    }
+
+    /// Sets the hook that asks whether the call makes sense now. A shown error means `rejected`.
+    pub fn validate(
+        mut self,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, ()> + Send + Sync + 'static,
+    ) -> Self {
+        self.closures.validate = Some(Box::new(hook));
+        self
+    }
+}
+
+impl<C> DynamicTool<C, Writes> {
+    /// Sets the hook that puts the effect in words for the approver.
+    pub fn preview(
+        mut self,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.closures.preview = Some(Box::new(hook));
+        self
+    }
+
+    /// Sets the hook that names what the write acts on. The default is the caller.
+    pub fn target(
+        mut self,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.closures.target = Some(Box::new(hook));
+        self
+    }
+}
+
+impl<C: Sync + 'static, E> Tools<C> for DynamicTool<C, E> {
+    type Effect = E;
+
+    fn definitions(self) -> Vec<Definition<C>> {
+        vec![Definition::new(
+            self.declared,
+            InputSchema::from_json(self.input),
+            self.output,
+            Box::new(self.closures),
+        )]
+    }
+}
+
+impl<C: Sync> Handler<C> for Closures<C> {
+    fn bind<'a>(
+        &'a self,
+        arguments: &str,
+        contract: &Contract,
+        limits: &Limits,
+    ) -> Result<Box<dyn Bound<'a, C> + 'a>, Problems> {
+        Ok(Box::new(BoundClosures {
+            closures: self,
+            arguments: contract.input_schema().parse(arguments, limits)?,
+        }))
+    }
+}
+
+struct BoundClosures<'a, C> {
+    closures: &'a Closures<C>,
+    arguments: Value,
+}
+
+impl<C: Sync> BoundClosures<'_, C> {
+    /// The closure is called inside the future, and so inside the panic boundary.
+    fn ask<'h, T>(&'h self, hook: Option<&'h HookFn<C, T>>, scope: Scope<'h, C>) -> Hook<'h, T> {
+        let (hook, call) = (hook?, DynamicCall { arguments: &self.arguments, scope });
+        Some(Box::pin(async move { hook(call).await }))
+    }
+}
+
+impl<'a, C: Sync> Bound<'a, C> for BoundClosures<'a, C> {
+    fn authorize<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, bool> {
+        self.ask(self.closures.authorize.as_ref(), scope)
+    }
+
+    fn validate<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, ()> {
+        self.ask(self.closures.validate.as_ref(), scope)
+    }
+
+    fn preview<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {
+        self.ask(self.closures.preview.as_ref(), scope)
+    }
+
+    fn target<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {
+        self.ask(self.closures.target.as_ref(), scope)
+    }
+
+    fn run(self: Box<Self>, scope: Scope<'a, C>, approved: Option<&'a Approved>) -> BoxFuture<'a, Finish> {
+        Box::pin(async move {
+            (self.closures.body)(DynamicCall { arguments: &self.arguments, scope }, approved).await
+        })
+    }
+}
+
+impl<C, E> fmt::Debug for DynamicTool<C, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DynamicTool").field("name", &self.declared.name).finish_non_exhaustive()
+    }
+}
+
+impl<C> fmt::Debug for DynamicCall<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DynamicCall").field("arguments", self.arguments).finish_non_exhaustive()
+    }
+}

@@ -42,6 +42,7 @@ pub struct ToolboxBuilder<C = (), A = NoApprovals> {
     definitions: Vec<Definition<C>>,
     limits: Limits,
     lenient: bool,
+    trace_content: bool,
     write_path: Option<Arc<dyn WritePath<C>>>,
     state: PhantomData<A>,
 }
@@ -52,6 +53,7 @@ impl<C> ToolboxBuilder<C> {
             definitions: Vec::new(),
             limits: Limits::default(),
             lenient: false,
+            trace_content: false,
             write_path: None,
             state: PhantomData,
         }
@@ -62,11 +64,12 @@ impl<C> ToolboxBuilder<C> {
     where
         C: Caller,
     {
-        let Self { definitions, limits, lenient, .. } = self;
+        let Self { definitions, limits, lenient, trace_content, .. } = self;
         ToolboxBuilder {
             definitions,
             limits,
             lenient,
+            trace_content,
             write_path: Some(Arc::new(approvals)),
             state: PhantomData,
         }
@@ -106,12 +109,17 @@ impl<C, A> ToolboxBuilder<C, A> {
         Self { lenient, ..self }
     }
 
+    /// Puts each call's arguments and result on its span. They are left out by default, as they may be private.
+    pub fn trace_content(self, trace_content: bool) -> Self {
+        Self { trace_content, ..self }
+    }
+
     /// Finishes the toolbox.
     ///
     /// # Errors
     /// Names every tool whose schema cannot be enforced exactly, or whose name is taken.
     pub fn build(self) -> Result<Toolbox<C>, BuildError> {
-        let Self { definitions, limits, lenient, write_path, .. } = self;
+        let Self { definitions, limits, lenient, trace_content, write_path, .. } = self;
         let entries = definitions.into_iter().map(|Definition { name, contract, handler }| {
             let contract = contract.map_err(|reason| (name.clone(), reason))?;
             let write_path = match (contract.effect(), &write_path) {
@@ -121,7 +129,7 @@ impl<C, A> ToolboxBuilder<C, A> {
                     return Err((name, "it writes, so call `.approvals(..)` first".into()));
                 }
             };
-            Ok(Arc::new(Entry { contract, handler, limits, lenient, write_path }))
+            Ok(Arc::new(Entry { contract, handler, limits, lenient, trace_content, write_path }))
         });
         Toolbox::checked(entries, write_path.clone())
     }

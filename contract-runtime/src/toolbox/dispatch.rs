@@ -1,7 +1,12 @@
 //! The ways into a toolbox.
 
+use std::sync::Arc;
+
+use tracing::Instrument;
+
 use super::{
-    Toolbox, read,
+    Entry, Toolbox, read,
+    telemetry::Observation,
     write::{self, WriteCall},
 };
 use crate::{
@@ -63,10 +68,27 @@ impl<C: Sync> Toolbox<C> {
     }
 
     async fn answer(&self, context: &C, call: &Call, token: Option<&Token>, controls: Controls) -> Outcome {
-        let call_id = call.shared_id();
-        let Some(tool) = self.entry(call.name()) else {
-            return self.unsupported(call.name()).answering(call_id);
+        let tool = self.entry(call.name());
+        let Some(observation) = Observation::start() else {
+            return self.pass_gates(tool, context, call, token, controls).await;
         };
+        observation.describe(tool.map(Arc::as_ref), Some(call.arguments()));
+        let outcome =
+            self.pass_gates(tool, context, call, token, controls).instrument(observation.span()).await;
+        observation.finish(tool.map(Arc::as_ref), &outcome);
+        outcome
+    }
+
+    async fn pass_gates(
+        &self,
+        tool: Option<&Arc<Entry<C>>>,
+        context: &C,
+        call: &Call,
+        token: Option<&Token>,
+        controls: Controls,
+    ) -> Outcome {
+        let call_id = call.shared_id();
+        let Some(tool) = tool else { return self.unsupported(call.name()).answering(call_id) };
         let coerced = tool.coerce(call.arguments());
         let arguments = coerced.as_ref().map_or(call.arguments(), |(strict, _)| strict);
 

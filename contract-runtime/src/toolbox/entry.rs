@@ -15,6 +15,7 @@ pub(super) struct Entry<C> {
     pub(super) handler: Box<dyn Handler<C>>,
     pub(super) limits: Limits,
     pub(super) lenient: bool,
+    pub(super) trace_content: bool,
     /// Set for every write, and for no read.
     pub(super) write_path: Option<Arc<dyn WritePath<C>>>,
 }

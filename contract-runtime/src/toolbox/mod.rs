@@ -8,6 +8,7 @@ mod export;
 mod gates;
 mod guard;
 mod read;
+mod telemetry;
 mod write;
 
 use std::{collections::HashMap, fmt, sync::Arc};
@@ -112,6 +113,18 @@ impl<C> Toolbox<C> {
     fn new(in_order: Vec<Arc<Entry<C>>>, write_path: Option<Arc<dyn WritePath<C>>>) -> Self {
         let by_name = in_order.iter().map(|tool| (tool.contract.name().into(), Arc::clone(tool))).collect();
         Self { shared: Arc::new(Shared { in_order, by_name, write_path }) }
+    }
+
+    /// Runs a tool's parser and nothing else. `None` means that there is no such tool.
+    #[cfg(feature = "testing")]
+    pub(crate) fn decode_only(
+        &self,
+        name: &str,
+        arguments: &str,
+    ) -> Option<Result<(), crate::schema::Problems>> {
+        let tool = self.entry(name)?;
+        let decoded = guard::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits).map(drop));
+        Some(decoded.unwrap_or_else(|panicked| Err(crate::schema::Problems::one("", panicked.to_string()))))
     }
 
     fn entry(&self, name: &str) -> Option<&Arc<Entry<C>>> {

@@ -1,0 +1,93 @@
+//! The span and the metrics of a tool call. Names follow OpenTelemetry's GenAI conventions where those have one.
+
+use std::time::Instant;
+
+use tracing::{Span, field::Empty};
+
+use super::Entry;
+use crate::tool::{Gate, Outcome};
+
+/// Stands in for a name that a model made up, which would make labels unbounded.
+const UNKNOWN_TOOL: &str = "(unknown)";
+
+/// One call, watched from its start.
+pub(super) struct Observation {
+    span: Span,
+    started: Instant,
+}
+
+impl Observation {
+    /// `None` if nobody listens, so that the call pays for no clock and no span.
+    #[inline]
+    pub(super) fn start() -> Option<Self> {
+        let span = tracing::info_span!(
+            "execute_tool",
+            otel.name = Empty,
+            otel.status_code = Empty,
+            gen_ai.operation.name = "execute_tool",
+            gen_ai.tool.name = Empty,
+            gen_ai.tool.call.id = Empty,
+            gen_ai.tool.call.arguments = Empty,
+            gen_ai.tool.call.result = Empty,
+            error.type = Empty,
+            contract.effect = Empty,
+            contract.schema.version = Empty,
+            contract.outcome = Empty,
+            contract.gate = Empty,
+            contract.replayed = Empty,
+            contract.proposal.id = Empty,
+            contract.latency_ms = Empty,
+        );
+        (cfg!(feature = "metrics") || !span.is_disabled()).then(|| Self { span, started: Instant::now() })
+    }
+
+    pub(super) fn span(&self) -> Span {
+        self.span.clone()
+    }
+
+    pub(super) fn describe<C>(&self, tool: Option<&Entry<C>>, arguments: Option<&str>) {
+        self.span.record("gen_ai.tool.name", name_of(tool));
+        self.span.record("otel.name", format_args!("execute_tool {}", name_of(tool)));
+        let Some(tool) = tool else { return };
+        self.span.record("contract.effect", tool.contract.effect().as_str());
+        self.span.record("contract.schema.version", tool.contract.version());
+        let arguments =
+            arguments.filter(|text| tool.trace_content && text.len() <= tool.limits.input_bytes());
+        self.span.record("gen_ai.tool.call.arguments", arguments);
+    }
+
+    pub(super) fn finish<C>(self, tool: Option<&Entry<C>>, outcome: &Outcome) {
+        let (span, latency) = (&self.span, self.started.elapsed());
+        span.record("gen_ai.tool.call.id", Some(outcome.call_id()).filter(|id| !id.is_empty()));
+        span.record("contract.outcome", outcome.code());
+        span.record("contract.gate", outcome.gate().map(Gate::as_str));
+        span.record("contract.replayed", outcome.is_replay().then_some(true));
+        span.record("contract.latency_ms", latency.as_secs_f64() * 1e3);
+        match outcome.proposal() {
+            Some(proposal) => {
+                drop(span.record("contract.proposal.id", tracing::field::display(proposal.id())))
+            }
+            None if outcome.is_ok() => {}
+            None => drop(span.record("error.type", outcome.code()).record("otel.status_code", "ERROR")),
+        }
+        if tool.is_some_and(|tool| tool.trace_content) {
+            span.record("gen_ai.tool.call.result", outcome.model_text());
+        }
+
+        #[cfg(feature = "metrics")]
+        {
+            let (tool, gate) = (name_of(tool).to_owned(), outcome.gate().map_or("none", Gate::as_str));
+            let labels = [
+                ("tool", metrics::SharedString::from(tool)),
+                ("outcome", outcome.code().into()),
+                ("gate", gate.into()),
+            ];
+            metrics::counter!("contract_tool_calls_total", &labels).increment(1);
+            metrics::histogram!("contract_tool_call_duration_seconds", &labels).record(latency);
+        }
+    }
+}
+
+fn name_of<C>(tool: Option<&Entry<C>>) -> &str {
+    tool.map_or(UNKNOWN_TOOL, |tool| tool.contract.name())
+}
