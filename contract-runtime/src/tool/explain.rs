@@ -78,6 +78,10 @@ pub(crate) fn read_failed(shown: Option<&str>, limits: &Limits) -> Verdict {
     Verdict::new(OutcomeKind::ToolFailed, text)
 }
 
+pub(crate) fn cancelled_before_start() -> Verdict {
+    Verdict::new(OutcomeKind::ToolFailed, "Not run: the call was cancelled. Trying again is safe.")
+}
+
 pub(crate) fn invalid_output(problems: Problems, limits: &Limits) -> Verdict {
     let opening = "The tool ran, but its result cannot be shown.\n";
     listing(OutcomeKind::InvalidOutput, opening, problems, "\nRepeating the same call will not help.", limits)

@@ -16,7 +16,7 @@ pub(super) async fn run<C: Sync>(
     invocation: &Invocation,
 ) -> Verdict {
     if invocation.cancelled_by_caller() {
-        return judge(tool, Err(Interrupted::Cancelled));
+        return explain::cancelled_before_start();
     }
     let scope = tool.scope(context, invocation);
     let body = match guard::catch(|| tool.handler.start_unhooked(arguments, scope)).transpose() {

@@ -1,1 +1,5 @@
 //! Fixtures that the behaviour tests share.
+
+mod trace;
+
+pub use trace::{SpanRecord, Trace};
