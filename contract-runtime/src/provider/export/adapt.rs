@@ -1,0 +1,131 @@
+//! Turns the strict schema into the one that a provider is sent.
+//!
+//! Keywords are only ever taken away, so whatever the checker accepts, the provider's schema accepts too.
+
+use serde_json::{Map, Value, json};
+
+use super::{dialect::Dialect, pattern, prose};
+use crate::schema::InputSchema;
+
+const NULL_IS_DEFAULT: &str = "x-null-is-default";
+const TYPE_BOUNDS: &str = "x-type-bounds";
+
+type Keywords = Map<String, Value>;
+
+/// Past this a double loses integers, and decoders refuse the schema.
+const EXACT_INTEGERS: u64 = 1 << 53;
+
+/// What becomes of a keyword that holds no schema.
+enum Fate {
+    Sent,
+    Described,
+    Dropped,
+}
+
+pub(super) fn adapt(schema: &InputSchema, dialect: &Dialect) -> Value {
+    dialect.adapt(schema.strict().annotated())
+}
+
+impl Dialect {
+    fn adapt(&self, schema: &Value) -> Value {
+        let (sent, unsent) = self.split(schema);
+        described(sent, &unsent)
+    }
+
+    /// The keywords of `schema` that are sent, and those to put into words.
+    fn split(&self, schema: &Value) -> (Keywords, Keywords) {
+        let (mut sent, mut unsent) = (Keywords::new(), Keywords::new());
+        for (keyword, value) in schema.as_object().into_iter().flatten() {
+            let (keyword, value) = match (keyword.as_str(), value) {
+                ("properties" | "$defs", Value::Object(named)) => {
+                    let named = named.iter().map(|(name, schema)| (name.clone(), self.adapt(schema)));
+                    sent.insert(keyword.clone(), named.collect());
+                    continue;
+                }
+                ("items", _) => {
+                    sent.insert(keyword.clone(), self.adapt(value));
+                    continue;
+                }
+                ("anyOf", Value::Array(branches)) => {
+                    sent.insert(keyword.clone(), self.adapt_union(branches, &mut unsent));
+                    continue;
+                }
+                ("const", _) if !self.keywords.contains(&"const") => ("enum", json!([value])),
+                (keyword, _) => (keyword, value.clone()),
+            };
+            match self.fate(keyword, &value, schema) {
+                Fate::Sent => sent.insert(keyword.into(), value),
+                Fate::Described => unsent.insert(keyword.into(), value),
+                Fate::Dropped => None,
+            };
+        }
+        (sent, unsent)
+    }
+
+    /// The words for a nullable value go to `outer`, where the field's own description is.
+    fn adapt_union(&self, branches: &[Value], outer: &mut Keywords) -> Value {
+        let only_nullable = branches.iter().filter(|branch| branch["type"] != "null").count() == 1;
+        let adapt = |branch| {
+            let (sent, mut unsent) = self.split(branch);
+            if only_nullable && !sent.contains_key("description") {
+                outer.append(&mut unsent);
+            }
+            described(sent, &unsent)
+        };
+        branches.iter().map(adapt).collect()
+    }
+
+    fn fate(&self, keyword: &str, value: &Value, schema: &Value) -> Fate {
+        let listed = self.keywords.contains(&keyword);
+        let taken = match keyword {
+            // The description already states the default, and a number's format only names its Rust type.
+            "default" | NULL_IS_DEFAULT | TYPE_BOUNDS => return Fate::Dropped,
+            "format" if schema["type"] == "integer" || schema["type"] == "number" => return Fate::Dropped,
+            "type" | "title" | "description" | "required" | "additionalProperties" | "$ref" => true,
+            "enum" => value.as_array().is_some_and(|values| values.iter().all(|one| self.can_list(one))),
+            "const" => self.can_list(value),
+            "format" => self.formats.iter().any(|format| value == format),
+            "pattern" => {
+                listed && value.as_str().is_some_and(|text| pattern::is_portable(text, self.max_repetition))
+            }
+            "minItems" | "maxItems" => {
+                listed && is_exact(value) && value.as_u64().is_some_and(|count| count <= self.max_item_bound)
+            }
+            _ => listed && is_exact(value),
+        };
+        let restates_type = || schema[TYPE_BOUNDS].as_array().into_iter().flatten().any(|own| own == keyword);
+        if taken {
+            Fate::Sent
+        } else if restates_type() {
+            Fate::Dropped
+        } else {
+            Fate::Described
+        }
+    }
+
+    fn can_list(&self, value: &Value) -> bool {
+        match value {
+            Value::String(_) => true,
+            Value::Number(_) => is_exact(value),
+            Value::Bool(_) | Value::Null => self.literals_in_enum,
+            Value::Array(_) | Value::Object(_) => false,
+        }
+    }
+}
+
+#[expect(clippy::cast_precision_loss, reason = "a power of two is exact")]
+fn is_exact(number: &Value) -> bool {
+    match number.as_i64() {
+        Some(integer) => integer.unsigned_abs() <= EXACT_INTEGERS,
+        None => number.as_f64().is_some_and(|float| float.abs() <= EXACT_INTEGERS as f64),
+    }
+}
+
+fn described(mut sent: Keywords, unsent: &Keywords) -> Value {
+    let rules = prose::describe(unsent);
+    if !rules.is_empty() {
+        let own = sent.get("description").and_then(Value::as_str).unwrap_or_default();
+        sent.insert("description".into(), prose::append(own, &rules).into());
+    }
+    sent.into()
+}

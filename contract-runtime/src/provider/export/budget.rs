@@ -1,0 +1,80 @@
+//! The limits that all the strict schemas of a request share.
+
+use std::cmp::Reverse;
+
+use super::{dialect::RequestBudget, error::Fault};
+
+/// The unions in each strict schema of one request.
+#[derive(Default)]
+pub(super) struct Spending<'a> {
+    pub(super) tools: Vec<(&'a str, usize)>,
+    pub(super) output: Option<(&'a str, usize)>,
+}
+
+const WHAT_COUNTS: &str = "each `Option`, field with a default and enum with data is one";
+
+impl Spending<'_> {
+    pub(super) fn faults(&self, budget: &RequestBudget) -> Vec<Fault> {
+        let (output, in_output) = self.output.unwrap_or_default();
+        let mut faults = Vec::new();
+        if in_output > budget.unions {
+            let reason = format!(
+                "it has {in_output} unions, and the limit for a request is {} ({WHAT_COUNTS}); use fewer",
+                budget.unions
+            );
+            faults.push(Fault::of_output(output, &reason));
+        }
+
+        let tools = self.fewest_to_loosen(budget.strict_tools, budget.unions.saturating_sub(in_output));
+        if !tools.is_empty() {
+            let message = format!("{}; {}", self.excess(budget), send_non_strict(&tools));
+            faults.push(Fault { tools: tools.into_iter().map(String::from).collect(), message });
+        }
+        faults
+    }
+
+    /// The tools that do not fit when the cheapest go first. Among equals, the first registered stays strict.
+    fn fewest_to_loosen(&self, max_tools: usize, max_unions: usize) -> Vec<&str> {
+        let mut by_cost: Vec<_> = self.tools.iter().enumerate().collect();
+        by_cost.sort_by_key(|(_, (_, unions))| *unions);
+        let mut spent = 0;
+        let fitting = by_cost.iter().take(max_tools).take_while(|(_, (_, unions))| {
+            spent += unions;
+            spent <= max_unions
+        });
+        let mut rest = by_cost.split_off(fitting.count());
+        rest.sort_by_key(|(position, _)| *position);
+        rest.into_iter().map(|(_, (name, _))| *name).collect()
+    }
+
+    fn excess(&self, budget: &RequestBudget) -> String {
+        let mut reasons = Vec::new();
+        if self.tools.len() > budget.strict_tools {
+            let (count, limit) = (self.tools.len(), budget.strict_tools);
+            reasons.push(format!("the request has {count} strict tools, and the limit is {limit}"));
+        }
+        let tools = self.tools.iter().map(|(name, unions)| (*unions, format!("`{name}`")));
+        let output = self.output.map(|(_, unions)| (unions, "the output format".into()));
+        let mut spenders: Vec<_> = tools.chain(output).filter(|(unions, _)| *unions > 0).collect();
+        spenders.sort_by_key(|(unions, _)| Reverse(*unions));
+        let total: usize = spenders.iter().map(|(unions, _)| unions).sum();
+        if total > budget.unions {
+            let shares: Vec<_> = spenders.iter().map(|(unions, who)| format!("{unions} in {who}")).collect();
+            reasons.push(format!(
+                "the request has {total} unions, and the limit is {} ({WHAT_COUNTS}): {}",
+                budget.unions,
+                shares.join(", ")
+            ));
+        }
+        reasons.join("; ")
+    }
+}
+
+/// The fix for any limit of strict mode, ready to paste.
+pub(super) fn send_non_strict(tools: &[&str]) -> String {
+    let which = if tools.len() == 1 { "one tool".into() } else { format!("{} tools", tools.len()) };
+    format!(
+        "send {which} without the strict flag, by giving `export_with` the option \
+         `ExportOptions::new().with_non_strict({tools:?})` (calls are checked all the same)"
+    )
+}

@@ -1,0 +1,93 @@
+//! Measures a schema, as it is sent, in the terms that providers' limits use.
+
+use serde_json::Value;
+
+use super::dialect::{Dialect, NameRule};
+
+/// What one walk over a schema finds. It follows no `$ref`, and takes each definition as a root of its own.
+#[derive(Default)]
+pub(super) struct Survey {
+    pub(super) fields: usize,
+    pub(super) enum_values: usize,
+    /// Over the names of fields and definitions, and the values of `enum` and `const`.
+    pub(super) characters: usize,
+    /// Fields and list items with an `anyOf`. Unions directly inside it count with it, as one.
+    pub(super) unions: usize,
+    /// The most levels of objects, and the path of the first that is so deep.
+    pub(super) deepest: (usize, String),
+    /// The most characters in a long enum, and its path.
+    pub(super) longest_enum: (usize, String),
+    /// The first `$ref` to each target: the target, and the path that refers to it.
+    pub(super) references: Vec<(String, String)>,
+    /// The paths of the fields whose names the provider refuses.
+    pub(super) bad_names: Vec<String>,
+}
+
+struct Walk<'a> {
+    survey: Survey,
+    field_names: Option<&'a NameRule>,
+    long_enum: usize,
+}
+
+impl Survey {
+    pub(super) fn of(schema: &Value, dialect: &Dialect) -> Self {
+        let long_enum = dialect.schema_limits.as_ref().map_or(usize::MAX, |limits| limits.long_enum);
+        let mut walk = Walk { survey: Self::default(), field_names: dialect.field_names.as_ref(), long_enum };
+        walk.visit(schema, "", 0);
+        for (name, definition) in schema["$defs"].as_object().into_iter().flatten() {
+            walk.survey.characters += name.chars().count();
+            walk.visit(definition, name, 0);
+        }
+        walk.survey
+    }
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, schema: &Value, path: &str, level: usize) {
+        self.count_values(schema, path);
+        if let Some(target) = schema["$ref"].as_str()
+            && self.survey.references.iter().all(|(known, _)| known != target)
+        {
+            self.survey.references.push((target.into(), path.into()));
+        }
+        for branch in schema["anyOf"].as_array().into_iter().flatten() {
+            self.visit(branch, path, level);
+        }
+        if let Some(items) = schema.get("items") {
+            self.visit_member(items, &format!("{path}[]"), level);
+        }
+        let Some(fields) = schema["properties"].as_object() else { return };
+        if level >= self.survey.deepest.0 {
+            self.survey.deepest = (level + 1, path.into());
+        }
+        let rule = self.field_names.filter(|rule| rule.nested || path.is_empty());
+        for (name, field) in fields {
+            let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
+            self.survey.fields += 1;
+            self.survey.characters += name.chars().count();
+            if rule.is_some_and(|rule| !rule.allows(name)) {
+                self.survey.bad_names.push(path.clone());
+            }
+            self.visit_member(field, &path, level + 1);
+        }
+    }
+
+    fn visit_member(&mut self, schema: &Value, path: &str, level: usize) {
+        self.survey.unions += usize::from(schema.get("anyOf").is_some());
+        self.visit(schema, path, level);
+    }
+
+    fn count_values(&mut self, schema: &Value, path: &str) {
+        let listed = schema["enum"].as_array().map(Vec::as_slice).unwrap_or_default();
+        let characters = listed.iter().map(width).sum();
+        self.survey.enum_values += listed.len();
+        self.survey.characters += characters + schema.get("const").map_or(0, width);
+        if listed.len() > self.long_enum && characters > self.survey.longest_enum.0 {
+            self.survey.longest_enum = (characters, path.into());
+        }
+    }
+}
+
+fn width(value: &Value) -> usize {
+    value.as_str().map_or_else(|| value.to_string().len(), |text| text.chars().count())
+}
