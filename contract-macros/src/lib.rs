@@ -1,15 +1,27 @@
 //! The `#[tool]` and `#[tools]` attributes. Use them through `contract-runtime`.
+//!
+//! Each parses its item (`syntax`), reads it into a model (`model`), checks that (`check`) and prints it
+//! (`expand`). The output is data and calls; what they mean is decided in `contract-runtime`.
+
+mod attribute;
+mod check;
+mod conditional;
+mod errors;
+mod expand;
+mod model;
+mod syntax;
+mod types;
 
 use proc_macro::TokenStream;
 
 /// Makes an async function a tool.
 #[proc_macro_attribute]
-pub fn tool(_options: TokenStream, item: TokenStream) -> TokenStream {
-    item
+pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::tool(&options.into(), item.into()).into()
 }
 
 /// Makes the `#[tool]` methods of an `impl` block a set of tools.
 #[proc_macro_attribute]
-pub fn tools(_options: TokenStream, item: TokenStream) -> TokenStream {
-    item
+pub fn tools(options: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::tools(&options.into(), item.into()).into()
 }

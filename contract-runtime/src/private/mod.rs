@@ -1,1 +1,29 @@
 //! What the macros expand to. It is not public API, and changes without notice.
+
+#![expect(
+    missing_debug_implementations,
+    clippy::missing_errors_doc,
+    clippy::must_use_candidate,
+    clippy::return_self_not_must_use,
+    reason = "only generated code uses these items"
+)]
+
+mod arguments;
+mod description;
+mod handler;
+mod hook;
+mod inputs;
+mod returns;
+mod spec;
+
+pub use std::{marker::Sync, sync::Arc, vec::Vec};
+
+pub use arguments::{Argument, Decoder};
+pub use contract_macros::{tool, tools};
+pub use hook::{authorized, displayed, hook, validated};
+pub use returns::probe;
+pub use schemars::{self, JsonSchema};
+pub use serde::{self, Deserialize};
+pub use spec::{Receiver, Spec};
+
+pub use crate::tool::{Definition, Provides, Reads, Tool, Tools, Writes};

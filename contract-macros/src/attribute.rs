@@ -1,0 +1,81 @@
+//! The steps of each attribute. After a mistake the item is still printed, with a stub in place of the tool, so
+//! that code which calls or registers it raises no second error.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+
+use crate::{
+    check, conditional,
+    errors::Errors,
+    expand,
+    model::{self, Options, Tool},
+    syntax::{self, Function, ImplBlock},
+};
+
+pub fn tool(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
+    let Ok(mut function) = syn::parse2::<Function>(item.clone()) else {
+        return misplaced(&item, "`#[tool]` goes on an async function; an `impl` block takes `#[tools]`");
+    };
+    let mut errors = Errors::default();
+    let options = Options::parse(option_tokens.clone(), &mut errors);
+    let runtime = options.runtime();
+    if let Some(both) = conditional::split(&mut function, || quote!(#[#runtime::tool(#option_tokens)])) {
+        return both;
+    }
+
+    let tool = Tool::new(options, &function);
+    expand::clean(&mut function, &tool);
+    if let Some(receiver) = tool.sig.receiver() {
+        errors
+            .at(receiver, "a method is a tool only inside a `#[tools]` block; put `#[tools]` on the `impl`");
+        return quote!(#errors #function);
+    }
+    check::function(&tool, &mut errors);
+    let marker = expand::marker(&function);
+    let implementation = expand::tool_impl(&runtime, &tool, errors.is_empty());
+    quote!(#errors #function #marker #implementation)
+}
+
+pub fn tools(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
+    let Ok(mut block) = syn::parse2::<ImplBlock>(item.clone()) else {
+        return misplaced(&item, "`#[tools]` goes on an `impl` block; a function takes `#[tool]`");
+    };
+    let mut errors = Errors::default();
+    let options = Options::parse(option_tokens.clone(), &mut errors);
+    let runtime = options.runtime();
+    if let Some(both) = conditional::split(&mut block, || quote!(#[#runtime::tools(#option_tokens)])) {
+        return both;
+    }
+
+    if let Some(key) = options.keys.iter().find(|key| *key != "crate") {
+        errors.at(key, format!("`#[tools]` takes only `crate`; put `{key}` in each method's `#[tool(..)]`"));
+    }
+    if let Some((implemented, _)) = &block.implemented {
+        errors.at(
+            implemented,
+            "`#[tools]` goes on a type's own `impl` block; call the trait's methods from there",
+        );
+    }
+    let tools: Vec<_> = block.functions().filter_map(|function| take_method(function, &mut errors)).collect();
+    let implementation = expand::tools_impl(&runtime, &block, errors.is_empty().then_some(&tools));
+    quote!(#errors #block #implementation)
+}
+
+/// Reads a method's `#[tool]` and removes it, or gives `None` for an ordinary method.
+fn take_method(function: &mut Function, errors: &mut Errors) -> Option<Tool> {
+    let attrs: Vec<_> = function.attrs.extract_if(.., |attr| syntax::is_tool(attr)).collect();
+    let (attr, repeats) = attrs.split_first()?;
+    if let Some(repeat) = repeats.first() {
+        errors.at(repeat, "a method takes one `#[tool]`; put all the options in it");
+    }
+    let options = Options::parse(model::option_tokens(attr, errors), errors);
+    let tool = Tool::new(options, function);
+    expand::clean(function, &tool);
+    check::method(&tool, errors);
+    Some(tool)
+}
+
+fn misplaced(item: &TokenStream, message: &str) -> TokenStream {
+    let error = syn::Error::new(Span::call_site(), message).into_compile_error();
+    quote!(#error #item)
+}

@@ -1,0 +1,136 @@
+use std::{sync::Arc, time::Duration};
+
+use super::{
+    arguments::Decoder,
+    description,
+    handler::Annotated,
+    hook::HookFn,
+    inputs::{Body, Inputs},
+    returns::{Returns, SchemaFn},
+};
+use crate::tool::{Declaration, Definition, Effect};
+
+type BodyFn<S, C, A> = for<'a> fn(Inputs<'a, S, C>, A) -> Body<'a>;
+
+/// A value whose methods can be tools.
+#[diagnostic::on_unimplemented(
+    message = "the methods of `{Self}` cannot be tools",
+    label = "it must be `Send + Sync + 'static`, since calls share it between threads",
+    note = "use `Arc` in place of `Rc`, and `Mutex` in place of `Cell` or `RefCell`"
+)]
+pub trait Receiver: Send + Sync + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Send + Sync + 'static> Receiver for S {}
+
+/// One annotated function, as data. Each option of the attribute is the method of that name.
+///
+/// `S` is the type of `self`, or `()` for a free function. `C` is the context, and `A` the model's arguments.
+pub struct Spec<S, C, A> {
+    declared: Declaration,
+    output: SchemaFn,
+    code: Code<S, C, A>,
+}
+
+pub(super) struct Code<S, C, A> {
+    pub(super) decoder: Decoder<A>,
+    pub(super) body: BodyFn<S, C, A>,
+    pub(super) authorize: Option<HookFn<S, C, A, bool>>,
+    pub(super) validate: Option<HookFn<S, C, A, ()>>,
+    pub(super) preview: Option<HookFn<S, C, A, String>>,
+    pub(super) target: Option<HookFn<S, C, A, String>>,
+}
+
+impl<S, C, A> Spec<S, C, A> {
+    pub fn new<R>(
+        name: &str,
+        docs: &[&str],
+        decoder: Decoder<A>,
+        returns: Returns<R>,
+        body: BodyFn<S, C, A>,
+    ) -> Self {
+        let declared = Declaration {
+            name: name.to_owned(),
+            description: description::from_docs(docs),
+            effect: Effect::Read,
+            title: None,
+            version: None,
+            timeout: None,
+        };
+        let code = Code { decoder, body, authorize: None, validate: None, preview: None, target: None };
+        Self { declared, output: returns.schema, code }
+    }
+
+    pub fn write(mut self) -> Self {
+        self.declared.effect = Effect::Write;
+        self
+    }
+
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.declared.name = name.into();
+        self
+    }
+
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.declared.description = description.into();
+        self
+    }
+
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.declared.title = Some(title.into());
+        self
+    }
+
+    pub fn version(mut self, version: &str) -> Self {
+        self.declared.version = Some(version.to_owned());
+        self
+    }
+
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.declared.timeout = Some(timeout);
+        self
+    }
+
+    pub fn authorize(mut self, hook: HookFn<S, C, A, bool>) -> Self {
+        self.code.authorize = Some(hook);
+        self
+    }
+
+    pub fn validate(mut self, hook: HookFn<S, C, A, ()>) -> Self {
+        self.code.validate = Some(hook);
+        self
+    }
+
+    pub fn preview(mut self, hook: HookFn<S, C, A, String>) -> Self {
+        self.code.preview = Some(hook);
+        self
+    }
+
+    pub fn target(mut self, hook: HookFn<S, C, A, String>) -> Self {
+        self.code.target = Some(hook);
+        self
+    }
+
+    pub fn method(self, receiver: &Arc<S>) -> Definition<C>
+    where
+        S: Receiver,
+        C: 'static,
+        A: Send + 'static,
+    {
+        let Self { declared, output, code } = self;
+        let (input, blank) = ((code.decoder.schema)(), declared.description.is_empty());
+        let handler = Box::new(Annotated { receiver: Arc::clone(receiver), code });
+        let mut definition = Definition::new(declared, input, output(), handler);
+        if blank {
+            let reason = "its description is blank; a doc comment counts only up to its first heading";
+            definition.contract = Err(reason.into());
+        }
+        definition
+    }
+}
+
+impl<C: 'static, A: Send + 'static> Spec<(), C, A> {
+    pub fn function(self) -> Definition<C> {
+        self.method(&Arc::new(()))
+    }
+}
