@@ -88,9 +88,9 @@ impl Dialect {
             "pattern" => {
                 listed && value.as_str().is_some_and(|text| pattern::is_portable(text, self.max_repetition))
             }
-            "minItems" | "maxItems" => {
-                listed && is_exact(value) && value.as_u64().is_some_and(|count| count <= self.max_item_bound)
-            }
+            "minItems" | "maxItems" => listed && is_count(value, self.max_item_bound),
+            "minLength" | "maxLength" => listed && is_count(value, u32::MAX),
+            "multipleOf" => listed && is_short_decimal(value),
             _ => listed && is_exact(value),
         };
         let restates_type = || schema[TYPE_BOUNDS].as_array().into_iter().flatten().any(|own| own == keyword);
@@ -119,6 +119,15 @@ fn is_exact(number: &Value) -> bool {
         Some(integer) => integer.unsigned_abs() <= EXACT_INTEGERS,
         None => number.as_f64().is_some_and(|float| float.abs() <= EXACT_INTEGERS as f64),
     }
+}
+
+fn is_count(number: &Value, limit: u32) -> bool {
+    number.as_f64().is_some_and(|count| count <= f64::from(limit))
+}
+
+/// Decoders hold the digits of a `multipleOf` in 32 bits.
+fn is_short_decimal(number: &Value) -> bool {
+    number.as_f64().is_some_and(|step| step.to_string().replace('.', "").parse::<u32>().is_ok())
 }
 
 fn described(mut sent: Keywords, unsent: &Keywords) -> Value {

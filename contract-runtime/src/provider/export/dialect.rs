@@ -9,7 +9,7 @@ pub(super) struct Dialect {
     /// The values of `format` that are sent.
     pub(super) formats: &'static [&'static str],
     /// The largest `minItems` or `maxItems` that is sent.
-    pub(super) max_item_bound: u64,
+    pub(super) max_item_bound: u32,
     /// The largest counted repetition, `{n,m}`, in a `pattern` that is sent.
     pub(super) max_repetition: u32,
     /// Whether an `enum` may hold `true`, `false` and `null`, beside strings and numbers.
@@ -72,7 +72,7 @@ const OPENAI_RESPONSES: Dialect = Dialect {
         "maxItems",
     ],
     formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"],
-    max_item_bound: u64::MAX,
+    max_item_bound: u32::MAX,
     max_repetition: u32::MAX,
     literals_in_enum: true,
     strict_flag: true,
@@ -119,7 +119,7 @@ const BEDROCK: Dialect = Dialect { needs_a_tool: true, ..ANTHROPIC };
 const GEMINI: Dialect = Dialect {
     keywords: &["minimum", "maximum", "minItems", "maxItems"],
     formats: &["date-time", "date", "time"],
-    max_item_bound: SMALL_COUNT as u64,
+    max_item_bound: SMALL_COUNT,
     max_repetition: 0,
     literals_in_enum: false,
     strict_flag: false,
