@@ -1,10 +1,31 @@
 //! Rewrites a schema into the strict form, or refuses it.
+//!
+//! `read` turns JSON Schema into a small typed tree (`node`). Each other file is one check or one rewrite of that
+//! tree, listed in [`StrictSchema::rewrite`], and `write` turns it back into JSON.
 
-use schemars::{JsonSchema, generate::SchemaSettings};
+mod confusion;
+mod defaults;
+mod derived;
+mod entries;
+mod formats;
+mod node;
+mod numbers;
+mod probe;
+mod read;
+mod recursion;
+mod unions;
+mod walk;
+mod write;
+
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::SchemaError;
+use super::{InputSchema, Limits, SchemaError};
+pub use entries::Entries;
+use node::{Document, Origin};
+use probe::Parser;
+use write::Form;
 
 /// Marks a property for which `null` means "use the default". `default` beside it has the value, if known.
 pub(crate) const NULL_IS_DEFAULT: &str = "x-null-is-default";
@@ -12,25 +33,54 @@ pub(crate) const NULL_IS_DEFAULT: &str = "x-null-is-default";
 /// Lists the bounds of a number, by keyword, that only restate its Rust type.
 pub(crate) const TYPE_BOUNDS: &str = "x-type-bounds";
 
-/// A map, written as a list of `{key, value}`.
-#[derive(Debug)]
-pub struct Entries<K, V>(Vec<(K, V)>);
-
 /// A schema in strict form: an object root, closed objects, required fields and `anyOf` for every union.
 #[derive(Debug)]
 pub(crate) struct StrictSchema {
+    document: Document,
     annotated: Value,
     plain: Value,
 }
 
 impl StrictSchema {
     pub(crate) fn of<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
-        let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-        Self::from_json(settings.into_generator().into_root_schema_for::<T>().to_value())
+        let schema = derived::schema(|generator| generator.into_root_schema_for::<T>())?;
+        let parser: Parser = |schema, text| schema.parse::<T>(text, &Limits::default()).map(drop);
+        Self::rewrite(&schema, Some(parser))
     }
 
+    #[expect(clippy::needless_pass_by_value, reason = "the public constructors take the schema whole")]
     pub(crate) fn from_json(schema: Value) -> Result<Self, SchemaError> {
-        Ok(Self { annotated: schema.clone(), plain: schema })
+        Self::rewrite(&schema, None)
+    }
+
+    fn rewrite(schema: &Value, parser: Option<Parser>) -> Result<Self, SchemaError> {
+        let origin = if parser.is_some() { Origin::Rust } else { Origin::RunTime };
+        let mut document = read::document(schema, origin)?;
+        recursion::refuse_endless(&document)?;
+        confusion::refuse_ambiguous_unions(&document)?;
+        if let Some(parser) = parser {
+            probe::refuse_lost_values(&document, parser)?;
+            formats::narrow_to_parser(&mut document, parser);
+        }
+        document.rewrite(formats::replace_nonstandard);
+        document.rewrite(numbers::bound_by_type);
+        document.rewrite(numbers::split_at_zero);
+        defaults::make_required(&mut document);
+        document.rewrite(unions::simplify);
+
+        let strict = Self::written(document);
+        write::refuse_too_deep(&strict.annotated)?;
+        Ok(strict)
+    }
+
+    fn written(document: Document) -> Self {
+        let annotated = write::schema(&document, Form::Annotated);
+        Self { plain: write::schema(&document, Form::Plain), annotated, document }
+    }
+
+    /// A checker for a schema that this module made up to ask a question.
+    fn checker(document: Document) -> Result<InputSchema, SchemaError> {
+        InputSchema::compile(Self::written(document))
     }
 
     /// The schema with the markers above and Rust's number formats, for the checker and for export.
@@ -43,13 +93,13 @@ impl StrictSchema {
         &self.plain
     }
 
-    /// The schema without its prose, for a contract's fingerprint.
+    /// The schema without its prose, for a contract's fingerprint. Stored approvals depend on every byte.
     pub(crate) fn without_prose(&self) -> Value {
-        self.plain.clone()
+        write::schema(&self.document, Form::WithoutProse)
     }
 
     /// Refuses a default whose value the schema does not give, since an approver could not be shown it.
     pub(crate) fn require_known_defaults(&self) -> Result<(), SchemaError> {
-        Ok(())
+        defaults::require_known(&self.document)
     }
 }

@@ -1,0 +1,118 @@
+//! Reads objects, joining the fields of every part, and refuses maps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{
+    Read, Reader,
+    part::{Part, each},
+    refuse, scalar,
+};
+use crate::schema::{
+    SchemaError,
+    strict::{
+        node::{Node, Object, Origin, Property, Shape},
+        walk::join,
+    },
+};
+
+impl<'s> Reader<'s> {
+    pub(super) fn object(&mut self, parts: &[Part<'s>], path: &str) -> Read<Object> {
+        self.refuse_open(parts, path)?;
+
+        let mut order = Vec::new();
+        let mut declared: BTreeMap<&str, Vec<&'s Value>> = BTreeMap::new();
+        for (name, schema) in each(parts, "properties").filter_map(Value::as_object).flatten() {
+            let schemas = declared.entry(name).or_default();
+            order.extend(schemas.is_empty().then_some(name.as_str()));
+            schemas.push(schema);
+        }
+        let mut required = BTreeSet::new();
+        for name in parts.iter().flat_map(|part| part.list("required")).filter_map(Value::as_str) {
+            let Some(schemas) = declared.get(name) else {
+                return refuse(&join(path, name), "it is required but has no schema; add it to `properties`");
+            };
+            let repeated = !required.insert(name) || schemas.len() > 1;
+            if repeated && self.origin == Origin::Rust {
+                return refuse(
+                    &join(path, name),
+                    "a flattened field or a tag has the same name, and serde fills only one of them; rename one",
+                );
+            }
+        }
+
+        // serde does not hold a flattened type to its own `deny_unknown_fields`.
+        let closed: Vec<_> = (parts.iter())
+            .filter(|part| self.origin == Origin::RunTime && part.get("additionalProperties").is_some())
+            .map(|part| part.get("properties"))
+            .collect();
+        let mut properties = Vec::new();
+        for name in order {
+            let (path, schemas) = (join(path, name), declared.remove(name).unwrap_or_default());
+            self.spend(closed.len(), &path)?;
+            let allowed = closed.iter().all(|known| known.is_some_and(|known| known.get(name).is_some()));
+            let node = if allowed { self.all_of(&schemas, &path)? } else { self.empty(&path) };
+            let optional = !required.contains(name);
+            match node {
+                Some(node) => {
+                    let default =
+                        schemas.iter().find_map(|schema| schema.get("default")).filter(|_| optional);
+                    properties.push(Property {
+                        name: name.to_owned(),
+                        node,
+                        optional,
+                        default: default.cloned(),
+                    });
+                }
+                None if optional => {}
+                None => return Ok(None),
+            }
+        }
+        let denies_unknown = each(parts, "additionalProperties").next().is_some();
+        Ok(Some(Object { properties, denies_unknown }))
+    }
+
+    fn refuse_open(&self, parts: &[Part<'s>], path: &str) -> Result<(), SchemaError> {
+        let mut others =
+            each(parts, "additionalProperties").chain(each(parts, "unevaluatedProperties")).peekable();
+        let silent = others.peek().is_none() && each(parts, "properties").next().is_none();
+        let open = others.any(|schema| schema != false)
+            || each(parts, "patternProperties").chain(each(parts, "propertyNames")).next().is_some();
+        match self.origin {
+            Origin::Rust if open => refuse(
+                path,
+                "strict mode cannot express a map, since every key must be known; use `Entries<K, V>` in a named \
+                 field, or a struct",
+            ),
+            // A bare `{"type": "object"}` is a tool without parameters at the root, and a free-form map below it.
+            Origin::RunTime if open || (silent && !path.is_empty()) => refuse(
+                path,
+                "strict mode cannot express an open object or a map; list its `properties` and allow no others, \
+                 or use a list of {key, value}",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// serde reads a unit variant in a flattened enum as `"Name": null`, but schemars leaves some as strings.
+    pub(super) fn flattened_unit_variants(
+        &mut self,
+        parts: &[Part<'s>],
+        path: &str,
+    ) -> Read<Vec<Option<Node>>> {
+        let is = |part: &Part<'_>, kind: &str| part.get("type").is_some_and(|name| name == kind);
+        if self.origin != Origin::Rust || !parts.iter().any(|part| is(part, "object")) {
+            return Ok(None);
+        }
+        let (strings, rest): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(|part| is(part, "string"));
+        let Some(names) = scalar::values(&strings, path)? else { return Ok(None) };
+        let base = self.object(&rest, path)?;
+        let variants = names.iter().filter_map(Value::as_str).map(|name| {
+            let mut object = base.clone()?;
+            object.properties.push(Property::required(name, Shape::Null.into()));
+            Some(Shape::Object(object).into())
+        });
+        Ok(Some(variants.collect()))
+    }
+}

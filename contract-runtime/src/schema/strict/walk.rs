@@ -1,0 +1,112 @@
+//! Visits the nodes of a document, knowing how each is reached from the root.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::{
+    SchemaError,
+    node::{Document, Node, Shape},
+};
+
+/// The way from the root to a node. References are followed without a step.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Trail {
+    /// At each object or union the index of the child, and zero at a list.
+    pub(super) steps: Vec<usize>,
+    /// The same for people, such as `rows[].labels`.
+    pub(super) path: String,
+}
+
+impl Trail {
+    pub(super) fn to_property(&self, index: usize, name: &str) -> Self {
+        self.then(index, join(&self.path, name))
+    }
+
+    fn then(&self, index: usize, path: String) -> Self {
+        Self { steps: [self.steps.as_slice(), &[index]].concat(), path }
+    }
+
+    pub(super) fn refuse<T>(&self, reason: impl Into<String>) -> Result<T, SchemaError> {
+        Err(SchemaError::new(&self.path, reason))
+    }
+}
+
+pub(super) fn join(path: &str, name: &str) -> String {
+    let name = name.escape_debug();
+    if path.is_empty() { name.to_string() } else { format!("{path}.{name}") }
+}
+
+type Visitor<'v, 'd> = &'v mut dyn FnMut(&Trail, &'d Node) -> Result<(), SchemaError>;
+
+impl Document {
+    /// Calls `visitor` once for each node, parents first.
+    pub(super) fn visit<'d>(&'d self, visitor: Visitor<'_, 'd>) -> Result<(), SchemaError> {
+        let mut pending = VecDeque::from([(Trail::default(), self.root())]);
+        let mut seen = BTreeSet::from([0]);
+        while let Some((trail, node)) = pending.pop_front() {
+            visitor(&trail, node)?;
+            match &node.shape {
+                Shape::Object(object) => pending.extend(
+                    (object.properties.iter().enumerate())
+                        .map(|(index, property)| (trail.to_property(index, &property.name), &property.node)),
+                ),
+                Shape::List(list) => {
+                    pending.push_back((trail.then(0, format!("{}[]", trail.path)), &list.item))
+                }
+                Shape::Union(_, branches) => pending.extend(
+                    (branches.iter().enumerate())
+                        .map(|(index, node)| (trail.then(index, trail.path.clone()), node)),
+                ),
+                Shape::Ref(index) if seen.insert(*index) => {
+                    pending.push_back((trail, self.definition(*index)))
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls `rewrite` once for each node, children first.
+    pub(super) fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Node)) {
+        fn descend(node: &mut Node, rewrite: &mut dyn FnMut(&mut Node)) {
+            match &mut node.shape {
+                Shape::Object(object) => {
+                    object.properties.iter_mut().for_each(|property| descend(&mut property.node, rewrite));
+                }
+                Shape::List(list) => descend(&mut list.item, rewrite),
+                Shape::Union(_, branches) => branches.iter_mut().for_each(|branch| descend(branch, rewrite)),
+                _ => {}
+            }
+            rewrite(node);
+        }
+        self.definitions.iter_mut().for_each(|definition| descend(&mut definition.node, &mut rewrite));
+    }
+
+    /// The node that `trail` leads to.
+    pub(super) fn at(&mut self, trail: &Trail) -> Option<&mut Node> {
+        // Find the last definition on the way first, so that only that one is borrowed.
+        let (mut definition, mut rest, mut node) = (0, trail.steps.as_slice(), self.root());
+        let mut steps = rest;
+        loop {
+            if let Shape::Ref(index) = node.shape {
+                (definition, rest, node) = (index, steps, self.definition(index));
+                continue;
+            }
+            let Some((&step, tail)) = steps.split_first() else { break };
+            steps = tail;
+            node = match &node.shape {
+                Shape::Object(object) => &object.properties.get(step)?.node,
+                Shape::List(list) => &list.item,
+                Shape::Union(_, branches) => branches.get(step)?,
+                _ => return None,
+            };
+        }
+        rest.iter().try_fold(&mut self.definitions.get_mut(definition)?.node, |node, &step| {
+            match &mut node.shape {
+                Shape::Object(object) => Some(&mut object.properties.get_mut(step)?.node),
+                Shape::List(list) => Some(&mut list.item),
+                Shape::Union(_, branches) => branches.get_mut(step),
+                _ => None,
+            }
+        })
+    }
+}
