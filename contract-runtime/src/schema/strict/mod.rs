@@ -17,6 +17,8 @@ mod unions;
 mod walk;
 mod write;
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -36,6 +38,7 @@ pub(crate) const TYPE_BOUNDS: &str = "x-type-bounds";
 /// A schema in strict form: an object root, closed objects, required fields and `anyOf` for every union.
 #[derive(Debug)]
 pub(crate) struct StrictSchema {
+    root_name: Option<Cow<'static, str>>,
     document: Document,
     annotated: Value,
     plain: Value,
@@ -45,7 +48,7 @@ impl StrictSchema {
     pub(crate) fn of<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
         let schema = derived::schema(|generator| generator.into_root_schema_for::<T>())?;
         let parser: Parser = |schema, text| schema.parse::<T>(text, &Limits::default()).map(drop);
-        Self::rewrite(&schema, Some(parser))
+        Ok(Self { root_name: Some(T::schema_name()), ..Self::rewrite(&schema, Some(parser))? })
     }
 
     #[expect(clippy::needless_pass_by_value, reason = "the public constructors take the schema whole")]
@@ -75,12 +78,17 @@ impl StrictSchema {
 
     fn written(document: Document) -> Self {
         let annotated = write::schema(&document, Form::Annotated);
-        Self { plain: write::schema(&document, Form::Plain), annotated, document }
+        Self { plain: write::schema(&document, Form::Plain), annotated, document, root_name: None }
     }
 
     /// A checker for a schema that this module made up to ask a question.
     fn checker(document: Document) -> Result<InputSchema, SchemaError> {
         InputSchema::compile(Self::written(document))
+    }
+
+    /// The name of the Rust type, which is what `"$ref": "#"` refers to.
+    pub(crate) fn root_name(&self) -> Option<&str> {
+        self.root_name.as_deref()
     }
 
     /// The schema with the markers above and Rust's number formats, for the checker and for export.
