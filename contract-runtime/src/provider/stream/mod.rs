@@ -1,0 +1,211 @@
+mod frames;
+
+use std::fmt;
+
+use serde::de::IgnoredAny;
+
+use self::frames::Frames;
+use super::{
+    ModelError, ModelErrorKind, Provider, Reply, ReplyLimits, StopReason,
+    format::Assembler,
+    json::{self, Object},
+    limits::over_limit,
+};
+
+/// How much is kept of input that holds no event, to say what it is instead.
+const OPENING_BYTES: usize = 64 << 10;
+
+/// Reads a streamed reply as it arrives. Text comes out at once; calls only from [`finish`](Self::finish).
+///
+/// ```
+/// use contract_runtime::{Provider, provider::{StopReason, StreamParser}};
+///
+/// let mut parser = StreamParser::new(Provider::OpenAiChat);
+/// for chunk in [r#"data: {"choices": [{"delta": {"con"#, "tent\": \"Hi\"}}]}\n\n"] {
+///     parser.push(chunk.as_bytes(), |text| print!("{text}"))?;
+/// }
+/// let reply = parser.finish(|text| print!("{text}"))?;
+/// assert_eq!((reply.text(), reply.stop_reason()), ("Hi", StopReason::EndedEarly));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct StreamParser {
+    provider: Provider,
+    limits: ReplyLimits,
+    frames: Frames,
+    assembler: Box<dyn Assembler>,
+    bytes: usize,
+    events: usize,
+    /// The start of the input, until an event shows that it is in this format.
+    opening: Option<Vec<u8>>,
+    closed: bool,
+    failure: Option<ModelError>,
+}
+
+impl StreamParser {
+    /// A parser with the default [`ReplyLimits`].
+    #[must_use]
+    pub fn new(provider: Provider) -> Self {
+        Self::with_limits(provider, ReplyLimits::default())
+    }
+
+    /// A parser with these limits.
+    #[must_use]
+    pub fn with_limits(provider: Provider, limits: ReplyLimits) -> Self {
+        Self {
+            provider,
+            limits,
+            frames: Frames::new(provider, limits.bytes()),
+            assembler: provider.format().assembler(),
+            bytes: 0,
+            events: 0,
+            opening: Some(Vec::new()),
+            closed: false,
+            failure: None,
+        }
+    }
+
+    /// Takes the next bytes of what [`Provider::parse_stream`] reads, split anywhere.
+    ///
+    /// # Errors
+    ///
+    /// If the stream reports an error, is not in this format, or is over a limit. The error is final: every
+    /// later call gives it again.
+    pub fn push(&mut self, mut bytes: &[u8], mut on_text: impl FnMut(&str)) -> Result<(), ModelError> {
+        self.admit(bytes.len(), |parser| {
+            if let Some(opening) = &mut parser.opening {
+                opening.extend(bytes.iter().take(OPENING_BYTES - opening.len()));
+            }
+            while let Some(event) = parser.frames.next(&mut bytes)? {
+                parser.event(&event, &mut on_text)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes the JSON text of one event that is decoded already: a server-sent event's data, or a Bedrock
+    /// event under its name, such as `{"messageStop": {"stopReason": "end_turn"}}`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push).
+    pub fn push_event(&mut self, event: &str, mut on_text: impl FnMut(&str)) -> Result<(), ModelError> {
+        self.admit(event.len(), |parser| {
+            parser.limits.check_bytes(event.len())?;
+            parser.event(event, &mut on_text)
+        })
+    }
+
+    /// Whether the stream has sent its last event, so that there is no need to wait for more.
+    #[must_use]
+    pub fn is_closed(&self) -> bool {
+        self.closed || self.assembler.is_closed()
+    }
+
+    /// Ends the stream. `on_text` hears the text of a last event that lacks only its line ending.
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push). A stream that just ends is a reply that
+    /// [`EndedEarly`](StopReason::EndedEarly).
+    pub fn finish(mut self, mut on_text: impl FnMut(&str)) -> Result<Reply, ModelError> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        if let Ok(Some(last)) = self.frames.next(&mut &b"\n\n"[..])
+            && serde_json::from_str::<IgnoredAny>(last.trim_start_matches('\u{feff}')).is_ok()
+        {
+            self.event(&last, &mut on_text)?;
+        }
+        if let Some(error) = self.opening.as_deref().and_then(|opening| self.not_a_stream(opening)) {
+            return Err(error);
+        }
+        self.provider.read(&self.assembler.finish(), self.limits, StopReason::EndedEarly)
+    }
+
+    fn admit(
+        &mut self,
+        bytes: usize,
+        read: impl FnOnce(&mut Self) -> Result<(), ModelError>,
+    ) -> Result<(), ModelError> {
+        if self.failure.is_none() {
+            self.bytes = self.bytes.saturating_add(bytes);
+            let limit = self.limits.stream_bytes();
+            self.failure = if self.bytes > limit {
+                Some(over_limit("the stream", limit, "bytes"))
+            } else {
+                read(self).err()
+            };
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    fn event(&mut self, event: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+        let event = event.trim_start_matches('\u{feff}').trim_ascii();
+        self.closed |= event == "[DONE]";
+        if event.is_empty() || self.is_closed() {
+            return Ok(());
+        }
+        self.events += 1;
+        if self.opening.is_some() {
+            self.check_format(event)?;
+        }
+        let mut on_text = |text: &str| {
+            if !text.is_empty() {
+                on_text(text);
+            }
+        };
+        self.assembler.event(event, &mut on_text).map_err(|error| match error.kind() {
+            ModelErrorKind::Malformed => error.map_text(|cause| format!("event {}: {cause}", self.events)),
+            _ => error,
+        })
+    }
+
+    fn check_format(&mut self, event: &str) -> Result<(), ModelError> {
+        let Ok(object) = json::parse::<Object>(event) else {
+            return Err(ModelError::malformed(format!("it is not a stream of {}", self.expected())));
+        };
+        match Provider::ALL.iter().find(|provider| provider.format().is_event(&object)) {
+            Some(&provider) if provider == self.provider => self.opening = None,
+            Some(other) => {
+                return Err(ModelError::malformed(format!(
+                    "it is in the {other} format, not {}",
+                    self.provider
+                )));
+            }
+            None => ModelError::reported_in(self.provider, event).map_or(Ok(()), Err)?,
+        }
+        Ok(())
+    }
+
+    /// Says what input without an event of this format is, unless it is the start of a stream.
+    fn not_a_stream(&self, opening: &[u8]) -> Option<ModelError> {
+        let opening = String::from_utf8_lossy(opening);
+        let opening = opening.trim_start_matches(['\u{feff}', '\u{fffd}']).trim_ascii_start();
+        if let Some(provider) = json::parse(opening).ok().as_ref().and_then(Provider::of_reply) {
+            return Some(ModelError::malformed(format!("it is one whole {provider} reply, not a stream")));
+        }
+        let starts: &[&str] = match self.provider {
+            Provider::Bedrock => &["{"],
+            _ => &["data:", "event:", "id:", "retry:", ":"],
+        };
+        let cut_off = starts.iter().any(|start| opening.starts_with(start) || start.starts_with(opening));
+        ModelError::reported_in(self.provider, opening).or_else(|| {
+            (!cut_off).then(|| ModelError::malformed(format!("it is not a stream of {}", self.expected())))
+        })
+    }
+
+    fn expected(&self) -> &'static str {
+        match self.provider {
+            Provider::Bedrock => "decoded Bedrock events, one JSON object on each line",
+            _ => "server-sent events that each hold a JSON object",
+        }
+    }
+}
+
+impl fmt::Debug for StreamParser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StreamParser")
+            .field("provider", &self.provider)
+            .field("bytes", &self.bytes)
+            .field("events", &self.events)
+            .finish_non_exhaustive()
+    }
+}
