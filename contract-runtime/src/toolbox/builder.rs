@@ -35,6 +35,9 @@ impl Permits<Reads> for NoApprovals {}
 impl Permits<Reads> for WithApprovals {}
 #[diagnostic::do_not_recommend]
 impl Permits<Writes> for WithApprovals {}
+// Never used. With only one impl, inference would assume `Reads` and report a mismatch, not the message above.
+#[diagnostic::do_not_recommend]
+impl Permits<std::convert::Infallible> for NoApprovals {}
 
 /// Collects the tools of a [`Toolbox`].
 #[must_use]
