@@ -2,10 +2,9 @@
 //!
 //! Keywords are only ever taken away, so whatever the checker accepts, the provider's schema accepts too.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::{dialect::Dialect, pattern, prose};
-use crate::schema::InputSchema;
 
 const NULL_IS_DEFAULT: &str = "x-null-is-default";
 const TYPE_BOUNDS: &str = "x-type-bounds";
@@ -15,19 +14,28 @@ type Keywords = Map<String, Value>;
 /// Past this a double loses integers, and decoders refuse the schema.
 const EXACT_INTEGERS: u64 = 1 << 53;
 
-/// What becomes of a keyword that holds no schema.
+/// The keywords that every provider is sent.
+const STRUCTURE: &[&str] = &[
+    "type",
+    "description",
+    "properties",
+    "required",
+    "additionalProperties",
+    "items",
+    "anyOf",
+    "$ref",
+    "$defs",
+];
+
+/// What becomes of a keyword.
 enum Fate {
     Sent,
     Described,
     Dropped,
 }
 
-pub(super) fn adapt(schema: &InputSchema, dialect: &Dialect) -> Value {
-    dialect.adapt(schema.strict().annotated())
-}
-
 impl Dialect {
-    fn adapt(&self, schema: &Value) -> Value {
+    pub(super) fn adapt(&self, schema: &Value) -> Value {
         let (sent, unsent) = self.split(schema);
         described(sent, &unsent)
     }
@@ -36,26 +44,17 @@ impl Dialect {
     fn split(&self, schema: &Value) -> (Keywords, Keywords) {
         let (mut sent, mut unsent) = (Keywords::new(), Keywords::new());
         for (keyword, value) in schema.as_object().into_iter().flatten() {
-            let (keyword, value) = match (keyword.as_str(), value) {
+            let adapted = match (keyword.as_str(), value) {
                 ("properties" | "$defs", Value::Object(named)) => {
-                    let named = named.iter().map(|(name, schema)| (name.clone(), self.adapt(schema)));
-                    sent.insert(keyword.clone(), named.collect());
-                    continue;
+                    named.iter().map(|(name, schema)| (name.clone(), self.adapt(schema))).collect()
                 }
-                ("items", _) => {
-                    sent.insert(keyword.clone(), self.adapt(value));
-                    continue;
-                }
-                ("anyOf", Value::Array(branches)) => {
-                    sent.insert(keyword.clone(), self.adapt_union(branches, &mut unsent));
-                    continue;
-                }
-                ("const", _) if !self.keywords.contains(&"const") => ("enum", json!([value])),
-                (keyword, _) => (keyword, value.clone()),
+                ("items", _) => self.adapt(value),
+                ("anyOf", Value::Array(branches)) => self.adapt_union(branches, &mut unsent),
+                _ => value.clone(),
             };
-            match self.fate(keyword, &value, schema) {
-                Fate::Sent => sent.insert(keyword.into(), value),
-                Fate::Described => unsent.insert(keyword.into(), value),
+            match self.fate(keyword, value, schema) {
+                Fate::Sent => sent.insert(keyword.clone(), adapted),
+                Fate::Described => unsent.insert(keyword.clone(), adapted),
                 Fate::Dropped => None,
             };
         }
@@ -81,9 +80,8 @@ impl Dialect {
             // The description already states the default, and a number's format only names its Rust type.
             "default" | NULL_IS_DEFAULT | TYPE_BOUNDS => return Fate::Dropped,
             "format" if schema["type"] == "integer" || schema["type"] == "number" => return Fate::Dropped,
-            "type" | "title" | "description" | "required" | "additionalProperties" | "$ref" => true,
+            _ if STRUCTURE.contains(&keyword) => true,
             "enum" => value.as_array().is_some_and(|values| values.iter().all(|one| self.can_list(one))),
-            "const" => self.can_list(value),
             "format" => self.formats.iter().any(|format| value == format),
             "pattern" => {
                 listed && value.as_str().is_some_and(|text| pattern::is_portable(text, self.max_repetition))

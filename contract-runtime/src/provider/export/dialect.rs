@@ -40,7 +40,7 @@ pub(super) struct SchemaLimits {
     pub(super) fields: usize,
     pub(super) levels: usize,
     pub(super) enum_values: usize,
-    /// Over the names of fields and definitions, and the values of `enum` and `const`.
+    /// Over the names of fields and definitions, and the values of enums.
     pub(super) characters: usize,
     /// An enum with more values than this is long.
     pub(super) long_enum: usize,
@@ -59,7 +59,6 @@ const SMALL_COUNT: u32 = 100;
 
 const OPENAI_RESPONSES: Dialect = Dialect {
     keywords: &[
-        "const",
         "minimum",
         "maximum",
         "exclusiveMinimum",
@@ -94,7 +93,7 @@ const OPENAI_RESPONSES: Dialect = Dialect {
 const OPENAI_CHAT: Dialect = Dialect { max_tools: 128, ..OPENAI_RESPONSES };
 
 const ANTHROPIC: Dialect = Dialect {
-    keywords: &["const", "pattern", "minItems"],
+    keywords: &["pattern", "minItems"],
     formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"],
     max_item_bound: 1,
     max_repetition: SMALL_COUNT,

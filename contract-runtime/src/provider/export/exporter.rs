@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::{
     ExportError, ExportOptions,
-    adapt::adapt,
     budget::{Spending, send_non_strict},
     dialect::{Dialect, NameRule},
     envelope,
@@ -46,8 +45,7 @@ impl<'a> Exporter<'a> {
             let reason = format!("its name must have {}", NameRule::OUTPUT_FORMAT.in_words);
             self.faults.push(Fault::of_output(name, &reason));
         }
-        let schema = adapt(schema, self.dialect);
-        let survey = Survey::of(&schema, self.dialect);
+        let (schema, survey) = self.adapt(schema);
         for Breach { reason, fix } in breaches(&survey, self.dialect) {
             self.faults.push(Fault::of_output(name, &format!("{reason}; {fix}")));
         }
@@ -64,13 +62,18 @@ impl<'a> Exporter<'a> {
     }
 
     fn tool(&mut self, contract: &'a Contract, strict: bool) -> Value {
-        let schema = adapt(contract.input_schema(), self.dialect);
-        let survey = Survey::of(&schema, self.dialect);
+        let (schema, survey) = self.adapt(contract.input_schema());
         self.check_field_names(contract.name(), &survey);
         if strict || !self.dialect.strict_flag {
             self.check_strict(contract.name(), &survey);
         }
         envelope::tool(self.provider, contract, schema, strict)
+    }
+
+    fn adapt(&self, schema: &InputSchema) -> (Value, Survey) {
+        let adapted = self.dialect.adapt(schema.strict().annotated());
+        let survey = Survey::of(&adapted, schema.strict().root_name(), self.dialect);
+        (adapted, survey)
     }
 
     fn check_options(&mut self, tools: &[&str], options: &ExportOptions) {

@@ -17,7 +17,7 @@ fn recursion(survey: &Survey, dialect: &Dialect) -> Option<Breach> {
     if dialect.recursion || survey.references.is_empty() {
         return None;
     }
-    let types = survey.references.iter().map(|(target, path)| match target.strip_prefix("#/$defs/") {
+    let types = survey.references.iter().map(|(name, path)| match name {
         Some(name) => format!("`{}` at `{}`", name.escape_debug(), path.escape_debug()),
         None => format!("the root type at `{}`", path.escape_debug()),
     });

@@ -26,14 +26,10 @@ const FORMATS: &[(&str, &str)] = &[
     ("duration", "An ISO 8601 duration, such as P1DT2H."),
     ("email", "An email address."),
     ("hostname", "A host name."),
-    ("ip", "An IPv4 or IPv6 address."),
     ("ipv4", "An IPv4 address."),
     ("ipv6", "An IPv6 address."),
-    ("partial-date-time", "A date and time with no offset, such as 2030-01-31T09:30:00."),
-    ("partial-time", "A time with no offset, such as 09:30:00."),
     ("uri", "An absolute URI."),
     ("uuid", "A UUID, with hyphens."),
-    ("zoned-date-time", "A date and time with its zone, such as 2030-01-31T09:30:00+01:00[Europe/Paris]."),
 ];
 
 /// The sentences for these keywords. It is empty if they say nothing.
@@ -81,20 +77,16 @@ impl Range {
 fn sentence(keyword: &str, value: &Value) -> Option<String> {
     let list = |values: &[Value]| values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ");
     Some(match (keyword, value) {
-        ("uniqueItems" | "deprecated", Value::Bool(false)) => return None,
+        ("uniqueItems", Value::Bool(false)) => return None,
         ("uniqueItems", _) => "No item may repeat.".into(),
-        ("deprecated", _) => "Deprecated.".into(),
         ("multipleOf", _) => format!("A multiple of {value}."),
         ("pattern", Value::String(pattern)) => format!("Must match the regular expression `{pattern}`."),
         ("format", Value::String(format)) => FORMATS
             .iter()
             .find(|(name, _)| name == format)
             .map_or_else(|| format!("In the format `{format}`."), |(_, words)| (*words).into()),
-        ("const", _) => format!("Must be {value}."),
         ("enum", Value::Array(values)) if values.len() == 1 => format!("Must be {}.", list(values)),
         ("enum", Value::Array(values)) => format!("One of {}.", list(values)),
-        ("examples", Value::Array(values)) if values.is_empty() => return None,
-        ("examples", Value::Array(values)) => format!("For example {}.", list(values)),
         _ => format!("`{keyword}` is {value}."),
     })
 }

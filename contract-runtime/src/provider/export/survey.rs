@@ -1,5 +1,7 @@
 //! Measures a schema, as it is sent, in the terms that providers' limits use.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::dialect::{Dialect, NameRule};
@@ -9,30 +11,32 @@ use super::dialect::{Dialect, NameRule};
 pub(super) struct Survey {
     pub(super) fields: usize,
     pub(super) enum_values: usize,
-    /// Over the names of fields and definitions, and the values of `enum` and `const`.
+    /// Over the names of fields and definitions, and the values of enums.
     pub(super) characters: usize,
-    /// Fields and list items with an `anyOf`. Unions directly inside it count with it, as one.
+    /// Fields and list items with an `anyOf`.
     pub(super) unions: usize,
     /// The most levels of objects, and the path of the first that is so deep.
     pub(super) deepest: (usize, String),
     /// The most characters in a long enum, and its path.
     pub(super) longest_enum: (usize, String),
-    /// The first `$ref` to each target: the target, and the path that refers to it.
-    pub(super) references: Vec<(String, String)>,
+    /// Each type that a `$ref` leads to, and the path of the first. A root type may have no name.
+    pub(super) references: BTreeMap<Option<String>, String>,
     /// The paths of the fields whose names the provider refuses.
     pub(super) bad_names: Vec<String>,
 }
 
 struct Walk<'a> {
     survey: Survey,
+    root_name: Option<&'a str>,
     field_names: Option<&'a NameRule>,
     long_enum: usize,
 }
 
 impl Survey {
-    pub(super) fn of(schema: &Value, dialect: &Dialect) -> Self {
+    pub(super) fn of(schema: &Value, root_name: Option<&str>, dialect: &Dialect) -> Self {
         let long_enum = dialect.schema_limits.as_ref().map_or(usize::MAX, |limits| limits.long_enum);
-        let mut walk = Walk { survey: Self::default(), field_names: dialect.field_names.as_ref(), long_enum };
+        let mut walk =
+            Walk { survey: Self::default(), root_name, field_names: dialect.field_names.as_ref(), long_enum };
         walk.visit(schema, "", 0);
         for (name, definition) in schema["$defs"].as_object().into_iter().flatten() {
             walk.survey.characters += name.chars().count();
@@ -45,10 +49,9 @@ impl Survey {
 impl Walk<'_> {
     fn visit(&mut self, schema: &Value, path: &str, level: usize) {
         self.count_values(schema, path);
-        if let Some(target) = schema["$ref"].as_str()
-            && self.survey.references.iter().all(|(known, _)| known != target)
-        {
-            self.survey.references.push((target.into(), path.into()));
+        if let Some(target) = schema["$ref"].as_str() {
+            let name = target.strip_prefix("#/$defs/").or(self.root_name);
+            self.survey.references.entry(name.map(String::from)).or_insert_with(|| path.into());
         }
         for branch in schema["anyOf"].as_array().into_iter().flatten() {
             self.visit(branch, path, level);
@@ -79,9 +82,9 @@ impl Walk<'_> {
 
     fn count_values(&mut self, schema: &Value, path: &str) {
         let listed = schema["enum"].as_array().map(Vec::as_slice).unwrap_or_default();
-        let characters = listed.iter().map(width).sum();
+        let characters: usize = listed.iter().map(width).sum();
         self.survey.enum_values += listed.len();
-        self.survey.characters += characters + schema.get("const").map_or(0, width);
+        self.survey.characters += characters;
         if listed.len() > self.long_enum && characters > self.survey.longest_enum.0 {
             self.survey.longest_enum = (characters, path.into());
         }
