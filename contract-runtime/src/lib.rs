@@ -20,7 +20,7 @@ mod toolbox;
 #[path = "private/mod.rs"]
 pub mod __private;
 
-pub use approval::{Approvals, Approver, Keys, Token};
+pub use approval::{ApprovalError, Approvals, Approver, Digest, Keys, Preview, ProposalState, Token};
 pub use contract_macros::{tool, tools};
 pub use provider::Provider;
 pub use schema::{Entries, Limits};

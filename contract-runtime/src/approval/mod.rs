@@ -1,29 +1,128 @@
 //! Proposals, tokens and the ledgers that keep them.
+//!
+//! A toolbox holds [`Approvals`], and stores each write that a model asks for as a [`Proposal`]. Whoever holds the
+//! [`Approver`] decides. The toolbox then starts the write at most once.
 
-/// A toolbox's side of a ledger.
-#[derive(Debug, Clone)]
-pub struct Approvals;
+mod approver;
+mod audit;
+mod builder;
+mod claim;
+mod error;
+mod keys;
+pub mod ledger;
+mod machine;
+mod message;
+mod page;
+mod policy;
+mod progress;
+mod propose;
+mod record;
+mod sql;
+mod store;
+mod terms;
+mod token;
+mod upkeep;
 
-/// The side of a ledger that decides.
-#[derive(Debug, Clone)]
-pub struct Approver;
+use std::{fmt, sync::Arc};
 
-/// An approval in transit.
-#[derive(Debug, Clone)]
-pub struct Token;
+pub use approver::Approver;
+pub use audit::{AuditEvent, Cause};
+pub use builder::ApprovalsBuilder;
+pub use error::ApprovalError;
+pub use keys::{KeyError, Keys};
+pub use ledger::{LedgerError, ManualClock};
+pub use machine::Finding;
+pub use page::{Cursor, Page, Query};
+pub use policy::{Action, FourEyes, Policy, Review};
+pub use token::Token;
 
-/// The keys that sign tokens.
-#[derive(Debug, Clone)]
-pub struct Keys;
+pub use crate::tool::{
+    Digest, ParseError, Preview, PreviewField, Proposal, ProposalId, ProposalState, visible,
+};
+
+pub(crate) use claim::{Claim, Claimed};
+pub(crate) use machine::Ending;
+pub(crate) use propose::Proposed;
+pub(crate) use record::Record;
+pub(crate) use terms::{Draft, fingerprint};
+
+use builder::Settings;
+use ledger::Ledger;
+use progress::AttemptId;
+use store::Store;
+use upkeep::Upkeep;
+
+/// A toolbox's side of a ledger. It stores proposals and spends approvals, and cannot grant one.
+///
+/// Clones are cheap and share everything.
+///
+/// ```
+/// use contract_runtime::{Approvals, Toolbox};
+///
+/// let (approvals, approver) = Approvals::in_memory();
+/// let toolbox = Toolbox::<()>::builder().approvals(approvals).build()?;
+/// # Ok::<(), contract_runtime::BuildError>(())
+/// ```
+#[derive(Clone)]
+pub struct Approvals(Arc<Shared>);
+
+struct Shared {
+    store: Store,
+    settings: Settings,
+    upkeep: Upkeep,
+}
 
 impl Approvals {
-    /// A ledger that lasts as long as the process.
+    /// A ledger and a random key that last as long as the process, with the default settings.
+    ///
+    /// # Panics
+    /// When the operating system gives no random numbers.
     #[must_use]
     pub fn in_memory() -> (Self, Approver) {
-        (Self, Approver)
+        Self::builder().in_memory()
     }
 
-    pub(crate) fn same_ledger(&self, _other: &Self) -> bool {
-        true
+    /// The ledger at a `sqlite://` or `postgres://` URL, with the default settings.
+    ///
+    /// # Errors
+    /// When the URL is of neither kind, its feature (`sqlite` or `postgres`) is off, or the database cannot be
+    /// opened. No error shows the URL's password.
+    pub async fn open(url: impl AsRef<str>, keys: Keys) -> Result<(Self, Approver), LedgerError> {
+        Self::builder().open(url, keys).await
     }
+
+    /// Starts from the default settings.
+    pub fn builder() -> ApprovalsBuilder {
+        ApprovalsBuilder::new()
+    }
+
+    fn new(ledger: Arc<dyn Ledger>, keys: Keys, settings: Settings) -> Self {
+        let store = Store { ledger_id: ledger.id(), ledger, keys, timeout: settings.ledger_timeout };
+        Self(Arc::new(Shared { store, settings, upkeep: Upkeep::default() }))
+    }
+
+    pub(crate) fn same_ledger(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+}
+
+impl fmt::Debug for Approvals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (keys, settings) = (&self.store().keys, self.settings());
+        f.debug_struct("Approvals").field("keys", keys).field("settings", settings).finish_non_exhaustive()
+    }
+}
+
+fn random<const N: usize>() -> Result<[u8; N], LedgerError> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| LedgerError::new(format!("no random numbers: {error}")))?;
+    Ok(bytes)
 }

@@ -62,7 +62,7 @@ impl<C: Sync> Toolbox<C> {
     /// [`resume`](Self::resume), with cancellation and progress.
     pub async fn resume_with(&self, context: &C, proposal: ProposalId, controls: Controls) -> Outcome {
         match &self.shared.write_path {
-            Some(path) => path.resume(self, context, proposal, controls).await,
+            Some(path) => path.resume(self, context, proposal, controls).await.0,
             None => write::unknown_proposal().answering("".into()),
         }
     }

@@ -1,11 +1,21 @@
 //! A write: proposed first, and run at most once when it is approved.
 
-use std::sync::Arc;
+mod describe;
+mod execute;
+mod propose;
+mod run;
+mod settle;
+mod texts;
+mod ways_in;
 
-use super::{Entry, Toolbox};
+use std::{convert::identity, sync::Arc};
+
+pub(super) use texts::unknown_proposal;
+
+use super::{Entry, Toolbox, gates, guard};
 use crate::{
-    approval::{Approvals, Token},
-    tool::{Caller, Controls, Gate, Outcome, ProposalId, Verdict, explain, handler::BoxFuture},
+    approval::{Approvals, LedgerError, Token},
+    tool::{Caller, Controls, Gate, Outcome, Principal, ProposalId, Verdict, handler::BoxFuture},
 };
 
 /// One call of a write. The arguments are in strict form if lenient mode repaired them.
@@ -25,13 +35,15 @@ pub(super) trait WritePath<C>: Send + Sync {
 
     fn execute<'a>(&'a self, call: WriteCall<'a, C>, token: &'a Token) -> BoxFuture<'a, Verdict>;
 
+    fn resume_call<'a>(&'a self, call: WriteCall<'a, C>, id: ProposalId) -> BoxFuture<'a, Verdict>;
+
     fn resume<'a>(
         &'a self,
         toolbox: &'a Toolbox<C>,
         context: &'a C,
         id: ProposalId,
         controls: Controls,
-    ) -> BoxFuture<'a, Outcome>;
+    ) -> BoxFuture<'a, (Outcome, Option<&'a Entry<C>>)>;
 }
 
 impl<C: Caller> WritePath<C> for Approvals {
@@ -39,25 +51,38 @@ impl<C: Caller> WritePath<C> for Approvals {
         self
     }
 
-    fn propose<'a>(&'a self, _: WriteCall<'a, C>) -> BoxFuture<'a, Verdict> {
-        Box::pin(async { explain::unavailable(Gate::Approval) })
+    fn propose<'a>(&'a self, call: WriteCall<'a, C>) -> BoxFuture<'a, Verdict> {
+        Box::pin(async { propose::propose(self, call).await.unwrap_or_else(identity) })
     }
 
-    fn execute<'a>(&'a self, _: WriteCall<'a, C>, _: &'a Token) -> BoxFuture<'a, Verdict> {
-        Box::pin(async { explain::unavailable(Gate::Approval) })
+    fn execute<'a>(&'a self, call: WriteCall<'a, C>, token: &'a Token) -> BoxFuture<'a, Verdict> {
+        Box::pin(async {
+            execute::execute(self, call, token.proposal_id(), Some(token)).await.unwrap_or_else(identity)
+        })
+    }
+
+    fn resume_call<'a>(&'a self, call: WriteCall<'a, C>, id: ProposalId) -> BoxFuture<'a, Verdict> {
+        Box::pin(async move { execute::execute(self, call, id, None).await.unwrap_or_else(identity) })
     }
 
     fn resume<'a>(
         &'a self,
-        _: &'a Toolbox<C>,
-        _: &'a C,
-        _: ProposalId,
-        _: Controls,
-    ) -> BoxFuture<'a, Outcome> {
-        Box::pin(async { unknown_proposal().answering("".into()) })
+        toolbox: &'a Toolbox<C>,
+        context: &'a C,
+        id: ProposalId,
+        controls: Controls,
+    ) -> BoxFuture<'a, (Outcome, Option<&'a Entry<C>>)> {
+        Box::pin(async move {
+            let (verdict, tool) = execute::resume(self, toolbox, context, id, controls).await;
+            (verdict.answering(Arc::default()), tool)
+        })
     }
 }
 
-pub(super) fn unknown_proposal() -> Verdict {
-    Verdict::new(crate::tool::OutcomeKind::ApprovalInvalid, "Not run: there is no such approval.")
+fn principal_of<C: Caller>(tool: &str, context: &C) -> Result<Principal, Verdict> {
+    guard::catch(|| context.principal()).map_err(|panicked| gates::no_answer(tool, Gate::Policy, &panicked))
+}
+
+fn ledger_failed(tool: &str, error: &LedgerError) -> Verdict {
+    gates::no_answer(tool, Gate::Approval, &format_args!("the ledger failed: {error}"))
 }

@@ -1,0 +1,77 @@
+//! Where proposals are kept, and how to keep them somewhere else.
+//!
+//! A ledger knows nothing of the state machine. The library reads a row, works out the next one, and has the
+//! ledger swap it in if nobody was faster. `testing::check_ledger` tests an implementation.
+
+mod clock;
+mod error;
+mod memory;
+mod row;
+mod time;
+
+use std::sync::Arc;
+
+pub use clock::ManualClock;
+pub use error::LedgerError;
+pub use memory::MemoryLedger;
+pub use row::{Insertion, Listing, Lookup, Row, Snapshot};
+pub use time::Timestamp;
+
+use crate::tool::{Digest, ProposalId, handler::BoxFuture};
+
+/// What each operation of a [`Ledger`] returns: `Box::pin(async move { .. })`.
+pub type Answer<'a, T> = BoxFuture<'a, Result<T, LedgerError>>;
+
+/// A table of [`Row`]s with their audit events, and a clock.
+///
+/// Each write is atomic, and durable once it is answered. Each read sees every write that was answered before it
+/// began. Two rules must hold across all processes, as unique indexes would have it:
+///
+/// ```sql
+/// unique (call)   where state in ('pending', 'approved', 'running', 'uncertain')
+/// unique (target) where state in ('running', 'uncertain')
+/// ```
+///
+/// An operation that cannot tell whether it took effect returns an error, and the library reads the row to find
+/// out. Any future may be dropped. Methods that later versions add will have a default.
+pub trait Ledger: Send + Sync + 'static {
+    /// Random bytes, chosen when the ledger was created and kept with it. They tie a token to this ledger.
+    fn id(&self) -> [u8; 16];
+
+    /// Reads the clock, and the rows that `lookup` describes. There may be none.
+    fn find(&self, lookup: Lookup) -> Answer<'_, Snapshot>;
+
+    /// Stores a new row with its first audit event.
+    ///
+    /// It is refused if `cap` or more rows with the same `principal` are pending or approved and have a `lapses_at`
+    /// later than this row's `created_at`. Counting and storing are one atomic step.
+    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> Answer<'a, Insertion>;
+
+    /// Replaces the row with this id, and appends an audit event. Fields that never change need not be written.
+    ///
+    /// It changes nothing and answers `false` unless all of these hold: the stored revision is one less than
+    /// `row.revision`; the clock reads less than `before`, if that is given; and neither unique rule is broken.
+    fn update<'a>(&'a self, row: &'a Row, event: &'a str, before: Option<Timestamp>) -> Answer<'a, bool>;
+
+    /// One page of a tenant's rows in one state, newest first.
+    fn list(&self, listing: Listing) -> Answer<'_, Vec<Row>>;
+
+    /// Any `limit` of the rows whose `lapses_at` is `by` or earlier, in one tenant or in all.
+    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> Answer<'_, Vec<Row>>;
+
+    /// The audit events of a row, oldest first. There are none if there is no such row.
+    fn events(&self, id: ProposalId) -> Answer<'_, Vec<String>>;
+
+    /// Deletes up to `limit` finished rows whose `changed_at` is `by` or earlier, with their events. It answers
+    /// how many.
+    fn prune(&self, by: Timestamp, limit: u32) -> Answer<'_, u32>;
+}
+
+/// The ledger at a `sqlite://` or `postgres://` URL, for wrapping or testing. Most programs call
+/// [`Approvals::open`](crate::Approvals::open) instead.
+///
+/// # Errors
+/// When the URL is of neither kind, its feature is off, or the database cannot be opened.
+pub async fn open(url: &str) -> Result<Arc<dyn Ledger>, LedgerError> {
+    super::sql::open(url).await
+}

@@ -1,0 +1,47 @@
+//! The bytes that are hashed and signed.
+
+use sha2::{Digest as _, Sha256};
+
+use crate::tool::{Digest, Principal};
+
+/// A list of fields, each after its length as 8 big-endian bytes. The first says what the message is for, so that
+/// no two messages have the same bytes.
+#[derive(Clone)]
+pub(super) struct Message(Vec<u8>);
+
+impl Message {
+    pub(super) fn new(purpose: &str) -> Self {
+        Self(Vec::with_capacity(512)).field("contract-runtime/1").field(purpose)
+    }
+
+    pub(super) fn field(mut self, bytes: impl AsRef<[u8]>) -> Self {
+        let bytes = bytes.as_ref();
+        self.0.extend((bytes.len() as u64).to_be_bytes());
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    /// A field of one byte that says whether there is a value, and then the value if there is.
+    pub(super) fn optional(self, bytes: Option<impl AsRef<[u8]>>) -> Self {
+        match bytes {
+            Some(bytes) => self.field([1]).field(bytes),
+            None => self.field([0]),
+        }
+    }
+
+    pub(super) fn principal(self, principal: &Principal) -> Self {
+        self.optional(principal.tenant()).field(principal.id())
+    }
+
+    pub(super) fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(super) fn hash(&self) -> Digest {
+        sha256(&self.0)
+    }
+}
+
+pub(super) fn sha256(bytes: impl AsRef<[u8]>) -> Digest {
+    Digest::from_bytes(Sha256::digest(bytes).into())
+}

@@ -1,0 +1,99 @@
+//! What has become of a proposal. This is the `progress` of a row.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ledger::{LedgerError, Timestamp},
+    message::Message,
+};
+use crate::tool::{Digest, Output, Part, Principal};
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    pub(super) approval: Option<Approval>,
+    pub(super) attempt: Option<Attempt>,
+    pub(super) result: Option<StoredOutput>,
+    /// The model may be shown this.
+    pub(super) reason: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Approval {
+    pub(super) approver: Principal,
+    pub(super) expires_at: Timestamp,
+    /// The signature that the token carries.
+    pub(super) signature: String,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Attempt {
+    pub(super) id: AttemptId,
+    /// `None` once the body is known to have ended.
+    pub(super) grace_ends_at: Option<Timestamp>,
+}
+
+/// Random, so that a process knows its own claim again when the ledger's reply was lost.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct AttemptId(Digest);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct StoredOutput {
+    json: Option<String>,
+    parts: Vec<Part>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Progress {
+    pub(super) fn encode(&self) -> Result<String, LedgerError> {
+        serde_json::to_string(&Versioned { format: FORMAT, content: self }).map_err(LedgerError::new)
+    }
+
+    /// `None` if the text is damaged. One in a later format is an error, so that its row is left alone.
+    pub(super) fn decode(text: &str) -> Result<Option<Self>, LedgerError> {
+        let format = match serde_json::from_str(text) {
+            Ok(Versioned { format: FORMAT, content }) => return Ok(Some(content)),
+            _ => serde_json::from_str::<Versioned<()>>(text).map_or(FORMAT, |versioned| versioned.format),
+        };
+        if format > FORMAT {
+            return Err(LedgerError::new(format!(
+                "a row is in format {format}; this version reads {FORMAT}"
+            )));
+        }
+        Ok(None)
+    }
+}
+
+/// What a token signs.
+pub(super) fn approval_message(digest: Digest, approver: &Principal, expires_at: Timestamp) -> Message {
+    Message::new("token")
+        .field(digest.as_bytes())
+        .principal(approver)
+        .field(expires_at.as_micros().to_be_bytes())
+}
+
+impl AttemptId {
+    pub(crate) fn random() -> Result<Self, LedgerError> {
+        super::random().map(Digest::from_bytes).map(Self)
+    }
+}
+
+impl From<Output> for StoredOutput {
+    fn from(Output { json, parts }: Output) -> Self {
+        Self { json, parts }
+    }
+}
+
+impl From<StoredOutput> for Output {
+    fn from(StoredOutput { json, parts }: StoredOutput) -> Self {
+        Self { json, parts }
+    }
+}

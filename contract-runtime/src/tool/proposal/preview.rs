@@ -1,0 +1,115 @@
+use std::{collections::BTreeMap, fmt};
+
+use serde_json::value::RawValue;
+
+use super::visible::{visible, visible_json};
+
+/// What a write will do, for a person to read. Nothing is cut, and every text has been made [`visible`].
+///
+/// `Display` gives all of it:
+///
+/// ```text
+/// Refund 500 cents on order-1
+/// Tool: refund_order
+/// Target: order-1
+/// Arguments:
+///   amount_cents: 500
+///   order_id: "order-1"
+/// ```
+///
+/// A display of your own should show the same: the summary alone is only what the tool's author chose to say.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Preview {
+    summary: Option<String>,
+    tool: String,
+    target: String,
+    fields: Vec<PreviewField>,
+    repeat: bool,
+}
+
+/// One argument in a [`Preview`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PreviewField {
+    name: String,
+    value: String,
+}
+
+impl Preview {
+    pub(crate) fn new(
+        summary: Option<&str>,
+        tool: &str,
+        target: &str,
+        arguments: &str,
+        repeat: bool,
+    ) -> Self {
+        // Values keep their text, so that no number is rounded on its way to the approver.
+        let fields = match serde_json::from_str::<BTreeMap<String, &RawValue>>(arguments) {
+            Ok(members) => members
+                .into_iter()
+                .map(|(name, value)| PreviewField { name: visible(&name), value: visible_json(value.get()) })
+                .collect(),
+            Err(_) => vec![PreviewField { name: "(unreadable)".into(), value: visible(arguments) }],
+        };
+        Self { summary: summary.map(visible), tool: visible(tool), target: visible(target), fields, repeat }
+    }
+
+    /// The effect in words, if the tool has a `preview` hook.
+    #[must_use]
+    pub fn summary(&self) -> Option<&str> {
+        self.summary.as_deref()
+    }
+
+    /// The tool's name.
+    #[must_use]
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// What it acts on.
+    #[must_use]
+    pub fn target(&self) -> &str {
+        &self.target
+    }
+
+    /// Every argument, by name, with defaults filled in.
+    #[must_use]
+    pub fn fields(&self) -> &[PreviewField] {
+        &self.fields
+    }
+
+    /// Whether an identical write has already succeeded.
+    #[must_use]
+    pub fn is_repeat(&self) -> bool {
+        self.repeat
+    }
+}
+
+impl PreviewField {
+    /// The argument's name.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its value as JSON on one line, so a string has its quotes.
+    #[must_use]
+    pub fn value(&self) -> &str {
+        &self.value
+    }
+}
+
+impl fmt::Display for Preview {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(summary) = &self.summary {
+            writeln!(f, "{summary}")?;
+        }
+        if self.repeat {
+            writeln!(f, "This is a repeat: an identical write has already succeeded.")?;
+        }
+        write!(f, "Tool: {}\nTarget: {}\nArguments:", self.tool, self.target)?;
+        if self.fields.is_empty() {
+            f.write_str(" none")?;
+        }
+        self.fields.iter().try_for_each(|field| write!(f, "\n  {}: {}", field.name, field.value))
+    }
+}
