@@ -126,19 +126,27 @@ impl Draft {
         let whole = stop.is_normal() || (stop == StopReason::Paused && self.calls.is_empty());
         let discarded = matches!(stop, StopReason::Refused | StopReason::Filtered | StopReason::BadOutput);
         let turn = if whole {
-            Turn { provider, messages: self.turn, calls: self.calls, local_ids: self.local_ids }
+            let continuation =
+                Some(self.continuation).filter(|token| stop == StopReason::Paused && !token.is_empty());
+            Turn { provider, messages: self.turn, calls: self.calls, local_ids: self.local_ids, continuation }
         } else {
             // Providers refuse a history with unanswered calls or half a thinking block, so only text is kept.
             let text = (!discarded && !json::is_blank(&self.text))
                 .then(|| json::raw(&provider.format().text_message(Role::Assistant, &self.text)));
-            Turn { provider, messages: Vec::from_iter(text), calls: Vec::new(), local_ids: Vec::new() }
+            Turn {
+                provider,
+                messages: Vec::from_iter(text),
+                calls: Vec::new(),
+                local_ids: Vec::new(),
+                continuation: None,
+            }
         };
         Reply {
             turn,
             stop,
             stop_code: self.stop_code,
             explanation: self.explanation,
-            continuation: self.continuation,
+
             text: self.text,
             model: self.model,
             id: self.id,

@@ -28,7 +28,7 @@ pub struct Reply {
     pub(super) stop: StopReason,
     pub(super) stop_code: String,
     pub(super) explanation: String,
-    pub(super) continuation: String,
+
     pub(super) text: String,
     pub(super) model: String,
     pub(super) id: String,
@@ -72,10 +72,10 @@ impl Reply {
         stated(&self.explanation)
     }
 
-    /// The token that continues a paused turn on Gemini.
+    /// The token that continues a paused turn on Gemini. A [`Conversation`](super::Conversation) sends it itself.
     #[must_use]
     pub fn continuation_token(&self) -> Option<&str> {
-        stated(&self.continuation)
+        self.turn.continuation.as_deref()
     }
 
     /// The tokens that the request took, if the server told.
@@ -142,6 +142,8 @@ pub(super) struct Turn {
     pub(super) calls: Vec<Call>,
     /// The ids of calls that came without one and need none. They are never sent.
     pub(super) local_ids: Vec<String>,
+    /// The token of a turn that Gemini paused.
+    pub(super) continuation: Option<String>,
 }
 
 impl Turn {
@@ -159,6 +161,7 @@ impl Turn {
 impl PartialEq for Turn {
     fn eq(&self, other: &Self) -> bool {
         (self.provider, &self.calls, &self.local_ids) == (other.provider, &other.calls, &other.local_ids)
+            && self.continuation == other.continuation
             && self.messages.iter().map(|raw| raw.get()).eq(other.messages.iter().map(|raw| raw.get()))
     }
 }

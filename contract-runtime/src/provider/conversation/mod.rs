@@ -69,9 +69,10 @@ impl Conversation {
         self.entries.push(Entry::Text(Role::Assistant, text.into()));
     }
 
-    /// Adds a model's turn. Each of its calls needs a result before the next request.
+    /// Adds a model's turn. Each of its calls needs a result before the next request. After a
+    /// [`Paused`](super::StopReason::Paused) turn, the next request continues it.
     pub fn push_reply(&mut self, reply: &Reply) {
-        if !reply.turn().is_empty() {
+        if !reply.turn().is_empty() || reply.continuation_token().is_some() {
             self.entries.push(Entry::Turn(reply.turn.clone(), Vec::new()));
         }
     }
@@ -125,19 +126,26 @@ impl Conversation {
         })
     }
 
+    /// The token with which the next request continues a paused turn.
+    pub(super) fn continuation(&self) -> Option<&str> {
+        self.entries.last()?.continuation()
+    }
+
     /// The history in `provider`'s format, without the system text.
     pub(super) fn messages(&self, provider: Provider) -> Result<Vec<Raw>, ModelError> {
+        if let Some((turn, _)) = self.turns().find(|(turn, _)| turn.provider != provider) {
+            return Err(ModelError::invalid_request(format!(
+                "the conversation has a turn in the {} format, which cannot be sent as {provider}",
+                turn.provider
+            )));
+        }
+        // A token goes with the original history: it stands for the pieces of the turn so far.
+        let pieces = self.entries.iter().rev().map_while(Entry::continuation).count();
         let mut messages = Vec::new();
-        for entry in &self.entries {
+        for entry in self.entries.iter().take(self.entries.len() - pieces) {
             match entry {
                 Entry::Text(role, text) => {
-                    messages.push(json::raw(&provider.format().text_message(*role, text)))
-                }
-                Entry::Turn(turn, _) if turn.provider != provider => {
-                    return Err(ModelError::invalid_request(format!(
-                        "the conversation has a turn in the {} format, which cannot be sent as {provider}",
-                        turn.provider
-                    )));
+                    messages.push(json::raw(&provider.format().text_message(*role, text)));
                 }
                 Entry::Turn(turn, results) => {
                     let results = turn.result_messages(results).map_err(ModelError::invalid_request)?;
@@ -146,5 +154,14 @@ impl Conversation {
             }
         }
         Ok(messages)
+    }
+}
+
+impl Entry {
+    fn continuation(&self) -> Option<&str> {
+        match self {
+            Self::Turn(turn, _) => turn.continuation.as_deref(),
+            Self::Text(..) => None,
+        }
     }
 }

@@ -30,6 +30,7 @@ enum StoredEntry<'a> {
         messages: Vec<Cow<'a, str>>,
         calls: Vec<StoredCall<'a>>,
         local_ids: Cow<'a, [String]>,
+        continuation: Option<Cow<'a, str>>,
         results: Cow<'a, [ToolResult]>,
     },
 }
@@ -65,6 +66,7 @@ impl<'a> From<&'a Entry> for StoredEntry<'a> {
                 messages: turn.messages.iter().map(|message| message.get().into()).collect(),
                 calls: turn.calls.iter().map(store).collect(),
                 local_ids: turn.local_ids.as_slice().into(),
+                continuation: turn.continuation.as_deref().map(Into::into),
                 results: results.as_slice().into(),
             },
         }
@@ -76,7 +78,7 @@ impl StoredEntry<'_> {
         Ok(match self {
             Self::User(text) => Entry::Text(Role::User, text.into()),
             Self::Assistant(text) => Entry::Text(Role::Assistant, text.into()),
-            Self::Turn { provider, messages, calls, local_ids, results } => {
+            Self::Turn { provider, messages, calls, local_ids, continuation, results } => {
                 let messages = messages.iter().map(|message| json::as_object(message).map(ToOwned::to_owned));
                 let messages =
                     messages.collect::<Option<_>>().ok_or("a stored message is not a JSON object")?;
@@ -85,7 +87,8 @@ impl StoredEntry<'_> {
                 }
                 let calls =
                     calls.into_iter().map(|call| Call::new(call.id, call.name, call.arguments)).collect();
-                Entry::Turn(Turn { provider, messages, calls, local_ids: local_ids.into() }, results.into())
+                let (local_ids, continuation) = (local_ids.into(), continuation.map(Into::into));
+                Entry::Turn(Turn { provider, messages, calls, local_ids, continuation }, results.into())
             }
         })
     }

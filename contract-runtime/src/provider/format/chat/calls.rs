@@ -27,7 +27,7 @@ pub(super) struct FunctionDelta<'a> {
 
 #[derive(Default)]
 pub(super) struct Calls {
-    calls: Vec<Partial>,
+    partials: Vec<Partial>,
     by_index: HashMap<i64, usize>,
     by_id: HashMap<String, usize>,
 }
@@ -45,7 +45,7 @@ struct Partial {
 
 impl Calls {
     pub(super) fn len(&self) -> usize {
-        self.calls.len()
+        self.partials.len()
     }
 
     pub(super) fn add(&mut self, delta: CallDelta<'_>) {
@@ -57,10 +57,10 @@ impl Calls {
         }
         let position =
             self.continued(delta.index, &id, &name).unwrap_or_else(|| self.begin(Partial::default()));
-        let twin = self.calls.get_mut(position).and_then(|call| call.twin(&name, &arguments));
+        let twin = self.partials.get_mut(position).and_then(|call| call.twin(&name, &arguments));
         let position = twin.map_or(position, |twin| self.begin(twin));
         self.by_index.extend(delta.index.map(|index| (index, position)));
-        let Some(call) = self.calls.get_mut(position) else { return };
+        let Some(call) = self.partials.get_mut(position) else { return };
         if !id.is_empty() {
             call.id.clone_from(&id);
             self.by_id.insert(id, position);
@@ -74,27 +74,27 @@ impl Calls {
     }
 
     fn begin(&mut self, call: Partial) -> usize {
-        self.calls.push(call);
-        self.calls.len() - 1
+        self.partials.push(call);
+        self.partials.len() - 1
     }
 
     /// The position of the call that a fragment continues, or `None` if it begins one.
     fn continued(&self, index: Option<i64>, id: &str, name: &str) -> Option<usize> {
-        let last = self.calls.len().checked_sub(1)?;
+        let last = self.partials.len().checked_sub(1)?;
         let position = match index.map(|index| self.by_index.get(&index)) {
             Some(Some(&position)) => position,
-            Some(None) if !id.is_empty() || !name.is_empty() || self.calls.last()?.nesting.closed => {
+            Some(None) if !id.is_empty() || !name.is_empty() || self.partials.last()?.nesting.closed => {
                 return None;
             }
             _ => last,
         };
-        let call = self.calls.get(position)?;
+        let call = self.partials.get(position)?;
         let position = match (id, call.id.as_str()) {
             (new, old) if new.is_empty() || new == old => position,
             (_, "") if !call.nesting.closed && (name.is_empty() || call.name.is_empty()) => position,
             (new, _) => *self.by_id.get(new)?,
         };
-        let call = self.calls.get(position)?;
+        let call = self.partials.get(position)?;
         // A name may come in pieces, but only ahead of the arguments.
         (name.is_empty() || call.name.is_empty() || name == call.name || call.arguments.is_empty())
             .then_some(position)
@@ -109,7 +109,7 @@ impl Calls {
             item.refresh("extra_content", call.extra_content.as_deref());
             item
         };
-        self.calls.into_iter().map(finish).collect()
+        self.partials.into_iter().map(finish).collect()
     }
 }
 

@@ -84,6 +84,7 @@ impl Format for Gemini {
         json!({
             "generationConfig": request.max_tokens().map(|tokens| json!({"maxOutputTokens": tokens})),
             "systemInstruction": request.conversation().system().map(|text| json!({"parts": [{"text": text}]})),
+            "continuationToken": request.conversation().continuation(),
             "tools": request.tools(),
             "toolConfig": calling.map(|calling| json!({"functionCallingConfig": calling})),
         })

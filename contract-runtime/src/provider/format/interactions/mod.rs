@@ -108,6 +108,7 @@ impl Format for Interactions {
             "generation_config": (config != json!({})).then_some(config),
             "stream": request.is_stream().then_some(true),
             "system_instruction": request.conversation().system(),
+            "continuation_token": request.conversation().continuation(),
             "tools": request.tools(),
         })
     }

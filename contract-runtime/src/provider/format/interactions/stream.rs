@@ -35,8 +35,8 @@ struct Step {
 
 #[derive(Deserialize)]
 struct Event<'a> {
-    #[serde(borrow, default)]
-    event_type: Cow<'a, str>,
+    #[serde(rename = "event_type", borrow, default)]
+    kind: Cow<'a, str>,
     index: Option<u64>,
     step: Option<Object>,
     delta: Option<&'a RawValue>,
@@ -61,12 +61,12 @@ struct Delta<'a> {
 impl Assembler for Stream {
     fn event(&mut self, text: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
         let event: Event<'_> = parse(text)?;
-        if event.event_type == "error" || event.error.is_some() {
+        if event.kind == "error" || event.error.is_some() {
             return Err(stream_error(Provider::GeminiInteractions, text));
         }
         self.progress.refresh("usage", event.usage);
         self.progress.refresh("continuation_token", event.continuation_token);
-        match (&*event.event_type, event.delta) {
+        match (&*event.kind, event.delta) {
             ("step.start", _) => {
                 self.steps.start(event.index, Step::begin(event.step.unwrap_or_default(), on_text)?);
                 self.open_steps += 1;

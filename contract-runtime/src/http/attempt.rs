@@ -1,0 +1,138 @@
+//! One request and its response.
+
+use std::{error::Error, time::SystemTime};
+
+use bytes::Bytes;
+use reqwest::{
+    Response,
+    header::{CONTENT_TYPE, DATE, RETRY_AFTER},
+};
+use tokio::time::timeout;
+
+use super::Inner;
+use crate::provider::{ModelError, ModelErrorKind, Reply, StopReason, StreamParser, TextListener};
+
+/// How much of an error's body is read.
+const ERROR_BYTES: usize = 64 << 10;
+
+impl Inner {
+    pub(super) async fn attempt(
+        &self,
+        body: Bytes,
+        stream: bool,
+        on_text: TextListener<'_>,
+    ) -> Result<Reply, ModelError> {
+        let sending =
+            self.client.post(self.endpoint.url(stream)).headers(self.headers.clone()).body(body).send();
+        // Without a stream, a server is silent for as long as the model thinks and writes.
+        let response = if stream {
+            self.unless_stalled(sending).await?
+        } else {
+            sending.await.map_err(|error| self.failed(error))?
+        };
+        if !response.status().is_success() {
+            return Err(self.read_error(response).await);
+        }
+        let has_type = |media_type| {
+            header(&response, CONTENT_TYPE.as_str()).is_some_and(|given| given.starts_with(media_type))
+        };
+        if has_type("text/event-stream") || (stream && !has_type("application/json")) {
+            self.read_stream(response, on_text).await
+        } else {
+            self.read_whole(response, on_text).await
+        }
+    }
+
+    async fn read_whole(
+        &self,
+        mut response: Response,
+        on_text: TextListener<'_>,
+    ) -> Result<Reply, ModelError> {
+        let limits = self.settings.limits;
+        limits.check_bytes(usize::try_from(response.content_length().unwrap_or(0)).unwrap_or(usize::MAX))?;
+        let mut body = Vec::new();
+        while let Some(chunk) = self.unless_stalled(response.chunk()).await? {
+            limits.check_bytes(body.len().saturating_add(chunk.len()))?;
+            body.extend_from_slice(&chunk);
+        }
+        let body = str::from_utf8(&body).map_err(ModelError::malformed)?;
+        let reply = self.settings.provider.parse_reply_with(body, limits)?;
+        if !reply.text().is_empty() {
+            on_text(reply.text());
+        }
+        Ok(reply)
+    }
+
+    async fn read_stream(
+        &self,
+        mut response: Response,
+        on_text: TextListener<'_>,
+    ) -> Result<Reply, ModelError> {
+        let mut parser = StreamParser::with_limits(self.settings.provider, self.settings.limits);
+        let mut stall = None;
+        while !parser.is_closed() {
+            match self.unless_stalled(response.chunk()).await {
+                Ok(Some(chunk)) => parser.push(&chunk, &mut *on_text)?,
+                // A connection that breaks is a stream that ends.
+                ended => {
+                    stall = ended.err().filter(|error| error.kind() == ModelErrorKind::Timeout);
+                    break;
+                }
+            }
+        }
+        let reply = parser.finish(on_text)?;
+        stall.filter(|_| reply.stop_reason() == StopReason::EndedEarly).map_or(Ok(reply), Err)
+    }
+
+    async fn read_error(&self, mut response: Response) -> ModelError {
+        let status = response.status();
+        if status.is_redirection() {
+            let message = "the server redirects it; only a 307 or 308 within the same origin is followed, \
+                so set the base URL to the final address";
+            return ModelError::new(ModelErrorKind::Other, message).with_status(status.as_u16());
+        }
+        let mut body = Vec::new();
+        while body.len() < ERROR_BYTES
+            && let Ok(Some(chunk)) = self.unless_stalled(response.chunk()).await
+        {
+            body.extend(chunk.iter().take(ERROR_BYTES - body.len()));
+        }
+        let headers = response.headers().iter();
+        let headers = headers.filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+        let error =
+            self.settings.provider.parse_error(status.as_u16(), headers, &String::from_utf8_lossy(&body));
+
+        let date = |name| httpdate::parse_http_date(header(&response, name)?).ok();
+        match date(RETRY_AFTER.as_str()).filter(|_| error.retry_after().is_none()) {
+            Some(then) => {
+                let now = date(DATE.as_str()).unwrap_or_else(SystemTime::now);
+                error.with_retry_after(then.duration_since(now).unwrap_or_default())
+            }
+            None => error,
+        }
+    }
+
+    async fn unless_stalled<T>(
+        &self,
+        step: impl Future<Output = reqwest::Result<T>>,
+    ) -> Result<T, ModelError> {
+        let limit = self.settings.stall_timeout;
+        let stalled =
+            |_| ModelError::new(ModelErrorKind::Timeout, format!("the server was silent for {limit:?}"));
+        timeout(limit, step).await.map_err(stalled)?.map_err(|error| self.failed(error))
+    }
+
+    fn failed(&self, error: reqwest::Error) -> ModelError {
+        let kind = if error.is_timeout() { ModelErrorKind::Timeout } else { ModelErrorKind::Connection };
+        ModelError::new(kind, format!("{}: {}", self.endpoint.shown(), root_cause(&error.without_url())))
+    }
+}
+
+fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
+    response.headers().get(name)?.to_str().ok()
+}
+
+/// reqwest's own message says only that sending failed.
+pub(super) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error)
+}
