@@ -21,7 +21,7 @@ pub(super) struct Dialect {
     pub(super) field_names: Option<NameRule>,
     pub(super) schema_limits: Option<SchemaLimits>,
     pub(super) request_budget: Option<RequestBudget>,
-    pub(super) needs_a_tool: bool,
+    pub(super) min_tools: usize,
     pub(super) max_tools: usize,
 }
 
@@ -86,7 +86,7 @@ const OPENAI_RESPONSES: Dialect = Dialect {
         long_enum_characters: 15_000,
     }),
     request_budget: None,
-    needs_a_tool: false,
+    min_tools: 0,
     max_tools: usize::MAX,
 };
 
@@ -108,12 +108,12 @@ const ANTHROPIC: Dialect = Dialect {
     }),
     schema_limits: None,
     request_budget: Some(RequestBudget { strict_tools: 20, unions: 16 }),
-    needs_a_tool: false,
+    min_tools: 0,
     max_tools: usize::MAX,
 };
 
 /// Support on Bedrock varies by model. These are Claude's rules.
-const BEDROCK: Dialect = Dialect { needs_a_tool: true, ..ANTHROPIC };
+const BEDROCK: Dialect = Dialect { min_tools: 1, ..ANTHROPIC };
 
 const GEMINI: Dialect = Dialect {
     keywords: &["minimum", "maximum", "minItems", "maxItems"],
@@ -132,7 +132,7 @@ const GEMINI: Dialect = Dialect {
     }),
     schema_limits: None,
     request_budget: None,
-    needs_a_tool: false,
+    min_tools: 0,
     max_tools: 512,
 };
 

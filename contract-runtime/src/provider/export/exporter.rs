@@ -93,7 +93,7 @@ impl<'a> Exporter<'a> {
                  choose some with `Toolbox::only` or `Toolbox::filter`",
                 tools.len()
             )
-        } else if tools.is_empty() && self.dialect.needs_a_tool {
+        } else if tools.len() < self.dialect.min_tools {
             "the toolbox is empty, and this provider refuses an empty list; send the request without tools"
                 .into()
         } else {
