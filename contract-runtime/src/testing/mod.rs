@@ -1,1 +1,5 @@
 //! A test kit for applications.
+
+mod model;
+
+pub use model::ScriptedModel;

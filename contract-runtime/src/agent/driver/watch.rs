@@ -1,0 +1,71 @@
+//! The two things that end a run from outside: cancellation and the clock.
+
+use std::{future::poll_fn, pin::pin, task::Poll, time::Duration};
+
+use tokio::time::{self, Instant};
+
+use super::Flow;
+use crate::{
+    Cancellation, Controls,
+    agent::{End, Limit},
+};
+
+pub(super) struct Watch {
+    cancellation: Cancellation,
+    started: Instant,
+    /// The time spent before the last pause.
+    earlier: Duration,
+    limit: Duration,
+}
+
+impl Watch {
+    pub(super) fn start(cancellation: Cancellation, earlier: Duration, limit: Duration) -> Self {
+        Self { cancellation, started: Instant::now(), earlier, limit }
+    }
+
+    pub(super) fn elapsed(&self) -> Duration {
+        self.earlier.saturating_add(self.started.elapsed())
+    }
+
+    pub(super) fn check<T>(&self) -> Flow<T> {
+        if self.cancellation.is_cancelled() {
+            Err(End::Cancelled)
+        } else if self.elapsed() >= self.limit {
+            Err(End::Limit(Limit::Time))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// For a write, which hears of cancellation but keeps its own timeout.
+    pub(super) fn write_controls(&self) -> Controls {
+        Controls::new().cancel_on(self.cancellation.clone())
+    }
+
+    /// Drops `work` if the run must end first.
+    pub(super) async fn race<T, V>(&self, work: impl Future<Output = V>) -> Flow<T, V> {
+        let mut work = pin!(work);
+        let mut cancelled = pin!(self.cancellation.cancelled());
+        let mut expired = pin!(time::sleep(self.limit.saturating_sub(self.elapsed())));
+        poll_fn(|cx| {
+            if let Poll::Ready(value) = work.as_mut().poll(cx) {
+                Poll::Ready(Ok(value))
+            } else if cancelled.as_mut().poll(cx).is_ready() {
+                Poll::Ready(Err(End::Cancelled))
+            } else {
+                expired.as_mut().poll(cx).map(|()| Err(End::Limit(Limit::Time)))
+            }
+        })
+        .await
+    }
+
+    /// Cancels `halt` if the run must end first, and lets `work` wind down.
+    pub(super) async fn signal<V>(&self, halt: &Cancellation, work: impl Future<Output = V>) -> V {
+        let mut work = pin!(work);
+        if let Ok(value) = self.race::<(), _>(work.as_mut()).await {
+            return value;
+        }
+        halt.cancel();
+        work.await
+    }
+}
