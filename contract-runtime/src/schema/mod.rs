@@ -1,17 +1,33 @@
 //! The strict contract: schemas, the checker that enforces them, and the canonical form of arguments.
+//!
+//! A toolbox uses these for you. On their own they check structured output, or any JSON against any schema.
 
+// A schema is `compile`d into `node`s, along which `walk` checks `text`. Only text that passed is `decode`d.
+// What failed is walked again, for `explain` to put into words or for `lenient` to repair.
+mod checker;
+mod compile;
+mod decode;
+mod encode;
 mod error;
+mod explain;
+mod formats;
 mod input;
 mod lenient;
 mod limits;
+mod node;
 mod output;
+mod pattern;
 mod problems;
 mod strict;
+mod text;
+mod walk;
 
+pub use checker::{Checker, canonical_json};
 pub use error::SchemaError;
 pub use input::InputSchema;
-pub use lenient::Coercion;
+pub use lenient::{Coercion, CoercionKind};
 pub use limits::Limits;
 pub use output::OutputSchema;
 pub use problems::{Problem, Problems};
 pub use strict::Entries;
+pub(crate) use strict::{NULL_IS_DEFAULT, TYPE_BOUNDS};

@@ -1,13 +1,31 @@
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Limits, Problems, SchemaError};
+use super::{
+    Limits, Problems, SchemaError,
+    checker::check,
+    compile::{Purpose, compile},
+    encode::{Encoder, Failure},
+    explain::Author,
+    formats::ISO_DURATION,
+    node::Graph,
+};
 
 /// The schema of a tool's result. It is enforced as it stands, not made strict.
+///
+/// ```
+/// use contract_runtime::{Limits, schema::OutputSchema};
+///
+/// let (schema, limits) = (OutputSchema::of::<Vec<Option<f64>>>()?, Limits::default());
+/// assert_eq!(schema.encode(&[Some(1.5), None], &limits)?, "[1.5,null]");
+/// assert!(schema.encode(&[Some(f64::NAN)], &limits).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct OutputSchema {
     json: Value,
+    graph: Graph,
 }
 
 impl OutputSchema {
@@ -16,8 +34,7 @@ impl OutputSchema {
     /// # Errors
     /// When the schema has a keyword that is not enforced.
     pub fn of<T: JsonSchema + ?Sized>() -> Result<Self, SchemaError> {
-        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-        Self::from_json(generator.into_root_schema_for::<T>().to_value())
+        Self::from_json(settings().into_generator().into_root_schema_for::<T>().to_value())
     }
 
     /// A JSON Schema that is known only at run time.
@@ -25,7 +42,7 @@ impl OutputSchema {
     /// # Errors
     /// When the schema is malformed or has a keyword that is not enforced.
     pub fn from_json(json: Value) -> Result<Self, SchemaError> {
-        Ok(Self { json })
+        Ok(Self { graph: compile(&json, Purpose::Verdict)?, json })
     }
 
     /// The schema as JSON.
@@ -34,11 +51,34 @@ impl OutputSchema {
         &self.json
     }
 
-    /// Serializes `value` and checks the text that results.
+    /// Serializes `value` and checks the text that results. The problems never quote a value.
     ///
     /// # Errors
     /// When the value has no JSON form, is over a limit or is outside the schema.
-    pub fn encode<T: Serialize + ?Sized>(&self, value: &T, _limits: &Limits) -> Result<String, Problems> {
-        serde_json::to_string(value).map_err(|error| Problems::one("", error.to_string()))
+    pub fn encode<T: Serialize + ?Sized>(&self, value: &T, limits: &Limits) -> Result<String, Problems> {
+        let mut encoder = Encoder::new(limits);
+        let written = value.serialize(&mut encoder);
+        self.finish(encoder, written, limits)
     }
+
+    fn finish(
+        &self,
+        encoder: Encoder,
+        written: Result<(), Failure>,
+        limits: &Limits,
+    ) -> Result<String, Problems> {
+        let text = encoder.finish(written, limits)?;
+        check(&self.graph, &text, limits.depth(), Author::Tool)?;
+        Ok(text)
+    }
+}
+
+/// schemars calls jiff's spans `duration`, but they write `PT0.5S` and `-P1D`, which that format forbids.
+fn settings() -> SchemaSettings {
+    let rename_durations = |schema: &mut Schema| {
+        if let Some(format) = schema.get_mut("format").filter(|format| *format == "duration") {
+            *format = ISO_DURATION.into();
+        }
+    };
+    SchemaSettings::draft2020_12().for_serialize().with_transform(RecursiveTransform(rename_durations))
 }

@@ -1,0 +1,89 @@
+//! The keywords that apply other schemas to the same value.
+
+use serde_json::Value;
+
+use super::{
+    Compiler,
+    containers::with_properties,
+    keywords::{Keywords, NESTED_ID, malformed, strings},
+    scalars::find_shortcuts,
+};
+use crate::schema::{
+    node::{Kinds, Node, NodeId, Step, Union},
+    text::path::visible,
+};
+
+impl<'s> Compiler<'s> {
+    pub(super) fn steps(&mut self, keywords: Keywords<'s>, path: &str) -> Result<Vec<Step>, String> {
+        let mut steps = Vec::new();
+        if let Some(reference) = keywords.read("$ref", "a string", Value::as_str)? {
+            let target = self.resolve(reference)?;
+            steps.push(Step::All(self.subschema(target, path.to_owned())));
+        }
+        steps.extend(self.list(keywords, "allOf", path)?.into_iter().map(Step::All));
+        for (keyword, exactly_one) in [("anyOf", false), ("oneOf", true)] {
+            let branches = self.list(keywords, keyword, path)?;
+            if !branches.is_empty() {
+                steps.push(Step::Union(Box::new(Union {
+                    exactly_one,
+                    branches,
+                    by_kind: Default::default(),
+                })));
+            }
+        }
+        steps.extend(self.optional(keywords, "not", path).map(Step::Not));
+        if let Some(condition) = self.optional(keywords, "if", path) {
+            let [then, otherwise] = ["then", "else"]
+                .map(|keyword| self.optional(keywords, keyword, path).unwrap_or(NodeId::ANYTHING));
+            steps.push(Step::If { condition, then, otherwise });
+        }
+        for (key, schema) in keywords.entries("dependentSchemas")? {
+            steps.push(Step::Dependent {
+                key: key.as_str().into(),
+                then: self.subschema(schema, path.to_owned()),
+            });
+        }
+        for (key, names) in keywords.entries("dependentRequired")? {
+            let names = strings(names).ok_or_else(|| malformed("dependentRequired", "lists of strings"))?;
+            let object = with_properties(&[], &names);
+            let mut node = Node { kinds: Kinds::ALL, has_own_rules: true, object, ..Node::default() };
+            find_shortcuts(&mut node);
+            steps.push(Step::Dependent { key: key.as_str().into(), then: self.add(node, path) });
+        }
+        steps.extend(self.optional(keywords, "unevaluatedProperties", path).map(Step::UnevaluatedProperties));
+        steps.extend(self.optional(keywords, "unevaluatedItems", path).map(Step::UnevaluatedItems));
+        Ok(steps)
+    }
+
+    fn resolve(&self, reference: &str) -> Result<&'s Value, String> {
+        let refused = |why: &str| format!("the `$ref` to `{}` {why}", visible(reference, 200, &[]));
+        let own_address = self.document.get("$id").and_then(Value::as_str).unwrap_or_default();
+        let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let is_local = address.is_empty() || address == own_address;
+        let pointer = percent_decoded(fragment)
+            .filter(|pointer| is_local && (pointer.is_empty() || pointer.starts_with('/')))
+            .ok_or_else(|| {
+                refused("is not supported; only a pointer into the same schema is, such as `#/$defs/Name`")
+            })?;
+
+        let mut target = self.document;
+        for segment in pointer.split('/').skip(1) {
+            target = target.pointer(&format!("/{segment}")).ok_or_else(|| refused("points at nothing"))?;
+            if target.get("$id").is_some_and(Value::is_string) {
+                return Err(NESTED_ID.into());
+            }
+        }
+        Ok(target)
+    }
+}
+
+fn percent_decoded(fragment: &str) -> Option<String> {
+    let mut pieces = fragment.split('%');
+    let mut decoded = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (hex, plain) = piece.split_at_checked(2)?;
+        decoded.push(u8::from_str_radix(hex, 16).ok()?);
+        decoded.extend(plain.bytes());
+    }
+    String::from_utf8(decoded).ok()
+}

@@ -1,0 +1,219 @@
+//! A serde deserializer for text that has passed the checker.
+//!
+//! `serde_json`'s own would not do: it refuses `250.0` for an integer, rounds floats loosely, and changes how it
+//! hands over numbers when any crate in the build turns on `arbitrary_precision`.
+//!
+//! Each generic method is a thin shell around one that is compiled once.
+
+mod access;
+mod number;
+mod refusal;
+
+use std::borrow::Cow;
+
+use serde::de::{self, Deserializer, Expected, Unexpected, Visitor};
+
+use self::{
+    access::{Contents, Variant},
+    number::Number,
+    refusal::Refusal,
+};
+use super::{
+    text::{decimal::Decimal, tokens::Tokens},
+    walk::Note,
+};
+
+pub(super) struct Decoder<'de> {
+    tokens: Tokens<'de>,
+    /// The members yet to come that serde must not see, so that it uses their defaults.
+    hidden: &'de [Note],
+}
+
+impl<'de> Decoder<'de> {
+    #[inline]
+    pub(super) fn new(checked: &'de str, hidden: &'de [Note]) -> Self {
+        Self { tokens: Tokens::new(checked, 0), hidden }
+    }
+
+    /// The refusal for a type that asks for something other than its schema said.
+    #[cold]
+    fn unexpected(&mut self, expected: &dyn Expected) -> Refusal {
+        let found = match self.tokens.peek() {
+            Some(b'"') => "string",
+            Some(b'[') => "array",
+            Some(b'{') => "object",
+            Some(b't' | b'f') => "boolean",
+            Some(b'n') => "null",
+            _ => "number",
+        };
+        de::Error::invalid_type(Unexpected::Other(found), expected)
+    }
+
+    #[inline]
+    fn string(&mut self, expected: &dyn Expected) -> Result<Cow<'de, str>, Refusal> {
+        if self.tokens.peek() == Some(b'"') {
+            Ok(self.tokens.string().decode())
+        } else {
+            Err(self.unexpected(expected))
+        }
+    }
+
+    /// Passes `token` if it comes next.
+    #[inline]
+    fn eat(&mut self, token: &str) -> bool {
+        let is_next = self.tokens.peek() == token.bytes().next();
+        if is_next {
+            self.tokens.at += token.len();
+        }
+        is_next
+    }
+
+    #[inline]
+    fn expect(&mut self, token: &str, expected: &dyn Expected) -> Result<(), Refusal> {
+        if self.eat(token) { Ok(()) } else { Err(self.unexpected(expected)) }
+    }
+
+    /// Whether the open container has another item, or another member that is not hidden.
+    #[inline]
+    fn has_more(&mut self) -> bool {
+        loop {
+            match (self.tokens.peek(), self.hidden) {
+                (None | Some(b']' | b'}'), _) => return false,
+                (_, [Note::Default { key, null, .. }, later @ ..]) if *key == self.tokens.at => {
+                    self.tokens.at = null + "null".len();
+                    self.hidden = later;
+                }
+                _ => return true,
+            }
+        }
+    }
+
+    /// Passes the closing bracket, unless the type has left something unread, which would then be lost.
+    #[inline]
+    fn close(&mut self) -> Result<(), Refusal> {
+        if self.has_more() {
+            return Err(Refusal::unread(self.tokens.at));
+        }
+        self.tokens.at += 1;
+        Ok(())
+    }
+
+    fn skip(&mut self) {
+        self.tokens.value();
+        while let [Note::Default { key, .. }, later @ ..] = self.hidden
+            && *key < self.tokens.at
+        {
+            self.hidden = later;
+        }
+    }
+}
+
+macro_rules! forward {
+    ($target:ident: $($method:ident($($ignored:ty),*))*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'de>>(self, $(_: $ignored,)* visitor: V) -> Result<V::Value, Refusal> {
+            self.$target(visitor)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for &mut Decoder<'de> {
+    type Error = Refusal;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        match self.tokens.peek() {
+            Some(b'"') => self.deserialize_str(visitor),
+            Some(b'{') => self.deserialize_map(visitor),
+            Some(b'[') => self.deserialize_seq(visitor),
+            Some(b't' | b'f') => self.deserialize_bool(visitor),
+            Some(b'n') => self.deserialize_unit(visitor),
+            _ => self.deserialize_i64(visitor),
+        }
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        let value = self.eat("true");
+        if !value {
+            self.expect("false", &visitor)?;
+        }
+        visitor.visit_bool(value)
+    }
+
+    fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        match self.number(&visitor)? {
+            Number::Unsigned(value) => visitor.visit_u64(value),
+            Number::Signed(value) => visitor.visit_i64(value),
+            Number::Float(value) => visitor.visit_f64(value),
+        }
+    }
+
+    fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        let value = self.wide(&visitor, Decimal::to_i128)?;
+        visitor.visit_i128(value)
+    }
+
+    fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        let value = self.wide(&visitor, |number| number.unsigned_abs().filter(|_| number.sign() >= 0))?;
+        visitor.visit_u128(value)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        let value = self.double(&visitor)?;
+        visitor.visit_f64(value)
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        match self.string(&visitor)? {
+            Cow::Borrowed(string) => visitor.visit_borrowed_str(string),
+            Cow::Owned(string) => visitor.visit_string(string),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        if self.eat("null") { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        self.expect("null", &visitor)?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Refusal> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        self.expect("[", &visitor)?;
+        let value = visitor.visit_seq(Contents(self))?;
+        self.close().map(|()| value)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        self.expect("{", &visitor)?;
+        let value = visitor.visit_map(Contents(self))?;
+        self.close().map(|()| value)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Refusal> {
+        let has_content = self.eat("{");
+        let value = visitor.visit_enum(Variant { decoder: self, has_content })?;
+        if has_content {
+            self.close()?;
+        }
+        Ok(value)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        self.skip();
+        visitor.visit_unit()
+    }
+
+    forward!(deserialize_i64: deserialize_i8() deserialize_i16() deserialize_i32());
+    forward!(deserialize_i64: deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64());
+    forward!(deserialize_f64: deserialize_f32());
+    forward!(deserialize_str: deserialize_char() deserialize_string() deserialize_identifier());
+    forward!(deserialize_any: deserialize_bytes() deserialize_byte_buf());
+    forward!(deserialize_unit: deserialize_unit_struct(&str));
+    forward!(deserialize_seq: deserialize_tuple(usize) deserialize_tuple_struct(&str, usize));
+    forward!(deserialize_map: deserialize_struct(&str, &[&str]));
+}

@@ -1,0 +1,182 @@
+//! Words for what a loud walk found.
+
+mod expected;
+mod suggest;
+mod syntax;
+
+use self::expected::{Expected, amount, list};
+use super::{
+    Problem, Problems, lenient,
+    node::{Float, Graph, Kinds, NodeId},
+    text::{
+        path::{LONGEST_ECHO, Locator, push_key, quoted},
+        tokens::Tokens,
+    },
+    walk::{self, Fault, Finding, Findings},
+};
+
+/// More problems than this are only counted.
+const MOST_LISTED: usize = 50;
+
+/// Whose text is explained.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Author {
+    /// The reader wrote it, so short values are quoted, with advice on what to send.
+    Reader,
+    /// A tool wrote it, and it is being withheld, so no value is quoted.
+    Tool,
+}
+
+/// Why a text that failed the quiet walk did so.
+#[cold]
+pub(super) fn problems(graph: &Graph, text: &str, depth: usize, author: Author) -> Problems {
+    let findings = match walk::diagnose(graph, text, depth, Findings::to_explain(MOST_LISTED)) {
+        Ok(findings) if findings.total > 0 => findings,
+        Ok(_) => return Problems::one("", "the value matches more than one of the forms that it may take"),
+        Err(malformed) => return syntax::problem(text, malformed, depth),
+    };
+    let mut locator = Locator::new(text);
+    let listed = findings.kept.iter().map(|finding| {
+        let mut path = locator.path(finding.at);
+        if let Fault::Missing { name, .. } = finding.fault {
+            push_key(&mut path, name);
+        }
+        Problem::new(path, Explainer { graph, text, author }.message(finding))
+    });
+    Problems::new(listed.collect(), findings.total)
+}
+
+#[cold]
+pub(super) fn too_long(bytes: usize, limit: usize) -> Problems {
+    Problems::one("", format!("the text has {bytes} bytes; the limit is {limit}"))
+}
+
+pub(super) fn too_deep(depth: usize) -> String {
+    format!("arrays and objects nest too deep; the limit is {depth} levels")
+}
+
+pub(super) fn overflow(float: Float) -> &'static str {
+    match float {
+        Float::Single => "the number is too large for a 32-bit float, which holds up to 3.4e38",
+        Float::Double => "the number is too large for a 64-bit float, which holds up to 1.79e308",
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Explainer<'a> {
+    graph: &'a Graph,
+    text: &'a str,
+    author: Author,
+}
+
+impl Explainer<'_> {
+    fn message(self, finding: &Finding<'_>) -> String {
+        let at = finding.at;
+        match finding.fault {
+            Fault::Mismatch(node) => self.mismatch(&[node], at),
+            Fault::UnknownTag { union, key } => {
+                let branches = self.expected(None).branches(union);
+                let tags =
+                    branches.iter().filter_map(|&branch| self.graph[branch].object.property(key)?.node);
+                self.mismatch(&tags.collect::<Vec<_>>(), at)
+            }
+            Fault::Overflow(float) => overflow(float).into(),
+            Fault::RoundsTo(bound) => {
+                format!("as a 32-bit float the number equals {bound}, which is excluded")
+            }
+            Fault::Missing { node, has_default, .. } => self.missing(node, has_default),
+            Fault::UnknownKey(object) => self.unknown_key(object, at),
+            Fault::BadKey(keys) => format!("this key is not allowed; expected {}", self.describe(keys)),
+            Fault::RepeatedKey => "this key appears more than once; a key may appear only once".into(),
+            Fault::RepeatedItem(first) => format!("the same as item {first}; the items must all differ"),
+            Fault::Contains { node, wanted, found } => {
+                format!("expected {} to be {}, found {found}", amount(wanted, "item"), self.describe(node))
+            }
+            Fault::Ambiguous => {
+                "the value matches more than one of its forms; it must match exactly one".into()
+            }
+            Fault::Forbidden(node) => format!("must not be {}", self.describe(node)),
+        }
+    }
+
+    fn expected(&self, given: Option<Kinds>) -> Expected<'_> {
+        Expected { graph: self.graph, given }
+    }
+
+    fn describe(self, node: NodeId) -> String {
+        self.expected(None).any_of(&[node])
+    }
+
+    fn mismatch(self, nodes: &[NodeId], at: usize) -> String {
+        let mut tokens = Tokens::new(self.text, at);
+        let kind = tokens.peek().map(Kinds::starting_with);
+        let message = format!("expected {}, got {}", self.expected(kind).any_of(nodes), self.given(at));
+        if self.author == Author::Tool || kind != Some(Kinds::STRING) {
+            return message;
+        }
+        let given = tokens.string().decode();
+        if nodes.iter().any(|&node| lenient::unquoted(self.graph[node].kinds, &given).is_some()) {
+            return message + "; send it as JSON, not inside a string";
+        }
+        let alternatives = nodes.iter().flat_map(|&node| self.expected(None).branches(node));
+        let choices = alternatives.filter_map(|node| self.graph[node].choices.as_ref());
+        match suggest::nearest(&given, choices.flat_map(|choices| choices.strings.iter())) {
+            Some(nearest) => format!("{message}; did you mean {}?", serde_json::Value::from(nearest)),
+            None => message,
+        }
+    }
+
+    /// What stands at `at`, in few words however long it is.
+    fn given(self, at: usize) -> String {
+        let mut tokens = Tokens::new(self.text, at);
+        let may_quote = |text: &str| self.author == Author::Reader && text.len() <= LONGEST_ECHO;
+        let counted =
+            |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        match tokens.peek() {
+            Some(b'"') => match tokens.string().decode() {
+                string if may_quote(&string) => format!("the string {}", quoted(&string)),
+                string => format!("a string of {}", counted(string.chars().count(), "character")),
+            },
+            Some(bracket @ (b'[' | b'{')) => {
+                tokens.token();
+                let values = std::iter::from_fn(|| tokens.has_more().then(|| tokens.value())).count();
+                match bracket {
+                    b'[' => format!("an array of {}", counted(values, "item")),
+                    _ => format!("an object with {}", counted(values / 2, "field")),
+                }
+            }
+            first => match tokens.token() {
+                token if may_quote(token) || token == "null" => token.into(),
+                _ if matches!(first, Some(b't' | b'f')) => "a boolean".into(),
+                _ => "some other number".into(),
+            },
+        }
+    }
+
+    fn missing(self, node: Option<NodeId>, has_default: bool) -> String {
+        let Some(node) = node else { return "this field is missing".into() };
+        let advice = match self.author {
+            Author::Reader if has_default => "; send `null` for its default",
+            Author::Reader if self.graph[node].kinds.meets(Kinds::NULL) => "; send `null` for no value",
+            _ => "",
+        };
+        format!("this field is missing; expected {}{advice}", self.describe(node))
+    }
+
+    fn unknown_key(self, object: NodeId, at: usize) -> String {
+        let node = &self.graph[object];
+        let key = Tokens::new(self.text, at).string().decode();
+        if let Some(nearest) = suggest::nearest(&key, node.object.names.iter()) {
+            return format!("unknown field; did you mean `{nearest}`?");
+        }
+        let names: Vec<String> = node.object.names.iter().map(|name| format!("`{name}`")).collect();
+        let patterns: Vec<String> =
+            node.object.patterns.iter().map(|(p, _)| format!("`{}`", p.source())).collect();
+        match (node.steps.is_empty(), names.is_empty(), patterns.is_empty()) {
+            (true, true, true) => "unknown field; this object has none".into(),
+            (true, false, true) => format!("unknown field; the fields are {}", list(&names, "and")),
+            (true, true, false) => format!("unknown field; a key must match {}", list(&patterns, "or")),
+            _ => "unknown field".into(),
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Objects.
+
+use std::borrow::Cow;
+
+use super::{End, Fault, Note, Syntax, Walk};
+use crate::schema::{
+    node::{Node, NodeId, ObjectRules, Property},
+    text::{string::Quoted, tokens::Tokens},
+};
+
+/// A member of a well-formed object.
+pub(super) struct Member<'a> {
+    pub(super) name: Cow<'a, str>,
+    pub(super) key: usize,
+    pub(super) value: usize,
+}
+
+/// Which of an object's properties have come so far.
+#[derive(Default)]
+struct Seen {
+    first: u64,
+    later: Vec<bool>,
+    required: usize,
+    /// The property that follows the last one in the schema, and so most likely in the text.
+    expected: usize,
+}
+
+impl Seen {
+    #[inline]
+    fn contains(&self, index: usize) -> bool {
+        match index.checked_sub(64) {
+            None => self.first >> index & 1 == 1,
+            Some(later) => self.later.get(later) == Some(&true),
+        }
+    }
+
+    /// Says whether the property is new.
+    #[inline]
+    fn insert(&mut self, index: usize, property: &Property) -> bool {
+        let is_new = !self.contains(index);
+        match index.checked_sub(64) {
+            None => self.first |= 1 << index,
+            Some(later) => self.insert_later(later),
+        }
+        self.required += usize::from(is_new && property.required);
+        self.expected = index + 1;
+        is_new
+    }
+
+    #[cold]
+    fn insert_later(&mut self, index: usize) {
+        self.later.resize(self.later.len().max(index + 1), false);
+        self.later[index] = true;
+    }
+}
+
+impl<'a> Walk<'a> {
+    #[inline(never)]
+    pub(super) fn object(&mut self, id: NodeId, node: &'a Node, start: usize, room: usize) -> End {
+        let room = self.enter(start, room)?;
+        let rules = &node.object;
+        let goes_by_name = rules.patterns.is_empty() && rules.keys.is_none();
+        let (mut seen, mut size, first_other) = (Seen::default(), 0, self.other_keys.len());
+        let (first, mut at) = self.next_byte(start + 1);
+        while size > 0 || first != Some(b'}') {
+            let end = if goes_by_name
+                && let Some(property @ Property { node: Some(node), .. }) =
+                    rules.properties.get(seen.expected)
+                && let Some(after_colon) = property.opening.after(self.bytes(), at)
+            {
+                let value = self.next_byte(after_colon).1;
+                self.declared(&mut seen, None, property, at, value)?;
+                self.value(*node, value, room)?
+            } else {
+                self.any_member(id, rules, &mut seen, at, room)?
+            };
+            size += 1;
+            let byte;
+            (byte, at) = self.next_byte(end);
+            match byte {
+                Some(b',') => at = self.next_byte(at + 1).1,
+                Some(b'}') => break,
+                _ => return self.broken(at, Syntax::CommaOrBrace),
+            }
+        }
+        if self.other_keys.len() > first_other {
+            self.distinct_keys(first_other)?;
+        }
+        if seen.required < rules.required {
+            self.missing(rules, &seen, at)?;
+        }
+        if !(rules.size.allows(size) && self.is_chosen(node, start)) {
+            self.fault(start, Fault::Mismatch(id))?;
+        }
+        Some(at + 1)
+    }
+
+    /// Books a member that the schema names. It is the expected one unless `index` says otherwise.
+    #[inline]
+    fn declared(
+        &mut self,
+        seen: &mut Seen,
+        index: Option<usize>,
+        property: &Property,
+        key: usize,
+        value: usize,
+    ) -> Option<()> {
+        if !seen.insert(index.unwrap_or(seen.expected), property) {
+            self.fault(key, Fault::RepeatedKey)?;
+        }
+        if let Some(default) = property.default
+            && self.byte(value) == Some(b'n')
+        {
+            self.notes.push(Note::Default { key, null: value, default });
+        }
+        Some(())
+    }
+
+    /// Checks a member by looking its key up.
+    #[inline(never)]
+    fn any_member(
+        &mut self,
+        id: NodeId,
+        rules: &'a ObjectRules,
+        seen: &mut Seen,
+        key: usize,
+        room: usize,
+    ) -> End {
+        let member = self.member(key)?;
+        let index = rules.names.position(&member.name);
+        let property = index.and_then(|index| rules.properties.get(index));
+        if let Some(keys) = rules.keys
+            && self.attempt(keys, key, room).is_none()
+        {
+            self.fault(key, Fault::BadKey(keys))?;
+        }
+        if let Some(property) = property {
+            self.declared(seen, index, property, key, member.value)?;
+        }
+
+        let matching = rules.patterns.iter().filter(|(pattern, _)| pattern.is_match(&member.name));
+        let mut nodes =
+            property.and_then(|property| property.node).into_iter().chain(matching.map(|(_, id)| *id));
+        let end = match (nodes.next(), nodes.next()) {
+            (None, _) => self.undeclared(id, rules.additional.unwrap_or(NodeId::ANYTHING), &member, room),
+            (Some(only), None) => self.value(only, member.value, room),
+            (Some(first), Some(second)) => self.among_rivals(|walk| {
+                [first, second]
+                    .into_iter()
+                    .chain(nodes)
+                    .try_fold(0, |_, id| walk.value(id, member.value, room))
+            }),
+        };
+        if property.is_none() {
+            self.other_keys.push((member.name, key));
+        }
+        end
+    }
+
+    /// Reads a key and its colon.
+    fn member(&mut self, key: usize) -> Option<Member<'a>> {
+        if self.byte(key) != Some(b'"') {
+            return self.broken(key, Syntax::Key);
+        }
+        match Quoted::scan(self.text, key).map(|(name, end)| (name, self.next_byte(end))) {
+            Ok((name, (Some(b':'), colon))) => {
+                Some(Member { name: name.decode(), key, value: self.next_byte(colon + 1).1 })
+            }
+            Ok((_, (_, at))) => self.broken(at, Syntax::Colon),
+            Err(at) => self.broken(at, Syntax::RestOfString),
+        }
+    }
+
+    /// Checks against `node` a member that the properties of `object` do not cover.
+    pub(super) fn undeclared(
+        &mut self,
+        object: NodeId,
+        node: NodeId,
+        member: &Member<'_>,
+        room: usize,
+    ) -> End {
+        if node == NodeId::NOTHING {
+            self.fault(member.key, Fault::UnknownKey(object))?;
+            return self.skip(member.value, room);
+        }
+        self.value(node, member.value, room)
+    }
+
+    /// Compares and drops the undeclared keys of the object that has just closed.
+    fn distinct_keys(&mut self, first: usize) -> Option<()> {
+        let keys = self.other_keys.get_mut(first..)?;
+        keys.sort_unstable();
+        let mut repeats: Vec<usize> =
+            keys.array_windows().filter(|[a, b]| a.0 == b.0).map(|[_, later]| later.1).collect();
+        self.other_keys.truncate(first);
+        repeats.sort_unstable();
+        repeats.into_iter().try_for_each(|at| self.fault(at, Fault::RepeatedKey))
+    }
+
+    #[cold]
+    fn missing(&mut self, rules: &'a ObjectRules, seen: &Seen, brace: usize) -> Option<()> {
+        for (index, (property, name)) in rules.properties.iter().zip(rules.names.iter()).enumerate() {
+            if property.required && !seen.contains(index) {
+                let has_default = property.default.is_some();
+                self.fault(brace, Fault::Missing { name, node: property.node, has_default })?;
+            }
+        }
+        Some(())
+    }
+
+    /// The members of a well-formed object. `room` is what is left inside it.
+    pub(super) fn members(&mut self, start: usize, room: usize) -> Option<Vec<Member<'a>>> {
+        let mut tokens = Tokens::new(self.text, start + 1);
+        let mut members = Vec::new();
+        while tokens.has_more() {
+            let member = self.member(tokens.at)?;
+            tokens.at = self.skip(member.value, room)?;
+            members.push(member);
+        }
+        Some(members)
+    }
+}

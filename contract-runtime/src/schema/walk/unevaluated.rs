@@ -1,0 +1,97 @@
+//! `unevaluatedProperties` and `unevaluatedItems`, which cover what no schema that passed has looked at.
+
+use std::collections::BTreeSet;
+
+use super::Walk;
+use crate::schema::node::{Node, NodeId, Step};
+
+impl<'a> Walk<'a> {
+    pub(super) fn unevaluated_properties(
+        &mut self,
+        id: NodeId,
+        rest: NodeId,
+        at: usize,
+        room: usize,
+    ) -> Option<()> {
+        if self.byte(at) != Some(b'{') {
+            return Some(());
+        }
+        let applied = self.applied(id, at, room);
+        if has_inner_step(&applied, |step| matches!(step, Step::UnevaluatedProperties(_))) {
+            return Some(());
+        }
+        let room = self.enter(at, room)?;
+        for member in self.members(at, room)? {
+            let is_evaluated = applied.iter().map(|node| &node.object).any(|rules| {
+                rules.additional.is_some()
+                    || rules.property(&member.name).is_some_and(|property| property.node.is_some())
+                    || rules.patterns.iter().any(|(pattern, _)| pattern.is_match(&member.name))
+            });
+            if !is_evaluated {
+                self.undeclared(id, rest, &member, room)?;
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn unevaluated_items(
+        &mut self,
+        id: NodeId,
+        rest: NodeId,
+        at: usize,
+        room: usize,
+    ) -> Option<()> {
+        if self.byte(at) != Some(b'[') {
+            return Some(());
+        }
+        let applied = self.applied(id, at, room);
+        if has_inner_step(&applied, |step| matches!(step, Step::UnevaluatedItems(_))) {
+            return Some(());
+        }
+        let room = self.enter(at, room)?;
+        for (index, item) in self.item_starts(at, room)?.into_iter().enumerate() {
+            let is_evaluated = applied.iter().map(|node| &node.array).any(|rules| {
+                rules.items.is_some()
+                    || index < rules.prefix.len()
+                    || rules.contains.is_some_and(|(wanted, _)| self.attempt(wanted, item, room).is_some())
+            });
+            if !is_evaluated {
+                self.value(rest, item, room)?;
+            }
+        }
+        Some(())
+    }
+
+    /// The node `id`, and then every node that it applies to the value at `at` with success.
+    fn applied(&mut self, id: NodeId, at: usize, room: usize) -> Vec<&'a Node> {
+        let graph = self.graph;
+        let (mut applied, mut visited, mut pending) = (Vec::new(), BTreeSet::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            if !visited.insert(id) {
+                continue;
+            }
+            applied.push(&graph[id]);
+            for step in &graph[id].steps {
+                match step {
+                    Step::All(other) => pending.push(*other),
+                    Step::Union(union) => {
+                        pending
+                            .extend(union.branches.iter().filter(|&&b| self.attempt(b, at, room).is_some()));
+                    }
+                    Step::If { condition, then, .. } if self.attempt(*condition, at, room).is_some() => {
+                        pending.extend([condition, then]);
+                    }
+                    Step::If { otherwise, .. } => pending.push(*otherwise),
+                    Step::Dependent { key, then } if self.has_key(key, at, room) => pending.push(*then),
+                    _ => {}
+                }
+            }
+        }
+        applied
+    }
+}
+
+/// Whether an applied node other than the first has such a step, and so has left nothing unevaluated.
+fn has_inner_step(applied: &[&Node], is_wanted: fn(&Step) -> bool) -> bool {
+    applied.iter().skip(1).flat_map(|node| &node.steps).any(is_wanted)
+}
