@@ -40,6 +40,8 @@ pub struct InputSchema {
     graph: Graph,
     /// Whether a Rust type stands behind the schema, which supplies its own defaults.
     is_typed: bool,
+    /// What is wrong with the first default that breaks its own schema.
+    unfit_default: Option<SchemaError>,
 }
 
 /// Arguments that have passed, in which every number is written as the function will receive it.
@@ -69,8 +71,18 @@ impl InputSchema {
     pub(crate) fn compile(strict: StrictSchema) -> Result<Self, SchemaError> {
         let mut graph = compile(strict.annotated(), Purpose::Arguments)?;
         let values: Vec<_> = graph.defaults.iter().map(|default| as_argument(&graph, default)).collect();
-        graph.defaults.iter_mut().zip(values).for_each(|(default, value)| default.value = value);
-        Ok(Self { strict, graph, is_typed: true })
+        let mut unfit_default = None;
+        for (default, value) in graph.defaults.iter_mut().zip(values) {
+            if let (Some(stated), None) = (&default.value, &value) {
+                let reason = format!(
+                    "its default, {stated}, is outside its own schema, so a write could not run with it; \
+                     change one of them"
+                );
+                unfit_default.get_or_insert(SchemaError::new(&default.path, reason));
+            }
+            default.value = value;
+        }
+        Ok(Self { strict, graph, is_typed: true, unfit_default })
     }
 
     /// The whole strict schema, before any provider's rules are applied.
@@ -81,6 +93,12 @@ impl InputSchema {
 
     pub(crate) fn strict(&self) -> &StrictSchema {
         &self.strict
+    }
+
+    /// Refuses a default that the canonical form cannot fill in, since an approver could not be shown it.
+    pub(crate) fn require_known_defaults(&self) -> Result<(), SchemaError> {
+        self.strict.require_known_defaults()?;
+        self.unfit_default.clone().map_or(Ok(()), Err)
     }
 
     /// Checks `text` against the schema and deserializes it. No code of `T` runs before all of it has passed.
@@ -170,7 +188,7 @@ fn edits<'a>(
 
 /// A stated default with its numbers settled. One that breaks its own schema is never filled in.
 fn as_argument(graph: &Graph, default: &FieldDefault) -> Option<String> {
-    let stated = default.value.as_deref().filter(|&value| value != "null")?;
+    let stated = default.value.as_deref()?;
     let notes = walk::check(graph, default.node, stated, Limits::MAX_DEPTH)?;
     splice(stated, edits(graph, &notes, false), usize::MAX)
 }

@@ -18,7 +18,7 @@ mod node;
 mod output;
 mod pattern;
 mod problems;
-mod strict;
+pub(crate) mod strict;
 mod text;
 mod walk;
 

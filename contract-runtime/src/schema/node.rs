@@ -313,6 +313,7 @@ pub(super) struct Property {
 
 /// The default that `null` stands for in one field.
 pub(super) struct FieldDefault {
+    pub(super) path: String,
     pub(super) node: NodeId,
     /// Its JSON text, if the schema gives it.
     pub(super) value: Option<String>,

@@ -42,8 +42,8 @@ impl<'s> Compiler<'s> {
             }
             let mut path = path.to_owned();
             push_key(&mut path, name);
-            let node = self.subschema(schema, path);
-            declared.push((name.as_str(), node, self.default(schema, node)));
+            let node = self.subschema(schema, path.clone());
+            declared.push((name.as_str(), node, self.default(schema, node, path)));
         }
         let any_key = &if path.is_empty() { "*".to_owned() } else { format!("{path}.*") };
         let mut patterns = Vec::new();
@@ -60,11 +60,15 @@ impl<'s> Compiler<'s> {
         })
     }
 
-    fn default(&mut self, schema: &Value, node: NodeId) -> Option<usize> {
+    fn default(&mut self, schema: &Value, node: NodeId, path: String) -> Option<usize> {
         if self.purpose != Purpose::Arguments || schema.get(NULL_IS_DEFAULT) != Some(&Value::Bool(true)) {
             return None;
         }
-        self.graph.defaults.push(FieldDefault { node, value: schema.get("default").map(Value::to_string) });
+        self.graph.defaults.push(FieldDefault {
+            path,
+            node,
+            value: schema.get("default").filter(|value| !value.is_null()).map(Value::to_string),
+        });
         Some(self.graph.defaults.len() - 1)
     }
 }

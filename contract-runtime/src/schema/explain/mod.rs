@@ -110,7 +110,9 @@ impl Explainer<'_> {
     fn mismatch(self, nodes: &[NodeId], at: usize) -> String {
         let mut tokens = Tokens::new(self.text, at);
         let kind = tokens.peek().map(Kinds::starting_with);
-        let message = format!("expected {}, got {}", self.expected(kind).any_of(nodes), self.given(at));
+        let takes_numbers = nodes.iter().any(|&node| self.graph[node].kinds.meets(Kinds::NUMBER));
+        let given = self.given(at, if takes_numbers { "another number" } else { "a number" });
+        let message = format!("expected {}, got {given}", self.expected(kind).any_of(nodes));
         if self.author == Author::Tool || kind != Some(Kinds::STRING) {
             return message;
         }
@@ -127,7 +129,7 @@ impl Explainer<'_> {
     }
 
     /// What stands at `at`, in few words however long it is.
-    fn given(self, at: usize) -> String {
+    fn given(self, at: usize, unquoted_number: &str) -> String {
         let mut tokens = Tokens::new(self.text, at);
         let may_quote = |text: &str| self.author == Author::Reader && text.len() <= LONGEST_ECHO;
         let counted =
@@ -148,7 +150,7 @@ impl Explainer<'_> {
             first => match tokens.token() {
                 token if may_quote(token) || token == "null" => token.into(),
                 _ if matches!(first, Some(b't' | b'f')) => "a boolean".into(),
-                _ => "some other number".into(),
+                _ => unquoted_number.into(),
             },
         }
     }
