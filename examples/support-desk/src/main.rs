@@ -1,3 +1,62 @@
-//! A support agent for a small shop.
+//! The command line of the support desk.
 
-fn main() {}
+use std::{io, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use support_desk::{
+    commands::{answer, approvals, resume, tools, tour},
+    desk::Storage,
+};
+use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+
+/// A support agent for a small shop. With no command it gives a tour, which needs no key, network or input.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the tools in a provider's format
+    Tools(tools::Args),
+    /// Answer the calls in a provider's reply, and print the result messages
+    Answer(answer::Args),
+    /// List and decide on the writes that models have asked for
+    Approvals(approvals::Args),
+    /// Run an approved proposal
+    Resume(resume::Args),
+}
+
+async fn run(Cli { command, storage }: Cli) -> Result<()> {
+    match command {
+        None => tour::run().await,
+        Some(Command::Tools(args)) => tools::run(&args),
+        Some(Command::Answer(args)) => answer::run(args, &storage).await,
+        Some(Command::Approvals(args)) => approvals::run(args, &storage).await,
+        Some(Command::Resume(args)) => resume::run(args, &storage).await,
+    }
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).from_env_lossy();
+    let in_colour = io::IsTerminal::is_terminal(&io::stderr());
+    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(in_colour).with_writer(io::stderr).init();
+
+    match run(Cli::parse()).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // A reader such as `head` that has seen enough needs no message.
+            if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+            {
+                eprintln!("error: {error:#}");
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

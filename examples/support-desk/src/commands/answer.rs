@@ -1,0 +1,70 @@
+//! `support-desk answer`
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use contract_runtime::{
+    Provider,
+    approval::visible,
+    provider::{Reply, ReplyLimits, StopReason},
+};
+
+use crate::{
+    desk::{Desk, Storage},
+    terminal::say_json,
+};
+
+/// The command's options.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The wire format of the reply
+    #[arg(long, value_name = "NAME", value_parser = super::provider_parser())]
+    provider: Provider,
+    /// The customer who is signed in, such as user-a
+    #[arg(long)]
+    user: String,
+    /// The input is a stream of events, not one JSON reply
+    #[arg(long)]
+    stream: bool,
+    /// The reply, or - for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+}
+
+/// Runs the reply's reads, holds its writes, and prints one result for each call.
+pub async fn run(args: Args, storage: &Storage) -> Result<()> {
+    let source =
+        if args.file == Path::new("-") { "standard input".into() } else { args.file.to_string_lossy() };
+    let reply =
+        read_reply(&args).with_context(|| format!("cannot read a reply from {}", visible(&source)))?;
+    if !matches!(reply.stop_reason(), StopReason::Calls | StopReason::Done) {
+        eprintln!("No call was run: the reply did not finish normally ({}).", reply.stop_reason());
+    }
+
+    let desk = Desk::open(storage).await?;
+    let (session, mut outcomes) = (desk.session(&args.user), Vec::new());
+    for call in reply.calls() {
+        let outcome = desk.toolbox.dispatch(&session, call).await;
+        if let Some(proposal) = outcome.proposal() {
+            eprintln!("A write is held; see `support-desk approvals show {}`.", proposal.id());
+        }
+        outcomes.push(outcome);
+    }
+    say_json(&reply.result_messages(&outcomes)?)
+}
+
+fn read_reply(Args { provider, stream, file, .. }: &Args) -> Result<Reply> {
+    let input: Box<dyn Read> =
+        if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
+    let limits = ReplyLimits::default();
+    let limit = if *stream { limits.stream_bytes() } else { limits.bytes() };
+    let mut bytes = Vec::new();
+    input.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= limit, "it is over the limit of {limit} bytes");
+    let text = String::from_utf8(bytes).context("it is not UTF-8")?;
+    Ok(if *stream { provider.parse_stream(&text)? } else { provider.parse_reply(&text)? })
+}

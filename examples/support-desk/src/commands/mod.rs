@@ -1,0 +1,18 @@
+//! One module for each command.
+
+#![expect(clippy::missing_errors_doc, reason = "a command's error is its message to the user")]
+
+pub mod answer;
+pub mod approvals;
+pub mod resume;
+pub mod tools;
+pub mod tour;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use contract_runtime::Provider;
+
+/// Reads `--provider`, and lists its values in `--help`.
+fn provider_parser() -> impl TypedValueParser<Value = Provider> {
+    PossibleValuesParser::new(Provider::ALL.iter().map(|provider| provider.as_str()))
+        .try_map(|name| name.parse())
+}

@@ -1,0 +1,19 @@
+//! `support-desk tools`
+
+use anyhow::Result;
+use contract_runtime::{Approvals, Provider};
+
+use crate::{terminal::say_json, tools::toolbox};
+
+/// The command's options.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The wire format
+    #[arg(long, value_name = "NAME", value_parser = super::provider_parser())]
+    provider: Provider,
+}
+
+/// Prints what goes under a request's `tools` key.
+pub fn run(args: &Args) -> Result<()> {
+    say_json(&toolbox(Approvals::in_memory().0)?.export(args.provider)?)
+}
