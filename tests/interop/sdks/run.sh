@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# The vendors' SDKs judge exports, output formats and whole requests, offline.
+source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+suite=tests/interop/sdks
+
+python_env "$suite"
+node_env "$suite"
+lint_python "$suite"
+tsc --project "$suite"
+
+build_workspace
+python -B "$suite/check.py" "$TARGET/debug/support-desk" "$TARGET/debug/examples/sdk_samples"
