@@ -5,9 +5,7 @@
 use serde_json::{Map, Value};
 
 use super::{dialect::Dialect, pattern, prose};
-
-const NULL_IS_DEFAULT: &str = "x-null-is-default";
-const TYPE_BOUNDS: &str = "x-type-bounds";
+use crate::schema::{NULL_IS_DEFAULT, TYPE_BOUNDS};
 
 type Keywords = Map<String, Value>;
 
