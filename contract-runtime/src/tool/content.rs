@@ -55,10 +55,6 @@ impl<T> Content<T> {
         self.parts.push(Part::Image(image));
         self
     }
-
-    pub(super) fn into_inner(self) -> (T, Vec<Part>) {
-        (self.data, self.parts)
-    }
 }
 
 /// A piece of a result that is not structured data.

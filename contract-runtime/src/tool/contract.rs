@@ -85,7 +85,7 @@ impl Contract {
         let in_arguments = |error| format!("in its arguments, {error}");
         let input = input.map_err(in_arguments)?;
         if declared.effect == Effect::Write {
-            input.strict().require_known_defaults().map_err(in_arguments)?;
+            input.require_known_defaults().map_err(in_arguments)?;
         }
         let output = output.map_err(|error| format!("in its result, {error}"))?;
         Ok(Self { declared, input, output })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 
 use super::{
     Entry, Toolbox, read,
@@ -61,10 +61,18 @@ impl<C: Sync> Toolbox<C> {
 
     /// [`resume`](Self::resume), with cancellation and progress.
     pub async fn resume_with(&self, context: &C, proposal: ProposalId, controls: Controls) -> Outcome {
-        match &self.shared.write_path {
-            Some(path) => path.resume(self, context, proposal, controls).await.0,
-            None => write::unknown_proposal().answering("".into()),
+        let observation = Observation::start();
+        let span = observation.as_ref().map_or_else(Span::none, Observation::span);
+        let (outcome, tool) = match &self.shared.write_path {
+            Some(path) => path.resume(self, context, proposal, controls).instrument(span).await,
+            None => (write::unknown_proposal().answering("".into()), None),
+        };
+        if let Some(observation) = observation {
+            observation.span().record("contract.proposal.id", tracing::field::display(proposal));
+            observation.describe(tool, None);
+            observation.finish(tool, &outcome);
         }
+        outcome
     }
 
     async fn answer(&self, context: &C, call: &Call, token: Option<&Token>, controls: Controls) -> Outcome {

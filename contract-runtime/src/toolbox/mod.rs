@@ -127,6 +127,11 @@ impl<C> Toolbox<C> {
         Some(decoded.unwrap_or_else(|panicked| Err(crate::schema::Problems::one("", panicked.to_string()))))
     }
 
+    #[cfg(feature = "testing")]
+    pub(crate) fn limits_of(&self, name: &str) -> Option<&crate::schema::Limits> {
+        self.entry(name).map(|tool| &tool.limits)
+    }
+
     fn entry(&self, name: &str) -> Option<&Arc<Entry<C>>> {
         self.shared.by_name.get(name)
     }

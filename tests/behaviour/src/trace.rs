@@ -62,7 +62,12 @@ impl Trace {
     #[must_use]
     pub fn events(&self, level: Level) -> Vec<String> {
         let recorded = self.recorder.lock();
-        recorded.events.iter().filter(|(at, _)| *at == level).map(|(_, fields)| format!("{:?}", fields.0)).collect()
+        recorded
+            .events
+            .iter()
+            .filter(|(at, _)| *at == level)
+            .map(|(_, fields)| format!("{:?}", fields.0))
+            .collect()
     }
 
     /// The events at error level.
