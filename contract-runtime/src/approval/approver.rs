@@ -178,7 +178,9 @@ impl Approver {
                 (Action::Reconcile(Finding::NotApplied), Some(end)) => {
                     return Err(ApprovalError::StillInGrace(end.since(now)));
                 }
-                (Action::Reconcile(Finding::Succeeded), _) => after(store.last_success(&record).await?, now),
+                (Action::Reconcile(Finding::Succeeded), _) => {
+                    after(store.last_success(&record).await?.1, now)
+                }
                 _ => now,
             };
             if let Some(decided) = store.apply(&record, step, at).await? {

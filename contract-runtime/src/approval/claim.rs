@@ -35,6 +35,14 @@ pub(crate) enum Claimed {
     Fenced(ProposalState),
 }
 
+pub(crate) enum Standing {
+    Good,
+    /// An identical write has succeeded that the approver was not told of.
+    Overtaken,
+    /// The claim's deadline has passed.
+    Overdue,
+}
+
 impl Approvals {
     pub(crate) async fn load(&self, id: ProposalId) -> Result<Option<Record>, LedgerError> {
         self.store().get(id).await
@@ -103,12 +111,20 @@ impl Claim {
         Err(contended())
     }
 
-    /// Whether an identical write has succeeded that the approver was not told of. Ask it with the claim held: the
-    /// fence then keeps the answer true.
-    pub(crate) async fn is_overtaken(&mut self) -> Result<bool, LedgerError> {
-        self.last_success = self.approvals.store().last_success(&self.record).await?;
+    /// The last word before the body. Ask it with the claim held: the fence then keeps the answer true.
+    pub(crate) async fn standing(&mut self) -> Result<Standing, LedgerError> {
+        let now;
+        (now, self.last_success) = self.approvals.store().last_success(&self.record).await?;
         let time = |success: Option<Success>| success.map(|success| success.at);
-        Ok(time(self.last_success) > time(self.record.terms.repeat_of))
+        // A machine that has slept learns it only from the ledger's clock.
+        let overdue = self.record.time_left().is_zero() || self.record.row.lapses_at <= Some(now);
+        Ok(if time(self.last_success) > time(self.record.terms.repeat_of) {
+            Standing::Overtaken
+        } else if overdue {
+            Standing::Overdue
+        } else {
+            Standing::Good
+        })
     }
 
     /// Records the ending, if the row has not got further. `false` means that it is not this attempt's row.
@@ -116,7 +132,7 @@ impl Claim {
         for _ in 0..ROUNDS {
             if self.in_doubt || self.record.state() != ProposalState::Running {
                 let Some(record) = self.approvals.load(self.record.id()).await? else { return Ok(false) };
-                self.last_success = self.approvals.store().last_success(&record).await?;
+                (_, self.last_success) = self.approvals.store().last_success(&record).await?;
                 self.record = record;
             }
             if !self.record.belongs_to(self.attempt) {

@@ -40,7 +40,7 @@ pub use crate::tool::{
     Digest, ParseError, Preview, PreviewField, Proposal, ProposalId, ProposalState, visible,
 };
 
-pub(crate) use claim::{Claim, Claimed};
+pub(crate) use claim::{Claim, Claimed, Standing};
 pub(crate) use machine::Ending;
 pub(crate) use propose::Proposed;
 pub(crate) use record::Record;

@@ -87,10 +87,14 @@ impl Store {
         Ok(records.into_iter().find(|record| record.id() == id))
     }
 
-    /// The last identical write that succeeded.
-    pub(super) async fn last_success(&self, record: &Record) -> Result<Option<Success>, LedgerError> {
-        let (_, records) = self.find(Lookup { effect: Some(record.row.effect), ..Lookup::default() }).await?;
-        Ok(records.iter().find_map(Record::as_success))
+    /// The time, and the last identical write that has succeeded by then.
+    pub(super) async fn last_success(
+        &self,
+        record: &Record,
+    ) -> Result<(Timestamp, Option<Success>), LedgerError> {
+        let (read, records) =
+            self.find(Lookup { effect: Some(record.row.effect), ..Lookup::default() }).await?;
+        Ok((read.now, records.iter().find_map(Record::as_success)))
     }
 
     /// Writes the lapses of up to `limit` rows, and says whether there may be more.

@@ -17,10 +17,10 @@ use super::{
     texts,
 };
 use crate::{
-    approval::{Approvals, Claim, Claimed, Ending, Record},
+    approval::{Approvals, Claim, Claimed, Ending, Record, Standing},
     tool::{
         Approved, Caller, Controls, Gate, Invocation, OutcomeKind, Verdict,
-        handler::{Bound, BoxFuture, Finish, Scope},
+        handler::{Bound, BoxFuture, Finish},
     },
     toolbox::{
         Entry, gates,
@@ -66,6 +66,7 @@ pub(super) async fn in_own_task<C: Caller>(
 impl<C: Caller> Run<C> {
     async fn carry_out(&self, mut claim: Claim, mut reply: Reply) {
         let (tool, limits) = (&*self.tool, &self.tool.limits);
+        // The body borrows these, so they must outlive `bound`.
         let (invocation, approved);
         let mut bound = match self.admit(claim.record()).await {
             Ok(bound) => bound,
@@ -130,7 +131,7 @@ impl<C: Caller> Run<C> {
         };
         // Cancelling only signals a claimed write, so it must not cut these hooks short.
         let invocation = self.invocation(claim.record().time_left(), Controls::new());
-        let scope: Scope<'_, C> = self.tool.scope(&self.context, &invocation);
+        let scope = self.tool.scope(&self.context, &invocation);
 
         gates::validate(bound, scope).await.map_err(|verdict| match verdict.kind() {
             OutcomeKind::Rejected => {
@@ -138,17 +139,18 @@ impl<C: Caller> Run<C> {
             }
             _ => released(verdict),
         })?;
-        if claim.is_overtaken().await.map_err(|error| released(ledger_failed(name, &error)))? {
-            return Err(outdated("an identical change succeeded after this was proposed"));
-        }
-        let (record, terms) = (claim.record(), claim.record().terms());
+        let terms = claim.record().terms();
         if describe::target(bound, scope, &terms.principal).await.map_err(released)? != terms.target
             || describe::summary(bound, scope).await.map_err(released)? != terms.summary
         {
             return Err(outdated("its preview has changed since it was approved"));
         }
-        match record.approver() {
-            Some(approver) if !invocation.is_cancelled() => Ok(Approved::new(record.id(), approver.clone())),
+        let standing = claim.standing().await.map_err(|error| released(ledger_failed(name, &error)))?;
+        match (standing, claim.record().approver()) {
+            (Standing::Overtaken, _) => {
+                Err(outdated("an identical change succeeded after this was proposed"))
+            }
+            (Standing::Good, Some(approver)) => Ok(Approved::new(claim.record().id(), approver.clone())),
             _ => Err(released(gates::no_answer(
                 name,
                 Gate::Execution,
