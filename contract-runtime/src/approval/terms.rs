@@ -6,7 +6,10 @@ use super::{
     ledger::Timestamp,
     message::{Message, sha256},
 };
-use crate::tool::{Contract, Digest, Principal, ProposalId};
+use crate::{
+    schema::canonical_json,
+    tool::{Contract, Digest, Principal, ProposalId},
+};
 
 /// All that an approver agrees to, besides the arguments. This is the `terms` of a row.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +97,8 @@ impl Terms {
 
 pub(crate) fn fingerprint(contract: &Contract) -> Digest {
     let schema = contract.input_schema().strict().without_prose().to_string();
+    // A schema too deep for the canonical form still has one text, since its members keep their order.
+    let schema = canonical_json(&schema).unwrap_or(schema);
     Message::new("contract").field(schema).field(contract.version()).hash()
 }
 

@@ -1,9 +1,13 @@
 //! Ways to finish a write for programs that hold calls and no tokens, such as a server or a paused loop.
 
+use std::sync::Arc;
+
+use tracing::Instrument;
+
 use super::{WriteCall, unknown_proposal};
 use crate::{
-    tool::{Call, Controls, Outcome, ProposalId, ProposalState},
-    toolbox::Toolbox,
+    tool::{Call, Controls, Outcome, ProposalId, ProposalState, Verdict},
+    toolbox::{Entry, Toolbox, telemetry::Observation},
 };
 
 impl<C: Sync> Toolbox<C> {
@@ -18,18 +22,19 @@ impl<C: Sync> Toolbox<C> {
         proposal: ProposalId,
         controls: Controls,
     ) -> Outcome {
-        let call_id = call.shared_id();
-        let Some((tool, path)) =
-            self.entry(call.name()).and_then(|tool| Some((tool, tool.write_path.as_ref()?)))
-        else {
-            let stopped =
-                self.entry(call.name()).map_or_else(|| self.unsupported(call.name()), |_| unknown_proposal());
-            return stopped.answering(call_id);
+        let tool = self.entry(call.name());
+        let resumed = async {
+            let verdict = match tool {
+                Some(tool) => resume_for(tool, context, call, proposal, controls).await,
+                None => self.unsupported(call.name()),
+            };
+            verdict.answering(call.shared_id())
         };
-        let coerced = tool.coerce(call.arguments());
-        let arguments = coerced.as_ref().map_or(call.arguments(), |(strict, _)| strict);
-        let write = WriteCall { tool, context, call_id: call.shared_id(), arguments, controls };
-        path.resume_call(write, proposal).await.answering(call_id)
+        let Some(observation) = Observation::start() else { return resumed.await };
+        observation.describe(tool.map(Arc::as_ref), Some(call.arguments()));
+        let outcome = resumed.instrument(observation.span()).await;
+        observation.finish(tool.map(Arc::as_ref), &outcome);
+        outcome
     }
 
     /// [`dispatch`](Self::dispatch), except that a write runs if a person has already approved this very call.
@@ -43,4 +48,18 @@ impl<C: Sync> Toolbox<C> {
             None => outcome,
         }
     }
+}
+
+async fn resume_for<C: Sync>(
+    tool: &Arc<Entry<C>>,
+    context: &C,
+    call: &Call,
+    proposal: ProposalId,
+    controls: Controls,
+) -> Verdict {
+    let Some(path) = &tool.write_path else { return unknown_proposal() };
+    let coerced = tool.coerce(call.arguments());
+    let arguments = coerced.as_ref().map_or(call.arguments(), |(strict, _)| strict);
+    path.resume_call(WriteCall { tool, context, call_id: call.shared_id(), arguments, controls }, proposal)
+        .await
 }
