@@ -58,7 +58,8 @@ pub fn tools(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
     }
     let tools: Vec<_> = block.functions().filter_map(|function| take_method(function, &mut errors)).collect();
     let implementation = expand::tools_impl(&runtime, &block, errors.is_empty().then_some(&tools));
-    quote!(#errors #block #implementation)
+    let import = expand::use_tool_import(&runtime);
+    quote!(#errors #block #implementation #import)
 }
 
 /// Reads a method's `#[tool]` and removes it, or gives `None` for an ordinary method.

@@ -18,6 +18,10 @@ impl Errors {
         self.0.push(error);
     }
 
+    pub fn report(&mut self, result: syn::Result<()>) {
+        self.0.extend(result.err());
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -30,7 +34,7 @@ impl ToTokens for Errors {
 }
 
 /// The known word that `word` is probably a misspelling of.
-pub fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let word = word.to_lowercase();
     let scored = known.iter().map(|known| (strsim::jaro_winkler(&word, known), *known));
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)

@@ -79,8 +79,8 @@ pub fn tools_impl(runtime: &TokenStream, block: &ImplBlock, tools: Option<&Vec<T
     let (self_ty, effect, bounds) = (&block.self_ty, effect(tools), context_bounds(tools));
     let parameters = block.generics.params.iter();
     let predicates = block.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-    // On a type with no parameters the compiler checks this at once, so its error points at the type.
-    let shared = quote::quote_spanned!(at(self_ty)=> #self_ty: __contract::Receiver);
+    // `for<..>` leaves the check to the registration, so that it is made once.
+    let shared = quote::quote_spanned!(at(self_ty)=> for<'__a> #self_ty: __contract::Receiver);
     let receiver = local("receiver");
     let definitions = tools.iter().map(|tool| {
         let (lints, definition) = (lint_levels(&tool.attrs), spec::method(tool, &block.generics, &receiver));
@@ -102,6 +102,21 @@ pub fn tools_impl(runtime: &TokenStream, block: &ImplBlock, tools: Option<&Vec<T
                     let #receiver = __contract::Arc::new(self);
                     __contract::Vec::from([#(#definitions),*])
                 }
+            }
+        };
+    }
+}
+
+/// `#[tools]` removes each method's `#[tool]`, which would leave the user's import of it unused. This uses that
+/// import if there is one, and ours if not.
+pub fn use_tool_import(runtime: &TokenStream) -> TokenStream {
+    quote! {
+        #[allow(unused_imports)]
+        const _: () = {
+            use #runtime::__private::tool;
+            {
+                use self::*;
+                use tool as _;
             }
         };
     }

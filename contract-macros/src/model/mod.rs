@@ -6,7 +6,9 @@ mod parameter;
 pub use options::{Effect, Hook, HookKind, Options, literal};
 pub use parameter::{Parameter, Source, is_field_attr};
 use proc_macro2::TokenStream;
-use syn::{Attribute, Expr, FnArg, Meta, Signature};
+use quote::quote;
+use serde_derive_internals::{Ctxt, Derive, ast::Container, attr::Field};
+use syn::{Attribute, Expr, FnArg, LitStr, Meta, Signature};
 
 use crate::{errors::Errors, syntax::Function};
 
@@ -44,6 +46,27 @@ impl Tool {
         self.parameters.iter().filter(move |parameter| parameter.source == source)
     }
 
+    /// The keys that serde reads, after renames and with aliases, in the order of the parameters.
+    ///
+    /// Serde's own attribute parser works them out, so this also finds what is wrong with a `#[serde(..)]`.
+    pub fn json_keys(&self) -> syn::Result<Vec<LitStr>> {
+        let fields = self.parameters_from(Source::Model).map(|parameter| {
+            let (attrs, name) =
+                (parameter.attrs.iter().filter(|attr| attr.path().is_ident("serde")), parameter.name());
+            quote!(#(#attrs)* #name: _)
+        });
+        let rename_all = self.options.rename_all.iter();
+        let input =
+            syn::parse2(quote!(#(#[serde(rename_all = #rename_all)])* struct Arguments { #(#fields),* }))?;
+
+        let context = Ctxt::new();
+        let parsed = Container::from_ast(&context, &input, Derive::Deserialize, &self.sig.ident);
+        context.check()?;
+        let fields = parsed.iter().flat_map(|parsed| parsed.data.all_fields()).map(|field| &field.attrs);
+        let read = fields.filter(|field| !field.skip_deserializing() && !field.flatten());
+        Ok(read.flat_map(Field::aliases).map(|key| LitStr::new(&key.value, key.span)).collect())
+    }
+
     pub fn writes(&self) -> bool {
         matches!(self.options.effect, Some((Effect::Write, _)))
     }
@@ -56,7 +79,7 @@ pub fn option_tokens(attr: &Attribute, errors: &mut Errors) -> TokenStream {
         Meta::Path(_) => TokenStream::new(),
         Meta::NameValue(_) => {
             errors.at(attr, "options go in parentheses: `#[tool(read)]`");
-            quote::quote!(read)
+            quote!(read)
         }
     }
 }

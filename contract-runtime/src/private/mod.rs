@@ -10,20 +10,22 @@
 
 mod arguments;
 mod description;
+mod fields;
 mod handler;
 mod hook;
 mod inputs;
 mod returns;
 mod spec;
 
-pub use std::{marker::Sync, sync::Arc, vec::Vec};
+pub use std::{marker::Sync, result::Result, sync::Arc, vec::Vec};
 
 pub use arguments::{Argument, Decoder};
 pub use contract_macros::{tool, tools};
+pub use fields::deserialize_fields;
 pub use hook::{authorized, displayed, hook, validated};
 pub use returns::probe;
 pub use schemars::{self, JsonSchema};
-pub use serde::{self, Deserialize};
+pub use serde::{self, Deserialize, Deserializer};
 pub use spec::{Receiver, Spec};
 
 pub use crate::tool::{Definition, Provides, Reads, Tool, Tools, Writes};

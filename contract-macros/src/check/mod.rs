@@ -1,11 +1,13 @@
 //! The rules that a signature can break. Each message names the fix.
 
+mod parameters;
+
 use quote::ToTokens;
-use syn::{Expr, Lit, ReceiverKind, ReturnType, Safety, Type, ext::IdentExt};
+use syn::{Expr, Lit, ReceiverKind, ReturnType, Safety, ext::IdentExt};
 
 use crate::{
-    errors::{Errors, suggestion},
-    model::{Effect, HookKind, Parameter, Source, Tool, is_field_attr, literal},
+    errors::Errors,
+    model::{Effect, HookKind, Parameter, Source, Tool, literal},
     types,
 };
 
@@ -18,22 +20,7 @@ const RULES: &[fn(&Tool, &mut Errors)] = &[
     names_its_result,
     takes_approved_if_it_writes,
     previews_only_if_it_writes,
-    has_valid_parameters,
-];
-
-const SERDE_KEYS: &[&str] = &[
-    "alias",
-    "bound",
-    "default",
-    "deserialize_with",
-    "flatten",
-    "rename",
-    "serialize_with",
-    "skip",
-    "skip_deserializing",
-    "skip_serializing",
-    "skip_serializing_if",
-    "with",
+    parameters::are_valid,
 ];
 
 pub fn function(tool: &Tool, errors: &mut Errors) {
@@ -192,82 +179,4 @@ fn takes_shared_self(tool: &Tool, errors: &mut Errors) {
             "a tool takes `&self`, since calls run at the same time; keep what changes in a `Mutex`";
         errors.at(receiver, message);
     }
-}
-
-fn has_valid_parameters(tool: &Tool, errors: &mut Errors) {
-    for parameter in &tool.parameters {
-        let mistake = match (types::find(&parameter.ty, types::is_impl_trait), parameter.source) {
-            (Some(opaque), _) => mistake(
-                opaque,
-                "`impl Trait` makes a tool generic, and it has one schema; use a concrete type",
-            ),
-            (None, Source::Model) => mistake_in_argument(parameter),
-            (None, _) => mistake_in_supplied(parameter),
-        };
-        if let Some(error) = mistake {
-            errors.push(error);
-        }
-    }
-}
-
-#[expect(clippy::unnecessary_wraps, reason = "every caller returns it as it is")]
-fn mistake(tokens: impl ToTokens, message: impl std::fmt::Display) -> Option<syn::Error> {
-    Some(syn::Error::new_spanned(tokens, message))
-}
-
-fn mistake_in_argument(parameter: &Parameter) -> Option<syn::Error> {
-    if let Some(borrowed) = types::find(&parameter.ty, types::is_borrowed) {
-        return mistake(borrowed, advice_for_borrowed(borrowed));
-    }
-    // `Approved` by value has its own rule.
-    if parameter.name().is_none() && !types::is_named(&parameter.ty, "Approved") {
-        return mistake(&parameter.pattern, "the model needs a name for this parameter; write `name: Type`");
-    }
-    if let Some(key) = parameter.keys("serde").iter().find(|key| !SERDE_KEYS.iter().any(|known| key == known))
-    {
-        let advice = suggestion(&key.to_string(), SERDE_KEYS);
-        return mistake(key, format!("`#[serde({key})]` does not apply to a parameter; {advice}"));
-    }
-    // With one of these keys, the written type is not what the model sends.
-    if !parameter.has_key(&["with", "schema_with", "skip", "skip_deserializing"])
-        && let Some(map) = types::find(&parameter.ty, types::is_map)
-    {
-        return mistake(
-            map,
-            "a strict schema cannot express a map, since it lists every key; \
-             use `Entries<K, V>`, which the model writes as a list of `{key, value}`",
-        );
-    }
-    None
-}
-
-fn advice_for_borrowed(borrowed: &Type) -> String {
-    let referent = types::without_reference(borrowed);
-    let advice = match referent {
-        _ if types::is_named(referent, "str") || types::is_named(referent, "String") => "use `String`",
-        _ if types::is_named(referent, "Path") => "use `PathBuf`",
-        Type::Slice(_) => "use a `Vec`",
-        _ if matches!(borrowed, Type::Reference(_)) => {
-            "remove the `&`, or add `#[context]` if the server supplies it"
-        }
-        _ => "use a type with no lifetime, such as `String`",
-    };
-    format!("a parameter from the model must be owned; {advice}")
-}
-
-fn mistake_in_supplied(parameter: &Parameter) -> Option<syn::Error> {
-    if types::shared_referent(&parameter.ty).is_none() {
-        return mistake(
-            &parameter.ty,
-            "this parameter is shared between calls, so take it by `&`, with no `mut`",
-        );
-    }
-    let attrs = || parameter.attrs.iter();
-    if let Some(attr) =
-        attrs().find(|attr| attr.path().is_ident("context") && attr.meta.require_path_only().is_err())
-    {
-        return mistake(attr, "`#[context]` takes no options; the parameter's type says what it needs");
-    }
-    let attr = attrs().find(|attr| is_field_attr(attr) && !attr.path().is_ident("doc"))?;
-    mistake(attr, "the model does not supply this parameter, so the attribute would do nothing; remove it")
 }
