@@ -3,6 +3,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::Generics;
 
 use crate::{
     check, conditional,
@@ -23,7 +24,7 @@ pub fn tool(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
         return both;
     }
 
-    let tool = Tool::new(options, &function);
+    let tool = Tool::new(options, &function, &Generics::default());
     expand::clean(&mut function, &tool);
     if let Some(receiver) = tool.sig.receiver() {
         errors
@@ -56,21 +57,23 @@ pub fn tools(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
             "`#[tools]` goes on a type's own `impl` block; call the trait's methods from there",
         );
     }
-    let tools: Vec<_> = block.functions().filter_map(|function| take_method(function, &mut errors)).collect();
+    let outer = block.generics.clone();
+    let tools: Vec<_> =
+        block.functions().filter_map(|function| take_method(function, &outer, &mut errors)).collect();
     let implementation = expand::tools_impl(&runtime, &block, errors.is_empty().then_some(&tools));
     let import = expand::use_tool_import(&runtime);
     quote!(#errors #block #implementation #import)
 }
 
 /// Reads a method's `#[tool]` and removes it, or gives `None` for an ordinary method.
-fn take_method(function: &mut Function, errors: &mut Errors) -> Option<Tool> {
+fn take_method(function: &mut Function, outer: &Generics, errors: &mut Errors) -> Option<Tool> {
     let attrs: Vec<_> = function.attrs.extract_if(.., |attr| syntax::is_tool(attr)).collect();
     let (attr, repeats) = attrs.split_first()?;
     if let Some(repeat) = repeats.first() {
         errors.at(repeat, "a method takes one `#[tool]`; put all the options in it");
     }
     let options = Options::parse(model::option_tokens(attr, errors), errors);
-    let tool = Tool::new(options, function);
+    let tool = Tool::new(options, function, outer);
     expand::clean(function, &tool);
     check::method(&tool, errors);
     Some(tool)

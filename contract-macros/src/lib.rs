@@ -14,13 +14,13 @@ mod types;
 
 use proc_macro::TokenStream;
 
-/// Makes an async function a tool.
+#[doc = include_str!("tool.md")]
 #[proc_macro_attribute]
 pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::tool(&options.into(), item.into()).into()
 }
 
-/// Makes the `#[tool]` methods of an `impl` block a set of tools.
+#[doc = include_str!("tools.md")]
 #[proc_macro_attribute]
 pub fn tools(options: TokenStream, item: TokenStream) -> TokenStream {
     attribute::tools(&options.into(), item.into()).into()

@@ -6,7 +6,7 @@ use syn::{Error, Ident, Result, Type};
 
 use crate::{
     errors::{Errors, suggestion},
-    model::{Parameter, Source, Tool, is_field_attr},
+    model::{Key, Parameter, Source, Tool, is_field_attr},
     types,
 };
 
@@ -77,8 +77,10 @@ fn is_argument(parameter: &Parameter) -> Result<()> {
         let message = "the model needs a name for this parameter; write `name: Type`";
         return Err(Error::new_spanned(&parameter.pattern, message));
     }
-    has_known_keys(parameter, "serde", SERDE_KEYS)?;
-    has_known_keys(parameter, "schemars", &[SCHEMARS_KEYS, SERDE_KEYS].concat())?;
+    for key in parameter.keys() {
+        is_known(&key)?;
+        suits_its_type(&key, parameter)?;
+    }
     holds_no_map(parameter)
 }
 
@@ -94,11 +96,28 @@ fn is_owned(ty: &Type) -> Result<()> {
     Err(Error::new_spanned(borrowed, format!("a parameter from the model must be owned; {advice}")))
 }
 
-fn has_known_keys(parameter: &Parameter, owner: &str, known: &[&str]) -> Result<()> {
-    let is_known = |key: &Ident| known.iter().any(|known| key == known);
-    let Some(key) = parameter.keys(owner).into_iter().find(|key| !is_known(key)) else { return Ok(()) };
-    let advice = suggestion(&key.to_string(), known);
-    Err(Error::new(key.span(), format!("`#[{owner}({key})]` does not apply to a parameter; {advice}")))
+fn is_known(key: &Key) -> Result<()> {
+    let Key { owner, name, .. } = key;
+    let known = [SERDE_KEYS, if *owner == "schemars" { SCHEMARS_KEYS } else { &[] }].concat();
+    if key.is_one_of(&known) {
+        return Ok(());
+    }
+    let advice = suggestion(&name.to_string(), &known);
+    Err(Error::new(name.span(), format!("`#[{owner}({name})]` does not apply to a parameter; {advice}")))
+}
+
+/// The struct of arguments cannot name a block's generics, so no function of the user's can work on that field.
+fn suits_its_type(key: &Key, parameter: &Parameter) -> Result<()> {
+    if parameter.is_generic && (key.is_one_of(Key::CUSTOM) || (key.is_one_of(Key::DEFAULT) && key.has_value))
+    {
+        let message = format!(
+            "this `{}` needs a concrete type, and the parameter's depends on the `impl` block; \
+             put the attribute on a field of a struct of your own",
+            key.name
+        );
+        return Err(Error::new(key.name.span(), message));
+    }
+    Ok(())
 }
 
 fn holds_no_map(parameter: &Parameter) -> Result<()> {

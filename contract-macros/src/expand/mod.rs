@@ -83,7 +83,7 @@ pub fn tools_impl(runtime: &TokenStream, block: &ImplBlock, tools: Option<&Vec<T
     let shared = quote::quote_spanned!(at(self_ty)=> for<'__a> #self_ty: __contract::Receiver);
     let receiver = local("receiver");
     let definitions = tools.iter().map(|tool| {
-        let (lints, definition) = (lint_levels(&tool.attrs), spec::method(tool, &block.generics, &receiver));
+        let (lints, definition) = (lint_levels(&tool.attrs), spec::method(tool, &receiver));
         quote!(#(#lints)* { #definition })
     });
     let lints = lint_levels(&block.attrs);

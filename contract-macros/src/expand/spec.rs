@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Generics, Ident, ReturnType, ext::IdentExt};
+use syn::{Ident, ReturnType, ext::IdentExt};
 
 use super::{
     arguments::{self, Arguments},
@@ -15,18 +15,18 @@ use crate::{
 
 /// Statements that end in the tool's `Definition`.
 pub fn function(tool: &Tool) -> TokenStream {
-    let spec = spec(tool, &Generics::default(), &quote!(()));
+    let spec = spec(tool, &quote!(()));
     quote!(#spec.function())
 }
 
 /// The same for a method of the value in `receiver`.
-pub fn method(tool: &Tool, outer: &Generics, receiver: &Ident) -> TokenStream {
-    let spec = spec(tool, outer, &quote!(Self));
+pub fn method(tool: &Tool, receiver: &Ident) -> TokenStream {
+    let spec = spec(tool, &quote!(Self));
     quote!(#spec.method(&#receiver))
 }
 
-fn spec(tool: &Tool, outer: &Generics, receiver_ty: &TokenStream) -> TokenStream {
-    let Arguments { items, decoder } = arguments::expand(tool, outer);
+fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
+    let Arguments { items, decoder } = arguments::expand(tool);
     let (name, docs) = (tool.sig.ident.unraw().to_string(), tool.docs());
     let returns = returns(tool);
     let body = body(tool, &returns);

@@ -4,11 +4,11 @@ mod options;
 mod parameter;
 
 pub use options::{Effect, Hook, HookKind, Options, literal};
-pub use parameter::{Parameter, Source, is_field_attr};
+pub use parameter::{Key, Parameter, Source, is_field_attr};
 use proc_macro2::TokenStream;
 use quote::quote;
 use serde_derive_internals::{Ctxt, Derive, ast::Container, attr::Field};
-use syn::{Attribute, Expr, FnArg, LitStr, Meta, Signature};
+use syn::{Attribute, Expr, FnArg, Generics, LitStr, Meta, Signature};
 
 use crate::{errors::Errors, syntax::Function};
 
@@ -21,9 +21,9 @@ pub struct Tool {
 }
 
 impl Tool {
-    pub fn new(options: Options, function: &Function) -> Self {
+    pub fn new(options: Options, function: &Function, outer: &Generics) -> Self {
         let parameters = function.sig.inputs.iter().filter_map(|input| match input {
-            FnArg::Typed(typed) => Some(Parameter::new(typed)),
+            FnArg::Typed(typed) => Some(Parameter::new(typed, outer)),
             FnArg::Receiver(_) => None,
         });
         Self {

@@ -1,7 +1,7 @@
-use proc_macro2::TokenTree;
-use syn::{Attribute, Ident, Meta, Pat, PatType, Type};
+use quote::ToTokens;
+use syn::{Attribute, Generics, Ident, Meta, Pat, PatType, Token, Type, punctuated::Punctuated};
 
-use crate::types;
+use crate::{syntax::mentions, types};
 
 /// Who supplies a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,10 +17,12 @@ pub struct Parameter {
     pub attrs: Vec<Attribute>,
     pub pattern: Pat,
     pub ty: Type,
+    /// Whether its type names `Self` or a generic of its `impl` block.
+    pub is_generic: bool,
 }
 
 impl Parameter {
-    pub fn new(typed: &PatType) -> Self {
+    pub fn new(typed: &PatType, outer: &Generics) -> Self {
         let referent = types::without_reference(&typed.ty);
         let is_reference = matches!(types::peel(&typed.ty), Type::Reference(_));
         let source = if typed.attrs.iter().any(|attr| attr.path().is_ident("context")) {
@@ -32,7 +34,16 @@ impl Parameter {
         } else {
             Source::Model
         };
-        Self { source, attrs: typed.attrs.clone(), pattern: (*typed.pat).clone(), ty: (*typed.ty).clone() }
+        let (attrs, pattern, ty) = (typed.attrs.clone(), (*typed.pat).clone(), (*typed.ty).clone());
+        let names = outer
+            .type_params()
+            .map(|ty| &ty.ident)
+            .chain(outer.const_params().map(|constant| &constant.ident));
+        let is_generic = names
+            .map(Ident::to_string)
+            .chain(["Self".into()])
+            .any(|name| mentions(ty.to_token_stream(), &name));
+        Self { source, attrs, pattern, ty, is_generic }
     }
 
     /// `None` for `_` and for a pattern that takes the value apart.
@@ -43,26 +54,45 @@ impl Parameter {
         }
     }
 
-    /// The keys in its attributes named `owner`: `#[serde(default, rename = "n")]` has `default` and `rename`.
-    pub fn keys(&self, owner: &str) -> Vec<Ident> {
+    /// The keys in its `#[serde]` and `#[schemars]` attributes.
+    pub fn keys(&self) -> Vec<Key> {
         let mut keys = Vec::new();
-        for attr in self.attrs.iter().filter(|attr| attr.path().is_ident(owner)) {
-            let Meta::List(list) = &attr.meta else { continue };
-            let tokens: Vec<_> = list.tokens.clone().into_iter().collect();
+        for attr in &self.attrs {
+            let owner = ["serde", "schemars"].into_iter().find(|owner| attr.path().is_ident(owner));
+            let (Some(owner), Meta::List(list)) = (owner, &attr.meta) else { continue };
+            // What does not parse is left for the derives to report.
             let entries =
-                tokens.split(|token| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ','));
-            keys.extend(entries.filter_map(|entry| match entry.first() {
-                Some(TokenTree::Ident(key)) => Some(key.clone()),
-                _ => None,
+                list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).unwrap_or_default();
+            keys.extend(entries.iter().filter_map(|entry| {
+                let has_value = entry.require_path_only().is_err();
+                Some(Key { owner, name: entry.path().get_ident()?.clone(), has_value })
             }));
         }
         keys
     }
 
-    /// Whether a `#[serde]` or `#[schemars]` attribute has one of these keys.
-    pub fn has_key(&self, wanted: &[&str]) -> bool {
-        let mut keys = self.keys("serde").into_iter().chain(self.keys("schemars"));
-        keys.any(|key| wanted.iter().any(|wanted| key == wanted))
+    pub fn has_key(&self, names: &[&str]) -> bool {
+        self.keys().iter().any(|key| key.is_one_of(names))
+    }
+}
+
+/// One entry of an attribute: `#[serde(default, rename = "n")]` has `default` and `rename`.
+pub struct Key {
+    pub owner: &'static str,
+    pub name: Ident,
+    pub has_value: bool,
+}
+
+impl Key {
+    /// With one of these, the user's own code decodes or describes the field, so its type may have no derives.
+    pub const CUSTOM: &[&str] =
+        &["bound", "deserialize_with", "schema_with", "skip", "skip_deserializing", "with"];
+
+    /// With one of these, the derives handle a value of the field's real type, to put its default in the schema.
+    pub const DEFAULT: &[&str] = &["default", "serialize_with", "skip_serializing_if"];
+
+    pub fn is_one_of(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.name == name)
     }
 }
 
