@@ -13,9 +13,9 @@ use crate::{
     syntax::{self, Function, ImplBlock},
 };
 
-pub fn tool(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
+pub fn tool(option_tokens: &TokenStream, item: &TokenStream) -> TokenStream {
     let Ok(mut function) = syn::parse2::<Function>(item.clone()) else {
-        return misplaced(&item, "`#[tool]` goes on an async function; an `impl` block takes `#[tools]`");
+        return misplaced(item, "`#[tool]` goes on an async function; an `impl` block takes `#[tools]`");
     };
     let mut errors = Errors::default();
     let options = Options::parse(option_tokens.clone(), &mut errors);
@@ -37,9 +37,9 @@ pub fn tool(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
     quote!(#errors #function #marker #implementation)
 }
 
-pub fn tools(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
+pub fn tools(option_tokens: &TokenStream, item: &TokenStream) -> TokenStream {
     let Ok(mut block) = syn::parse2::<ImplBlock>(item.clone()) else {
-        return misplaced(&item, "`#[tools]` goes on an `impl` block; a function takes `#[tool]`");
+        return misplaced(item, "`#[tools]` goes on an `impl` block; a function takes `#[tool]`");
     };
     let mut errors = Errors::default();
     let options = Options::parse(option_tokens.clone(), &mut errors);
@@ -60,7 +60,7 @@ pub fn tools(option_tokens: &TokenStream, item: TokenStream) -> TokenStream {
     let outer = block.generics.clone();
     let tools: Vec<_> =
         block.functions().filter_map(|function| take_method(function, &outer, &mut errors)).collect();
-    let implementation = expand::tools_impl(&runtime, &block, errors.is_empty().then_some(&tools));
+    let implementation = expand::tools_impl(&runtime, &block, if errors.is_empty() { &tools } else { &[] });
     let import = expand::use_tool_import(&runtime);
     quote!(#errors #block #implementation #import)
 }

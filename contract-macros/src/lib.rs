@@ -17,11 +17,11 @@ use proc_macro::TokenStream;
 #[doc = include_str!("tool.md")]
 #[proc_macro_attribute]
 pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute::tool(&options.into(), item.into()).into()
+    attribute::tool(&options.into(), &item.into()).into()
 }
 
 #[doc = include_str!("tools.md")]
 #[proc_macro_attribute]
 pub fn tools(options: TokenStream, item: TokenStream) -> TokenStream {
-    attribute::tools(&options.into(), item.into()).into()
+    attribute::tools(&options.into(), &item.into()).into()
 }

@@ -14,12 +14,6 @@ use crate::model::{Key, Parameter, Source, Tool, is_field_attr};
 /// Each field nests a type one level deeper, and the compiler's recursion has a limit.
 const MOST_PLAIN_FIELDS: usize = 16;
 
-pub struct Arguments {
-    pub items: TokenStream,
-    /// An expression that gives the runtime's `Decoder` for the struct.
-    pub decoder: TokenStream,
-}
-
 #[derive(Default)]
 struct Fields<'a> {
     declarations: Vec<TokenStream>,
@@ -58,7 +52,8 @@ impl<'a> Fields<'a> {
     }
 }
 
-pub fn expand(tool: &Tool) -> Arguments {
+/// A block that declares the struct and gives the runtime's `Decoder` for it.
+pub fn decoder(tool: &Tool) -> TokenStream {
     let mut fields = Fields::default();
     for parameter in tool.parameters_from(Source::Model) {
         fields.push(parameter);
@@ -70,9 +65,19 @@ pub fn expand(tool: &Tool) -> Arguments {
         let bound = bounds.to_string();
         quote!(#[derive(__contract::Deserialize)] #[serde(bound = #bound)] #[schemars(bound = #bound)])
     });
+    // Schemars writes a bare `Some` for a default, and the user may have one of their own.
+    let some = derived.is_some().then(|| {
+        quote!(
+            #[allow(unused_imports)]
+            use ::core::option::Option::Some;
+        )
+    });
     // Schemars ignores `bound` on a struct that is not generic.
     let constant = (!defaulted.is_empty()).then(|| quote!(const __GENERIC: bool = true));
+    let span = if let [only] = defaulted[..] { at(only) } else { at(&tool.sig.ident) };
+    let call = quote_spanned!(span=> __decoder::<#(#substituted),*>());
     let items = quote! {
+        #some
         #(type #aliases = #defaulted;)*
 
         #[derive(__contract::JsonSchema)]
@@ -87,8 +92,7 @@ pub fn expand(tool: &Tool) -> Arguments {
             __contract::Decoder::NEW
         }
     };
-    let span = if let [only] = defaulted[..] { at(only) } else { at(&tool.sig.ident) };
-    Arguments { items, decoder: quote_spanned!(span=> __decoder::<#(#substituted),*>()) }
+    quote!({ #items #call })
 }
 
 /// One call in place of serde's derive, if no attribute needs the derive.

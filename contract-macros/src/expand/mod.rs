@@ -73,9 +73,7 @@ pub fn tool_impl(runtime: &TokenStream, tool: &Tool, is_valid: bool) -> TokenStr
     }
 }
 
-/// `tools` is `None` after a mistake.
-pub fn tools_impl(runtime: &TokenStream, block: &ImplBlock, tools: Option<&Vec<Tool>>) -> TokenStream {
-    let tools = tools.map_or(&[][..], Vec::as_slice);
+pub fn tools_impl(runtime: &TokenStream, block: &ImplBlock, tools: &[Tool]) -> TokenStream {
     let (self_ty, effect, bounds) = (&block.self_ty, effect(tools), context_bounds(tools));
     let parameters = block.generics.params.iter();
     let predicates = block.generics.where_clause.iter().flat_map(|clause| &clause.predicates);

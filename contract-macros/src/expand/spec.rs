@@ -4,16 +4,13 @@ use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Ident, ReturnType, ext::IdentExt};
 
-use super::{
-    arguments::{self, Arguments},
-    at, generated, local,
-};
+use super::{arguments, at, generated, local};
 use crate::{
     model::{Hook, HookKind, Parameter, Source, Tool},
     types,
 };
 
-/// Statements that end in the tool's `Definition`.
+/// An expression that gives the tool's `Definition`.
 pub fn function(tool: &Tool) -> TokenStream {
     let spec = spec(tool, &quote!(()));
     quote!(#spec.function())
@@ -26,7 +23,7 @@ pub fn method(tool: &Tool, receiver: &Ident) -> TokenStream {
 }
 
 fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
-    let Arguments { items, decoder } = arguments::expand(tool);
+    let decoder = arguments::decoder(tool);
     let (name, docs) = (tool.sig.ident.unraw().to_string(), tool.docs());
     let returns = returns(tool);
     let body = body(tool, &returns);
@@ -37,7 +34,6 @@ fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
     });
     let hooks = tool.options.hooks.iter().map(|each| hook(tool, each));
     quote! {
-        #items
         __contract::Spec::<#receiver_ty, __C, _>::new(#name, &[#(#docs),*], #decoder, #returns, #body)
             #write #(#settings)* #(#hooks)*
     }
@@ -61,9 +57,10 @@ fn body(tool: &Tool, returns: &TokenStream) -> TokenStream {
         Source::Approved => approved.to_token_stream(),
         Source::Context | Source::Invocation => supplied(parameter),
     });
-    let call = match tool.sig.receiver() {
-        Some(_) => quote_spanned!(at(name)=> Self::#name(#inputs.receiver(), #(#values),*)),
-        None => quote_spanned!(at(name)=> #name(#(#values),*)),
+    let call = if tool.sig.receiver().is_some() {
+        quote_spanned!(at(name)=> Self::#name(#inputs.receiver(), #(#values),*))
+    } else {
+        quote_spanned!(at(name)=> #name(#(#values),*))
     };
     let start = if tool.writes() {
         quote_spanned!(at(name)=> write(#returns, move |#approved| #call))
@@ -76,9 +73,10 @@ fn body(tool: &Tool, returns: &TokenStream) -> TokenStream {
 
 fn supplied(parameter: &Parameter) -> TokenStream {
     let (inputs, ty) = (local("inputs"), types::without_reference(&parameter.ty));
-    match parameter.source {
-        Source::Context => quote!(#inputs.context::<#ty>()),
-        _ => quote!(#inputs.invocation()),
+    if parameter.source == Source::Context {
+        quote!(#inputs.context::<#ty>())
+    } else {
+        quote!(#inputs.invocation())
     }
 }
 
@@ -86,7 +84,8 @@ fn supplied(parameter: &Parameter) -> TokenStream {
 /// need not be `Sync`. The rest is fetched inside, where a panic in the user's `Provides` is caught.
 fn hook(tool: &Tool, Hook { kind, key, expr }: &Hook) -> TokenStream {
     let (inputs, arguments, this) = (local("inputs"), local("arguments"), local("self"));
-    let fields = tool.parameters_from(Source::Model).map(Parameter::name);
+    let names: Vec<_> = tool.parameters_from(Source::Model).filter_map(Parameter::name).collect();
+    let fields = names.iter().copied().map(generated);
     let others = tool.parameters_from(Source::Context).chain(tool.parameters_from(Source::Invocation));
     let mut bindings: Vec<_> = others
         .map(|parameter| {
@@ -117,7 +116,7 @@ fn hook(tool: &Tool, Hook { kind, key, expr }: &Hook) -> TokenStream {
     quote! {
         .#key(|#inputs, #arguments| {
             #[allow(unused_variables)]
-            let __Arguments { #(#fields),* } = #arguments;
+            let (#(#names,)*) = (#(&#arguments.#fields,)*);
             #future
         })
     }

@@ -48,17 +48,15 @@ fn first_heading(lines: &[&str]) -> Option<usize> {
         let text = if indent(line) < 4 { line.trim_start() } else { "" };
         let (marks, rest) = leading_marks(text);
         let is_fence = marks.len() >= 3 && marks.starts_with(['`', '~']) && !rest.contains('`');
+        let is_heading = marks.starts_with('#') && marks.len() <= 6 && (rest.is_empty() || indent(rest) > 0);
+        let is_underline =
+            follows_text && marks.len() >= 2 && marks.starts_with(['=', '-']) && rest.is_empty();
         match open_fence {
             Some(fence) if marks.starts_with(fence) && rest.is_empty() => open_fence = None,
-            Some(_) => {}
             None if is_fence => open_fence = Some(marks),
-            None if marks.starts_with('#') && marks.len() <= 6 && (rest.is_empty() || indent(rest) > 0) => {
-                return Some(index);
-            }
-            None if follows_text && marks.len() >= 2 && marks.starts_with(['=', '-']) && rest.is_empty() => {
-                return index.checked_sub(1);
-            }
-            None => {}
+            None if is_heading => return Some(index),
+            None if is_underline => return index.checked_sub(1),
+            _ => {}
         }
         follows_text = !text.is_empty() && !is_fence;
     }

@@ -2,7 +2,6 @@
 
 #![expect(
     missing_debug_implementations,
-    clippy::missing_errors_doc,
     clippy::must_use_candidate,
     clippy::return_self_not_must_use,
     reason = "only generated code uses these items"

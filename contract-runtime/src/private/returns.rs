@@ -4,6 +4,8 @@
 //! tries [`Probe`] before the [`Bare`] that it derefs to. The bounds sit on the methods, where lookup ignores
 //! them, so a `Result` with an unusable error is a compile error and never falls through.
 
+#![expect(clippy::unused_self, reason = "`self` is there for method lookup")]
+
 use std::{any::type_name, marker::PhantomData, ops::Deref};
 
 use crate::{
