@@ -29,7 +29,7 @@ struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     fn push(&mut self, parameter: &'a Parameter) {
-        let (name, ty) = (parameter.name(), &parameter.ty);
+        let (name, ty) = (parameter.name().map(generated), &parameter.ty);
         let has_default = parameter.has_key(Key::DEFAULT);
         let stand_in = format_ident!("__T{}", self.declarations.len());
         let field = if parameter.has_key(Key::CUSTOM) {
@@ -48,7 +48,11 @@ impl<'a> Fields<'a> {
             quote!(#name: #stand_in)
         };
         let attrs = parameter.attrs.iter().filter(|attr| is_field_attr(attr));
-        self.declarations.push(quote!(#(#attrs)* #field));
+        // Schemars drops a constraint that does not suit the type. This list lets `build()` notice.
+        let kinds = parameter.constraints();
+        let expected =
+            (!kinds.is_empty()).then(|| quote!(#[schemars(extend("x-constraints" = [#(#kinds),*]))]));
+        self.declarations.push(quote!(#(#attrs)* #expected #field));
     }
 }
 

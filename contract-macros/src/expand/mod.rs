@@ -78,7 +78,7 @@ pub fn tools_impl(runtime: &TokenStream, block: &ImplBlock, tools: &[Tool]) -> T
     let parameters = block.generics.params.iter();
     let predicates = block.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     // `for<..>` leaves the check to the registration, so that it is made once.
-    let shared = quote::quote_spanned!(at(self_ty)=> for<'__a> #self_ty: __contract::Receiver);
+    let shared = quote::quote_spanned!(at(self_ty)=> for<'__a> Self: __contract::Receiver);
     let receiver = local("receiver");
     let definitions = tools.iter().map(|tool| {
         let (lints, definition) = (lint_levels(&tool.attrs), spec::method(tool, &receiver));

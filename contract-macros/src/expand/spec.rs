@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Ident, ReturnType, ext::IdentExt};
+use syn::{Block, Expr, Ident, ReturnType, Stmt, ext::IdentExt};
 
 use super::{arguments, at, generated, local};
 use crate::{
@@ -102,12 +102,15 @@ fn hook(tool: &Tool, Hook { kind, key, expr }: &Hook) -> TokenStream {
 
     let answer = match kind {
         HookKind::Authorize => quote_spanned!(at(expr)=> __contract::authorized(#value)),
+        HookKind::Validate if leaves_error_open(expr) => {
+            quote_spanned!(at(expr)=> __contract::validated::<__contract::Answer<()>>(#value))
+        }
         HookKind::Validate => quote_spanned!(at(expr)=> __contract::validated(#value)),
         HookKind::Preview | HookKind::Target => quote_spanned!(at(expr)=> __contract::displayed(&(#value))),
     };
     let future = quote_spanned! {at(key)=>
         __contract::hook(async move {
-            #[allow(unused_variables)]
+            #[allow(non_snake_case, unused_variables)]
             let (#(#patterns,)*) = (#(#values,)*);
             #answer
         })
@@ -115,10 +118,31 @@ fn hook(tool: &Tool, Hook { kind, key, expr }: &Hook) -> TokenStream {
     let key = generated(key);
     quote! {
         .#key(|#inputs, #arguments| {
-            #[allow(unused_variables)]
+            #[allow(non_snake_case, unused_variables)]
             let (#(#names,)*) = (#(&#arguments.#fields,)*);
             #future
         })
+    }
+}
+
+/// Whether every branch ends in a bare `Ok(..)` or returns, as in `{ check()?; Ok(()) }`. Nothing then tells the
+/// compiler the error's type.
+fn leaves_error_open(expr: &Expr) -> bool {
+    let in_block = |block: &Block| match block.stmts.last() {
+        Some(Stmt::Expr(last, _)) => leaves_error_open(last),
+        _ => false,
+    };
+    match expr {
+        Expr::Call(call) => matches!(&*call.func, Expr::Path(function) if function.path.is_ident("Ok")),
+        Expr::Return(_) => true,
+        Expr::Group(group) => leaves_error_open(&group.expr),
+        Expr::Block(block) => in_block(&block.block),
+        Expr::Match(choice) => choice.arms.iter().all(|arm| leaves_error_open(&arm.body)),
+        Expr::If(choice) => {
+            in_block(&choice.then_branch)
+                && choice.else_branch.iter().all(|(_, other)| leaves_error_open(other))
+        }
+        _ => false,
     }
 }
 

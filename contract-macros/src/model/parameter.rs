@@ -59,11 +59,8 @@ impl Parameter {
         let mut keys = Vec::new();
         for attr in &self.attrs {
             let owner = ["serde", "schemars"].into_iter().find(|owner| attr.path().is_ident(owner));
-            let (Some(owner), Meta::List(list)) = (owner, &attr.meta) else { continue };
-            // What does not parse is left for the derives to report.
-            let entries =
-                list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).unwrap_or_default();
-            keys.extend(entries.iter().filter_map(|entry| {
+            let Some(owner) = owner else { continue };
+            keys.extend(entries(&attr.meta).iter().filter_map(|entry| {
                 let has_value = entry.require_path_only().is_err();
                 Some(Key { owner, name: entry.path().get_ident()?.clone(), has_value })
             }));
@@ -71,9 +68,34 @@ impl Parameter {
         keys
     }
 
+    /// The kinds of constraint in its `#[schemars]` attributes, such as `range` and `inner.length`.
+    pub fn constraints(&self) -> Vec<String> {
+        let attrs = self.attrs.iter().filter(|attr| attr.path().is_ident("schemars"));
+        attrs.flat_map(|attr| constraints_in(&attr.meta)).collect()
+    }
+
     pub fn has_key(&self, names: &[&str]) -> bool {
         self.keys().iter().any(|key| key.is_one_of(names))
     }
+}
+
+/// What is between an attribute's parentheses. What does not parse is left for the derives to report.
+fn entries(meta: &Meta) -> Punctuated<Meta, Token![,]> {
+    meta.require_list()
+        .and_then(|list| list.parse_args_with(Punctuated::parse_terminated))
+        .unwrap_or_default()
+}
+
+fn constraints_in(meta: &Meta) -> Vec<String> {
+    let kinds = entries(meta).into_iter().flat_map(|entry| {
+        match entry.path().get_ident().map(Ident::to_string).as_deref() {
+            Some(kind @ ("range" | "length")) => vec![kind.to_owned()],
+            Some("pattern" | "regex" | "contains") => vec!["pattern".to_owned()],
+            Some("inner") => constraints_in(&entry).iter().map(|kind| format!("inner.{kind}")).collect(),
+            _ => Vec::new(),
+        }
+    });
+    kinds.collect()
 }
 
 /// One entry of an attribute: `#[serde(default, rename = "n")]` has `default` and `rename`.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::inputs::Inputs;
 use crate::tool::{ToolError, handler::BoxFuture};
 
-type Answer<T> = Result<T, ToolError>;
+pub type Answer<T> = Result<T, ToolError>;
 
 pub type HookFn<S, C, A, T> = for<'a> fn(Inputs<'a, S, C>, &'a A) -> BoxFuture<'a, Answer<T>>;
 
@@ -55,7 +55,7 @@ impl<E: Into<ToolError>> Validity for Result<(), E> {
     }
 }
 
-pub fn validated(answer: impl Validity) -> Answer<()> {
+pub fn validated<V: Validity>(answer: V) -> Answer<()> {
     answer.into_answer()
 }
 
