@@ -48,15 +48,7 @@ pub fn tools(option_tokens: &TokenStream, item: &TokenStream) -> TokenStream {
         return both;
     }
 
-    if let Some(key) = options.keys.iter().find(|key| *key != "crate") {
-        errors.at(key, format!("`#[tools]` takes only `crate`; put `{key}` in each method's `#[tool(..)]`"));
-    }
-    if let Some((implemented, _)) = &block.implemented {
-        errors.at(
-            implemented,
-            "`#[tools]` goes on a type's own `impl` block; call the trait's methods from there",
-        );
-    }
+    check::block(&block, &options, &mut errors);
     let outer = block.generics.clone();
     let tools: Vec<_> =
         block.functions().filter_map(|function| take_method(function, &outer, &mut errors)).collect();

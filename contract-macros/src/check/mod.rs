@@ -7,7 +7,8 @@ use syn::{Expr, Lit, ReceiverKind, ReturnType, Safety, ext::IdentExt};
 
 use crate::{
     errors::Errors,
-    model::{Effect, HookKind, Parameter, Source, Tool, literal},
+    model::{Effect, HookKind, Options, Parameter, Source, Tool, literal},
+    syntax::ImplBlock,
     types,
 };
 
@@ -34,6 +35,22 @@ pub fn method(tool: &Tool, errors: &mut Errors) {
     takes_shared_self(tool, errors);
     if let Some(key) = tool.options.keys.iter().find(|key| *key == "crate") {
         errors.at(key, "`crate` goes on the block: `#[tools(crate = ..)]`");
+    }
+}
+
+pub fn block(block: &ImplBlock, options: &Options, errors: &mut Errors) {
+    if let Some(key) = options.keys.iter().find(|key| *key != "crate") {
+        errors.at(key, format!("`#[tools]` takes only `crate`; put `{key}` in each method's `#[tool(..)]`"));
+    }
+    if let Some((implemented, _)) = &block.implemented {
+        let message = "`#[tools]` goes on a type's own `impl` block; call the trait's methods from there";
+        errors.at(implemented, message);
+    }
+    if let Some(borrowed) = types::find(&block.self_ty, types::is_borrowed) {
+        errors.at(
+            borrowed,
+            "a toolbox keeps this value, so it cannot borrow; write `'static` for its lifetimes",
+        );
     }
 }
 
