@@ -1,0 +1,12 @@
+use contract_runtime::{Toolbox, tool};
+
+/// # Find
+/// Find an order.
+#[tool(read)]
+async fn find(id: String) -> String {
+    id
+}
+
+fn main() {
+    let _ = Toolbox::<()>::builder().tool::<find>().build();
+}

@@ -1,0 +1,10 @@
+use contract_runtime::{Toolbox, tool};
+
+#[tool(read)]
+async fn find(id: String) -> String {
+    id
+}
+
+fn main() {
+    let _ = Toolbox::<()>::builder().tool::<find>().build();
+}

@@ -1,0 +1,6 @@
+use contract_runtime::tool;
+
+#[tool(read)]
+struct Find;
+
+fn main() {}

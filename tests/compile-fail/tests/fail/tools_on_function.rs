@@ -1,0 +1,6 @@
+use contract_runtime::tools;
+
+#[tools]
+async fn find() {}
+
+fn main() {}
