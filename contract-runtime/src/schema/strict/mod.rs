@@ -25,7 +25,10 @@ use serde_json::Value;
 
 use super::{InputSchema, Limits, SchemaError};
 pub use entries::Entries;
+pub(crate) use node::Bound;
 use node::{Document, Origin};
+pub(crate) use numbers::format_range;
+pub(crate) use read::pointer;
 use probe::Parser;
 use write::Form;
 
@@ -99,6 +102,11 @@ impl StrictSchema {
     /// The schema as users see it: standard keywords only, and no `default`.
     pub(crate) fn plain(&self) -> &Value {
         &self.plain
+    }
+
+    /// The plain schema with its defaults, for the lock file.
+    pub(crate) fn with_defaults(&self) -> Value {
+        write::schema(&self.document, Form::WithDefaults)
     }
 
     /// The schema without its prose, for a contract's fingerprint. Stored approvals depend on every byte.

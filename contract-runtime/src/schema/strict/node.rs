@@ -106,16 +106,16 @@ pub(super) struct Numeric {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Bound {
-    pub(super) value: Number,
-    pub(super) exclusive: bool,
+pub(crate) struct Bound {
+    pub(crate) value: Number,
+    pub(crate) exclusive: bool,
     /// It only restates the number's type.
-    pub(super) from_type: bool,
+    pub(crate) from_type: bool,
 }
 
 impl Bound {
     /// Whether this refuses a number that `other` allows. `inward` is `Greater` for two lower bounds.
-    pub(super) fn is_tighter(&self, other: &Self, inward: Ordering) -> bool {
+    pub(crate) fn is_tighter(&self, other: &Self, inward: Ordering) -> bool {
         match compare(&self.value, &other.value) {
             Ordering::Equal => self.exclusive && !other.exclusive,
             order => order == inward,

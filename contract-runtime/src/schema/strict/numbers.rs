@@ -9,13 +9,14 @@ use super::node::{Bound, Choice, Node, Numeric, Shape, is_empty_range};
 /// The shortest decimal that reads as `f32::MAX`.
 const F32_MAX: f64 = 3.402_823_5e38;
 
-pub(super) type Range = (Option<Bound>, Option<Bound>);
+pub(crate) type Range = (Option<Bound>, Option<Bound>);
 
 pub(super) fn is_format(format: &str) -> bool {
     format_range(format).is_some()
 }
 
-fn format_range(format: &str) -> Option<Range> {
+/// The bounds of the Rust number type that schemars gives this format.
+pub(crate) fn format_range(format: &str) -> Option<Range> {
     fn between(min: impl Into<Number>, max: impl Into<Number>) -> Range {
         (Some(of_type(min.into(), false)), Some(of_type(max.into(), false)))
     }

@@ -14,6 +14,8 @@ const MAX_JSON_DEPTH: usize = 120;
 pub(super) enum Form {
     Annotated,
     Plain,
+    /// The plain form, and what `null` stands for.
+    WithDefaults,
     /// All that changes meaning and nothing else: no descriptions or type names, and enums in sorted order.
     WithoutProse,
 }
@@ -128,7 +130,7 @@ impl Writer<'_> {
 
     fn number(&self, number: &Numeric, out: &mut Keywords) {
         out.put("enum", self.values(number.values.as_deref()));
-        out.put("format", number.format.clone().filter(|_| self.form != Form::Plain));
+        out.put("format", number.format.clone().filter(|_| matches!(self.form, Form::Annotated | Form::WithoutProse)));
         let mut from_type = Vec::new();
         for (bound, inclusive, exclusive) in
             [(&number.min, "minimum", "exclusiveMinimum"), (&number.max, "maximum", "exclusiveMaximum")]

@@ -20,7 +20,7 @@ use super::{
 };
 use keywords::Type;
 use part::Part;
-pub(super) use reference::pointer;
+pub(crate) use reference::pointer;
 
 /// How deep reading may recurse, through values, unions and references together.
 const MAX_DEPTH: usize = 100;

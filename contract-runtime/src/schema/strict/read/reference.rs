@@ -9,7 +9,7 @@ use crate::schema::{
 };
 
 /// The JSON pointer in a reference to the same document.
-pub(in crate::schema::strict) fn pointer(reference: &str) -> Option<String> {
+pub(crate) fn pointer(reference: &str) -> Option<String> {
     let mut pieces = reference.strip_prefix('#')?.split('%');
     let mut bytes = pieces.next()?.as_bytes().to_vec();
     for piece in pieces {

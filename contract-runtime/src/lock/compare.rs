@@ -1,0 +1,58 @@
+//! Compares tools, and decides which changes fail.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    Change, Impact, Report,
+    file::LockedTool,
+    schema::{self, Side},
+};
+use crate::Effect;
+
+const NEEDS_VERSION: &str = "a breaking change needs a new `version` on the tool.";
+const LOSES_APPROVAL: &str = "it would run without approval. If that is meant, write the lock file again.";
+const IS_GONE: &str = "calls to it would be refused. If that is meant, write the lock file again.";
+
+pub(super) fn tools(old: &BTreeMap<String, LockedTool>, new: &BTreeMap<String, LockedTool>) -> Report {
+    let mut changes = Vec::new();
+    for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+        let mut note = |path: &str, impact, what: &str, remedy| {
+            changes.push(Change { tool: name.clone(), path: path.into(), impact, what: what.into(), remedy });
+        };
+        match (old.get(name), new.get(name)) {
+            (Some(old), Some(new)) => tool(old, new, &mut note),
+            (Some(_), None) => note("", Impact::Breaking, "the tool was removed", Some(IS_GONE)),
+            (None, _) => note("", Impact::Compatible, "the tool was added", None),
+        }
+    }
+    Report { changes }
+}
+
+fn tool(old: &LockedTool, new: &LockedTool, note: &mut impl FnMut(&str, Impact, &str, Option<&'static str>)) {
+    let unversioned = (old.version == new.version).then_some(NEEDS_VERSION);
+    if unversioned.is_none() {
+        note("version", Impact::Compatible, &format!("{:?} became {:?}", old.version, new.version), None);
+    }
+    if old.effect != new.effect {
+        let remedy = if old.effect == Effect::Write { Some(LOSES_APPROVAL) } else { unversioned };
+        note("effect", Impact::Breaking, &format!("a {} became a {}", old.effect, new.effect), remedy);
+    }
+    if old.title != new.title {
+        note("title", Impact::ProseOnly, "it was reworded", None);
+    }
+    // A description that is included from a file has the line ends of its checkout.
+    if !old.description.lines().eq(new.description.lines()) {
+        note("description", Impact::ProseOnly, "it was reworded", None);
+    }
+
+    let mut differences = schema::differences(&old.arguments, &new.arguments, Side::Arguments);
+    match (&old.result, &new.result) {
+        (Some(old), Some(new)) => differences.extend(schema::differences(old, new, Side::Result)),
+        (Some(_), None) => note("result", Impact::Breaking, "it no longer has a schema", unversioned),
+        (None, Some(_)) => note("result", Impact::Compatible, "it now has a schema", None),
+        (None, None) => {}
+    }
+    for (path, impact, what) in differences {
+        note(&path, impact, &what, unversioned.filter(|_| impact == Impact::Breaking));
+    }
+}

@@ -1,0 +1,52 @@
+//! Makes strings that are likely to match a pattern. The checker has the last word.
+
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use super::random::Random;
+
+const MAX_BYTES: usize = 8192;
+
+/// One string. Each repetition runs its least count plus `extra`, or plus a random few.
+pub(super) fn spell(pattern: &Hir, extra: Option<u32>, random: &mut Random) -> String {
+    let mut speller = Speller { extra, random, text: String::new(), steps: 4 * MAX_BYTES };
+    speller.append(pattern);
+    speller.text
+}
+
+struct Speller<'r> {
+    extra: Option<u32>,
+    random: &'r mut Random,
+    text: String,
+    steps: usize,
+}
+
+impl Speller<'_> {
+    /// Gives `None` once the string is too long to be worth finishing.
+    fn append(&mut self, pattern: &Hir) -> Option<()> {
+        self.steps = self.steps.checked_sub(1).filter(|_| self.text.len() < MAX_BYTES)?;
+        match pattern.kind() {
+            HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
+            HirKind::Literal(literal) => self.text.push_str(&String::from_utf8_lossy(&literal.0)),
+            HirKind::Class(Class::Unicode(class)) => {
+                // Mostly printable ASCII, on which JSON Schema's `\d` and `\w` agree with Rust's.
+                let holds = |c: &char| class.ranges().iter().any(|range| (range.start()..=range.end()).contains(c));
+                let ascii: Vec<_> = (' '..='~').filter(holds).collect();
+                let edge = self.random.pick(class.ranges())?.end();
+                let common = self.random.pick(&ascii).filter(|_| self.random.up_to(31) > 0);
+                self.text.push(common.copied().unwrap_or(edge));
+            }
+            HirKind::Repetition(repetition) => {
+                let extra = self.extra.unwrap_or_else(|| self.random.up_to(4));
+                let count = repetition.min.saturating_add(extra).min(repetition.max.unwrap_or(u32::MAX));
+                (0..count).try_for_each(|_| self.append(&repetition.sub))?;
+            }
+            HirKind::Capture(capture) => self.append(&capture.sub)?,
+            HirKind::Concat(pieces) => pieces.iter().try_for_each(|piece| self.append(piece))?,
+            HirKind::Alternation(choices) => {
+                let choice = self.random.pick(choices)?;
+                self.append(choice)?;
+            }
+        }
+        Some(())
+    }
+}
