@@ -67,6 +67,8 @@ impl StrictSchema {
         if let Some(parser) = parser {
             probe::refuse_lost_values(&document, parser)?;
             formats::narrow_to_parser(&mut document, parser);
+        } else {
+            numbers::refuse_128_bits(&document)?;
         }
         document.rewrite(formats::replace_nonstandard);
         document.rewrite(numbers::bound_by_type);

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::Number;
 
-use super::node::{Bound, Choice, Node, Numeric, Shape, is_empty_range};
+use super::{SchemaError, node::{Bound, Choice, Document, Node, Numeric, Shape, is_empty_range}};
 
 /// The shortest decimal that reads as `f32::MAX`.
 const F32_MAX: f64 = 3.402_823_5e38;
@@ -69,6 +69,20 @@ fn tighter(first: Option<Bound>, second: Option<Bound>, inward: Ordering) -> Opt
         (Some(first), Some(second)) => Some(if second.is_tighter(&first, inward) { second } else { first }),
         (first, second) => first.or(second),
     }
+}
+
+pub(super) fn is_128_bits(number: &Numeric) -> bool {
+    number.format.as_deref().is_some_and(|format| format.ends_with("128"))
+}
+
+/// A run-time tool gets a `serde_json::Value`, which would round such a number.
+pub(super) fn refuse_128_bits(document: &Document) -> Result<(), SchemaError> {
+    document.visit(&mut |trail, node| match &node.shape {
+        Shape::Number(number) if is_128_bits(number) => {
+            trail.refuse("a JSON value cannot hold a 128-bit integer exactly; use a 64-bit one, or a string")
+        }
+        _ => Ok(()),
+    })
 }
 
 pub(super) fn bound_by_type(node: &mut Node) {

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{
     InputSchema, SchemaError, StrictSchema,
     node::{Choice, Definition, Document, Length, List, Node, Numeric, Object, Origin, Property, Shape},
+    numbers,
     walk::Trail,
 };
 use crate::schema::Problems;
@@ -43,7 +44,7 @@ pub(super) fn refuse_lost_values(document: &Document, parser: Parser) -> Result<
                 _ => Ok(()),
             }
         }),
-        Shape::Number(number) if is_128_bits(number) => {
+        Shape::Number(number) if numbers::is_128_bits(number) => {
             let error = decode(document, parser, trail, None).and_then(Result::err).unwrap_or_default();
             if error.contains("128 is not supported") || error.contains("did not match any variant") {
                 return trail.refuse(
@@ -55,10 +56,6 @@ pub(super) fn refuse_lost_values(document: &Document, parser: Parser) -> Result<
         }
         _ => Ok(()),
     })
-}
-
-fn is_128_bits(number: &Numeric) -> bool {
-    number.format.as_deref().is_some_and(|format| format.ends_with("128"))
 }
 
 fn takes_booleans(document: &Document, node: &Node) -> bool {

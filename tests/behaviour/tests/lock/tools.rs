@@ -1,0 +1,60 @@
+use contract_runtime::{
+    Approvals, DynamicTool, Toolbox,
+    lock::{Impact, Lock},
+};
+use serde_json::{Value, json};
+
+use crate::support::{lock, tool, worst};
+
+fn nothing() -> Value {
+    json!({"type": "object"})
+}
+
+fn write(version: u8) -> Lock {
+    let tool = DynamicTool::write("t", "Does a thing.", nothing(), |_, _| Box::pin(async { Ok(()) }));
+    Lock::of(&Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tools(tool.version(version)).build().unwrap())
+}
+
+#[test]
+fn a_breaking_change_passes_only_with_a_new_version() {
+    let changed = || tool("t", json!({"properties": {"id": {"type": "string"}}}));
+    let old = lock(tool("t", nothing()));
+    let expected = "t\n  breaking    arguments.id: the field was added, and old calls do not send it\n  \
+                    FAILS: a breaking change needs a new `version` on the tool.\nThe check fails.";
+    assert_eq!(old.compare(&lock(changed())).to_string(), expected);
+
+    let report = old.compare(&lock(changed().version(2)));
+    assert!(report.passes() && report.changes().iter().any(|change| change.impact() == Impact::Breaking));
+}
+
+#[test]
+fn a_write_turned_into_a_read_fails_whatever_its_version() {
+    let report = write(1).compare(&lock(tool("t", nothing()).version(2)));
+    assert!(!report.passes() && report.to_string().contains("without approval"), "{report}");
+}
+
+#[test]
+fn a_read_turned_into_a_write_needs_a_new_version() {
+    let read = lock(tool("t", nothing()));
+    assert_eq!(worst(&read, &write(1)), (Impact::Breaking, "effect".into()));
+    assert!(read.compare(&write(2)).passes());
+}
+
+#[test]
+fn an_added_tool_passes_and_a_removed_one_fails() {
+    let (none, one) = (Lock::of(&Toolbox::<()>::builder().build().unwrap()), lock(tool("t", nothing())));
+    assert_eq!(worst(&none, &one), (Impact::Compatible, String::new()));
+    assert_eq!(worst(&one, &none), (Impact::Breaking, String::new()));
+}
+
+#[test]
+fn a_title_and_a_description_are_prose() {
+    let reworded = DynamicTool::read("t", "Other words.", nothing(), |_| Box::pin(async { Ok(()) })).title("T");
+    assert_eq!(worst(&lock(tool("t", nothing())), &lock(reworded)), (Impact::ProseOnly, "title description".into()));
+}
+
+#[test]
+fn a_report_shows_control_characters_as_text() {
+    let odd = lock(tool("t", json!({"properties": {"\u{1b}[2J": {"type": "string"}}})));
+    assert!(odd.compare(&lock(tool("t", nothing()))).to_string().contains(r"arguments.\u{1b}[2J"));
+}

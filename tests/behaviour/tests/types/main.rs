@@ -1,0 +1,18 @@
+//! Which types and schemas work as arguments, what their strict form is, and which are refused.
+
+#![expect(dead_code, reason = "most types here exist to be described and parsed, not read")]
+
+mod attributes;
+mod constraints;
+mod contract_test;
+mod defaults;
+mod entries;
+mod enums;
+mod flatten;
+mod oracle;
+mod random_schemas;
+mod recursion;
+mod run_time;
+mod support;
+mod untagged;
+mod well_known;
