@@ -174,3 +174,34 @@ fn type_name(shape: &Shape) -> Option<&'static str> {
         Shape::Union(..) | Shape::Ref(_) => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::schema::strict::StrictSchema;
+
+    /// Stored approvals are bound to these bytes.
+    #[test]
+    fn the_form_without_prose_never_changes() {
+        let schema = StrictSchema::from_json(json!({
+            "description": "Dropped.",
+            "properties": {
+                "description": {"enum": ["b", "a"], "default": "b"},
+                "count": {"type": "integer", "format": "uint8", "minimum": 1},
+                "tree": {"$ref": "#/$defs/Tree", "description": "Dropped."},
+            },
+            "required": ["count", "tree"],
+            "$defs": {"Tree": {"type": "array", "items": {"$ref": "#/$defs/Tree"}, "maxItems": 2}},
+        }));
+        let expected = concat!(
+            r#"{"type":"object","properties":{"description":{"anyOf":[{"type":"string","enum":["a","b"]},"#,
+            r#"{"type":"null"}],"x-null-is-default":true,"default":"b"},"#,
+            r#""count":{"type":"integer","format":"uint8","minimum":1,"maximum":255},"#,
+            r##""tree":{"$ref":"#/$defs/1"}},"required":["description","count","tree"],"##,
+            r#""additionalProperties":false,"#,
+            r##""$defs":{"1":{"type":"array","items":{"$ref":"#/$defs/1"},"maxItems":2}}}"##,
+        );
+        assert_eq!(schema.unwrap().without_prose().to_string(), expected);
+    }
+}
