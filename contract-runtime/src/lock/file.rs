@@ -71,7 +71,8 @@ impl Lock {
     /// The contracts that the toolbox has now.
     #[must_use]
     pub fn of<C>(toolbox: &Toolbox<C>) -> Self {
-        let tools = toolbox.contracts().map(|contract| (contract.name().to_owned(), LockedTool::of(contract)));
+        let tools =
+            toolbox.contracts().map(|contract| (contract.name().to_owned(), LockedTool::of(contract)));
         Self(File { contract_lock: FORMAT, tools: tools.collect() })
     }
 
@@ -140,7 +141,9 @@ fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error>
 }
 
 /// A careless merge can leave a tool in the file twice, and a map would keep just the last.
-fn distinct_tools<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, LockedTool>, D::Error> {
+fn distinct_tools<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, LockedTool>, D::Error> {
     struct Tools;
 
     impl<'de> Visitor<'de> for Tools {

@@ -101,7 +101,9 @@ impl fmt::Display for Report {
         for changes in self.changes.chunk_by(|left, right| left.tool == right.tool) {
             let Some(first) = changes.first() else { continue };
             writeln!(f, "{}", Visible(&first.tool))?;
-            changes.iter().try_for_each(|change| writeln!(f, "  {:10}  {}", change.impact, change.detail()))?;
+            changes
+                .iter()
+                .try_for_each(|change| writeln!(f, "  {:10}  {}", change.impact, change.detail()))?;
             let mut remedies: Vec<_> = changes.iter().filter_map(|change| change.remedy).collect();
             remedies.dedup();
             remedies.iter().try_for_each(|remedy| writeln!(f, "  FAILS: {remedy}"))?;

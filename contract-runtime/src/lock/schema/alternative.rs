@@ -59,7 +59,11 @@ pub(super) struct Alternative<'s> {
     merged: Vec<&'s Value>,
 }
 
-pub(super) fn alternatives<'s>(root: &'s Value, schemas: &[&'s Value], steps: &mut usize) -> Option<Vec<Alternative<'s>>> {
+pub(super) fn alternatives<'s>(
+    root: &'s Value,
+    schemas: &[&'s Value],
+    steps: &mut usize,
+) -> Option<Vec<Alternative<'s>>> {
     /// What is still to be read on one way through the unions.
     #[derive(Clone)]
     enum Pending<'s> {
@@ -119,7 +123,10 @@ impl<'s> Alternative<'s> {
         }
 
         let (mut properties, mut tags) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        let declared = parts.iter().filter(|_| kind == Kind::Object).filter_map(|part| part.get("properties")?.as_object());
+        let declared = parts
+            .iter()
+            .filter(|_| kind == Kind::Object)
+            .filter_map(|part| part.get("properties")?.as_object());
         for (name, schema) in declared.flatten() {
             properties.entry(name.as_str()).or_default().push(schema);
             if let Some([only]) = listed(schema) {
@@ -133,7 +140,9 @@ impl<'s> Alternative<'s> {
     /// Adds this to `found`. An enum is one list, even if each documented value has a branch of its own.
     fn join(self, found: &mut Vec<Self>) {
         let is_bare_list = |one: &Self| {
-            let is_bare = |keyword: &String| [&STRUCTURE[..], &PROSE, &["enum", "const"]].concat().contains(&&**keyword);
+            let is_bare = |keyword: &String| {
+                [&STRUCTURE[..], &PROSE, &["enum", "const"]].concat().contains(&&**keyword)
+            };
             one.values.is_some() && one.keywords().all(is_bare)
         };
         match found.iter_mut().find(|other| other.kind == self.kind && is_bare_list(other)) {
@@ -174,7 +183,8 @@ impl<'s> Alternative<'s> {
     /// The parts that have subschemas, which stay the same however they are reached.
     pub(super) fn identity(&self) -> Vec<*const Value> {
         let holders = ["properties", "additionalProperties", "patternProperties", "items", "prefixItems"];
-        let parts = self.parts.iter().filter(|part| holders.iter().any(|keyword| part.get(keyword).is_some()));
+        let parts =
+            self.parts.iter().filter(|part| holders.iter().any(|keyword| part.get(keyword).is_some()));
         parts.map(|part| std::ptr::from_ref(*part)).collect()
     }
 
@@ -190,7 +200,9 @@ impl<'s> Alternative<'s> {
         }
         match self.tag() {
             Some((_, value)) => format!("the variant {value}"),
-            None if !self.properties.is_empty() => format!("{{{}}}", self.fields().collect::<Vec<_>>().join(", ")),
+            None if !self.properties.is_empty() => {
+                format!("{{{}}}", self.fields().collect::<Vec<_>>().join(", "))
+            }
             None => KINDS.iter().filter(|(kind, ..)| *kind == self.kind).map(|(.., name)| *name).collect(),
         }
     }
@@ -202,7 +214,9 @@ pub(super) fn is_same(left: &Value, right: &Value) -> bool {
         (Value::Number(l), Value::Number(r)) if l.is_f64() || r.is_f64() => {
             l.as_f64().zip(r.as_f64()).is_some_and(|(l, r)| (l - r).abs() <= l.abs() * 2.0 * f64::EPSILON)
         }
-        (Value::Array(l), Value::Array(r)) => l.len() == r.len() && l.iter().zip(r).all(|(l, r)| is_same(l, r)),
+        (Value::Array(l), Value::Array(r)) => {
+            l.len() == r.len() && l.iter().zip(r).all(|(l, r)| is_same(l, r))
+        }
         (Value::Object(l), Value::Object(r)) => {
             l.len() == r.len() && l.iter().all(|(key, l)| r.get(key).is_some_and(|r| is_same(l, r)))
         }

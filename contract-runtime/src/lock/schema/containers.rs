@@ -13,7 +13,8 @@ use crate::schema::strict::NULL_IS_DEFAULT;
 impl<'s> Comparison<'s> {
     pub(super) fn objects(&mut self, old: &Alternative<'s>, new: &Alternative<'s>, path: &str) -> Option<()> {
         let (required_before, required_now) = (required(old), required(new));
-        let names: BTreeSet<_> = old.fields().chain(new.fields()).chain(&required_before ^ &required_now).collect();
+        let names: BTreeSet<_> =
+            old.fields().chain(new.fields()).chain(&required_before ^ &required_now).collect();
         for name in names {
             let path = format!("{path}.{name}");
             match (old.properties.get(name), new.properties.get(name)) {
@@ -59,13 +60,17 @@ impl<'s> Comparison<'s> {
             self.note(path, Shift::Both, "the patterns of its keys changed");
             return Some(());
         }
-        before.iter().zip(after).try_for_each(|((_, before), (_, after))| self.schemas(&[before], &[after], &any_key))
+        before
+            .iter()
+            .zip(after)
+            .try_for_each(|((_, before), (_, after))| self.schemas(&[before], &[after], &any_key))
     }
 
     /// The same `null` reaches the function as another value when a default changes, comes or goes.
     fn meaning_of_null(&mut self, old: &[&'s Value], new: &[&'s Value], path: &str) {
         let is_nullable = |schema: &Value| {
-            schema["type"] == "null" || one_or_many(&schema["anyOf"]).iter().any(|branch| branch["type"] == "null")
+            schema["type"] == "null"
+                || one_or_many(&schema["anyOf"]).iter().any(|branch| branch["type"] == "null")
         };
         let (Side::Arguments, [old], [new]) = (self.side, old, new) else { return };
         let same = old[NULL_IS_DEFAULT] == new[NULL_IS_DEFAULT] && is_same(&old["default"], &new["default"]);
@@ -81,7 +86,11 @@ impl<'s> Comparison<'s> {
     }
 
     pub(super) fn arrays(&mut self, old: &Alternative<'s>, new: &Alternative<'s>, path: &str) -> Option<()> {
-        let fixed = [old, new].iter().flat_map(|list| list.each("prefixItems")).map(|items| one_or_many(items).len()).max();
+        let fixed = [old, new]
+            .iter()
+            .flat_map(|list| list.each("prefixItems"))
+            .map(|items| one_or_many(items).len())
+            .max();
         let can_reach = |list: &Alternative<'_>, index: usize| {
             list.each("maxItems").filter_map(Value::as_u64).all(|most| most > index as u64)
         };

@@ -12,15 +12,35 @@ use crate::schema::strict::{Bound, format_range};
 
 /// The keywords that this file and `containers` understand.
 const UNDERSTOOD: [&str; 23] = [
-    "enum", "const", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format",
-    "minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "items", "prefixItems",
-    "minProperties", "maxProperties", "properties", "required", "additionalProperties", "unevaluatedProperties",
+    "enum",
+    "const",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "format",
+    "minLength",
+    "maxLength",
+    "pattern",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "items",
+    "prefixItems",
+    "minProperties",
+    "maxProperties",
+    "properties",
+    "required",
+    "additionalProperties",
+    "unevaluatedProperties",
     "patternProperties",
 ];
 
 /// Whether a keyword may constrain values in a way that is not understood here.
 pub(super) fn is_opaque(keyword: &str) -> bool {
-    !(keyword.starts_with("x-") || [&UNDERSTOOD[..], &STRUCTURE, &PROSE].iter().any(|known| known.contains(&keyword)))
+    !(keyword.starts_with("x-")
+        || [&UNDERSTOOD[..], &STRUCTURE, &PROSE].iter().any(|known| known.contains(&keyword)))
 }
 
 pub(super) fn shifts(old: &Alternative<'_>, new: &Alternative<'_>) -> Vec<(Shift, String)> {
@@ -45,7 +65,8 @@ pub(super) fn shifts(old: &Alternative<'_>, new: &Alternative<'_>) -> Vec<(Shift
         Kind::Object => shifts.count(["minProperties", "maxProperties"]),
         Kind::Null | Kind::Boolean => {}
     }
-    let opaque: BTreeSet<_> = old.keywords().chain(new.keywords()).filter(|keyword| is_opaque(keyword)).collect();
+    let opaque: BTreeSet<_> =
+        old.keywords().chain(new.keywords()).filter(|keyword| is_opaque(keyword)).collect();
     for keyword in opaque {
         shifts.condition(keyword);
     }
@@ -63,7 +84,13 @@ struct Shifts<'a, 's> {
 }
 
 impl Shifts<'_, '_> {
-    fn note(&mut self, shift: Shift, keyword: &str, old: Option<impl fmt::Display>, new: Option<impl fmt::Display>) {
+    fn note(
+        &mut self,
+        shift: Shift,
+        keyword: &str,
+        old: Option<impl fmt::Display>,
+        new: Option<impl fmt::Display>,
+    ) {
         let what = match (old, new) {
             (Some(old), Some(new)) => format!("`{keyword}` went from {old} to {new}"),
             (Some(old), None) => format!("`{keyword}` {old} was removed"),
@@ -75,20 +102,26 @@ impl Shifts<'_, '_> {
 
     fn values(&mut self) {
         let spell = |values: &Vec<&Value>| values.iter().map(ToString::to_string).collect::<BTreeSet<_>>();
-        let list = |values: Vec<&String>| values.into_iter().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let list =
+            |values: Vec<&String>| values.into_iter().map(String::as_str).collect::<Vec<_>>().join(", ");
         match (self.old.values.as_ref().map(spell), self.new.values.as_ref().map(spell)) {
             (Some(old), Some(new)) => {
-                for (these, those, shift, verb) in
-                    [(&old, &new, Shift::Narrower, "no longer allows"), (&new, &old, Shift::Wider, "now allows")]
-                {
+                for (these, those, shift, verb) in [
+                    (&old, &new, Shift::Narrower, "no longer allows"),
+                    (&new, &old, Shift::Wider, "now allows"),
+                ] {
                     if !these.is_subset(those) {
-                        self.found.push((shift, format!("it {verb} {}", list(these.difference(those).collect()))));
+                        self.found
+                            .push((shift, format!("it {verb} {}", list(these.difference(those).collect()))));
                     }
                 }
             }
-            (Some(_), None) => self.found.push((Shift::Wider, "it is no longer limited to listed values".into())),
+            (Some(_), None) => {
+                self.found.push((Shift::Wider, "it is no longer limited to listed values".into()))
+            }
             (None, Some(new)) => {
-                self.found.push((Shift::Narrower, format!("it now allows only {}", list(new.iter().collect()))));
+                self.found
+                    .push((Shift::Narrower, format!("it now allows only {}", list(new.iter().collect()))));
             }
             (None, None) => {}
         }
@@ -104,28 +137,39 @@ impl Shifts<'_, '_> {
 
     fn bound(&mut self, [inclusive, exclusive]: [&str; 2], inward: Ordering) {
         let tightest = |number: &Alternative<'_>| {
-            let written = [(inclusive, false), (exclusive, true)].into_iter().flat_map(|(keyword, exclusive)| {
-                let values = number.each(keyword).filter_map(Value::as_number);
-                values.map(move |value| Bound { value: value.clone(), exclusive, from_type: false })
-            });
+            let written =
+                [(inclusive, false), (exclusive, true)].into_iter().flat_map(|(keyword, exclusive)| {
+                    let values = number.each(keyword).filter_map(Value::as_number);
+                    values.map(move |value| Bound { value: value.clone(), exclusive, from_type: false })
+                });
             // A result's schema gives the range of a wide Rust number only as a format.
             let ranges = number.each("format").filter_map(Value::as_str).filter_map(format_range);
             let implied = ranges.filter_map(|(min, max)| if inward.is_gt() { min } else { max });
-            written.chain(implied).reduce(|known, bound| if bound.is_tighter(&known, inward) { bound } else { known })
+            written
+                .chain(implied)
+                .reduce(|known, bound| if bound.is_tighter(&known, inward) { bound } else { known })
         };
         let (old, new) = (tightest(self.old), tightest(self.new));
         let shift = match (&old, &new) {
-            (Some(old), Some(new)) if old.exclusive == new.exclusive && is_same(&old.value.clone().into(), &new.value.clone().into()) => return,
+            (Some(old), Some(new))
+                if old.exclusive == new.exclusive
+                    && is_same(&old.value.clone().into(), &new.value.clone().into()) =>
+            {
+                return;
+            }
             (Some(old), Some(new)) if new.is_tighter(old, inward) => Shift::Narrower,
             (Some(_), _) => Shift::Wider,
             (None, _) => Shift::Narrower,
         };
-        let spell = |bound: Bound| format!("{}{}", bound.value, if bound.exclusive { " (exclusive)" } else { "" });
+        let spell =
+            |bound: Bound| format!("{}{}", bound.value, if bound.exclusive { " (exclusive)" } else { "" });
         self.note(shift, inclusive, old.map(spell), new.map(spell));
     }
 
     fn count(&mut self, [min, max]: [&str; 2]) {
-        let least = |one: &Alternative<'_>| one.each(min).filter_map(Value::as_f64).filter(|min| *min > 0.0).reduce(f64::max);
+        let least = |one: &Alternative<'_>| {
+            one.each(min).filter_map(Value::as_f64).filter(|min| *min > 0.0).reduce(f64::max)
+        };
         let most = |one: &Alternative<'_>| one.each(max).filter_map(Value::as_f64).reduce(f64::min);
         for (keyword, old, new, unset, inward) in [
             (min, least(self.old), least(self.new), 0.0, Ordering::Greater),
@@ -133,7 +177,9 @@ impl Shifts<'_, '_> {
         ] {
             match new.unwrap_or(unset).total_cmp(&old.unwrap_or(unset)) {
                 Ordering::Equal => {}
-                order => self.note(if order == inward { Shift::Narrower } else { Shift::Wider }, keyword, old, new),
+                order => {
+                    self.note(if order == inward { Shift::Narrower } else { Shift::Wider }, keyword, old, new)
+                }
             }
         }
     }
@@ -145,7 +191,12 @@ impl Shifts<'_, '_> {
         };
         match (only(self.old), only(self.new)) {
             (Some(old), Some(new)) if old != new && (old.is_multiple_of(new) || new.is_multiple_of(old)) => {
-                self.note(if new < old { Shift::Wider } else { Shift::Narrower }, "multipleOf", Some(old), Some(new));
+                self.note(
+                    if new < old { Shift::Wider } else { Shift::Narrower },
+                    "multipleOf",
+                    Some(old),
+                    Some(new),
+                );
             }
             _ => self.condition("multipleOf"),
         }
@@ -153,7 +204,8 @@ impl Shifts<'_, '_> {
 
     /// A keyword whose values cannot be ranked: adding one narrows, and removing one widens.
     fn condition(&mut self, keyword: &str) {
-        let (old, new): (Vec<_>, Vec<_>) = (self.old.each(keyword).collect(), self.new.each(keyword).collect());
+        let (old, new): (Vec<_>, Vec<_>) =
+            (self.old.each(keyword).collect(), self.new.each(keyword).collect());
         let removed = old.iter().find(|old| !new.iter().any(|new| is_same(old, new)));
         let added = new.iter().find(|new| !old.iter().any(|old| is_same(old, new)));
         // These only tune another keyword, so adding one may widen.

@@ -143,13 +143,19 @@ type Pairs<'a, 's> = Vec<(&'a Alternative<'s>, &'a Alternative<'s>)>;
 type Alone<'a, 's> = Vec<&'a Alternative<'s>>;
 
 /// The pairs, and what is left of the old and of the new.
-fn pair<'a, 's>(old: &'a [Alternative<'s>], new: &'a [Alternative<'s>]) -> (Pairs<'a, 's>, Alone<'a, 's>, Alone<'a, 's>) {
-    let (mut pairs, mut old, mut new): (_, Vec<_>, Vec<_>) = (Vec::new(), old.iter().collect(), new.iter().collect());
+fn pair<'a, 's>(
+    old: &'a [Alternative<'s>],
+    new: &'a [Alternative<'s>],
+) -> (Pairs<'a, 's>, Alone<'a, 's>, Alone<'a, 's>) {
+    let (mut pairs, mut old, mut new): (_, Vec<_>, Vec<_>) =
+        (Vec::new(), old.iter().collect(), new.iter().collect());
     let is_alone = |all: &[&Alternative<'_>], kind| all.iter().filter(|one| one.kind == kind).count() == 1;
     let lone_objects = is_alone(&old, Kind::Object) && is_alone(&new, Kind::Object);
     // The surest rule first.
     let rules: [&dyn Fn(&Alternative<'_>, &Alternative<'_>) -> bool; 3] = [
-        &|old, new| old.tags == new.tags && old.fields().eq(new.fields()) && limits::shifts(old, new).is_empty(),
+        &|old, new| {
+            old.tags == new.tags && old.fields().eq(new.fields()) && limits::shifts(old, new).is_empty()
+        },
         &|old, new| old.tag().is_some() && old.tag() == new.tag(),
         &|old, new| {
             old.kind != Kind::Object

@@ -5,8 +5,8 @@ use std::mem;
 use serde_json::{Map, Value};
 
 use super::{
-    Limits, SchemaError, StrictSchema,
-    node::{Choice, Definition, Document, Node, Object, Origin, Property, Shape, is_same},
+    SchemaError,
+    node::{Choice, Document, Node, Object, Origin, Property, Shape, is_same},
 };
 
 /// How many values all the defaults of one schema may hold. Past it, a default counts as not given.
@@ -124,56 +124,17 @@ fn shortest_f32(float: f64) -> Option<Value> {
     serde_json::Number::from_f64(narrow.to_string().parse().ok()?).map(Value::Number)
 }
 
-/// Refuses a default that could not be filled in, shown to an approver and then read back.
+/// Refuses a default that could not be shown to an approver. A run-time property without one is simply left out.
 pub(super) fn require_known(document: &Document) -> Result<(), SchemaError> {
-    let mut defaults = Vec::new();
     document.visit(&mut |trail, node| {
-        let Shape::Object(object) = &node.shape else { return Ok(()) };
-        for (index, property) in object.properties.iter().enumerate().filter(|(_, property)| property.optional) {
-            let trail = trail.to_property(index, &property.name);
-            match &property.default {
-                Some(value) => defaults.push((trail, &property.node, value)),
-                // A run-time property without a default is simply left out.
-                None if document.origin == Origin::RunTime => {}
-                None => {
-                    return trail.refuse(
-                        "a write shows its defaults to the approver, and the schema does not give this one; derive \
-                         `Serialize` for its type and remove `skip_serializing_if`, or make it an `Option`",
-                    );
-                }
-            }
+        let (Shape::Object(object), Origin::Rust) = (&node.shape, document.origin) else { return Ok(()) };
+        let mut properties = object.properties.iter().enumerate();
+        match properties.find(|(_, property)| property.optional && property.default.is_none()) {
+            Some((index, property)) => trail.to_property(index, &property.name).refuse(
+                "a write shows its defaults to the approver, and the schema does not give this one; derive \
+                 `Serialize` for its type and remove `skip_serializing_if`, or make it an `Option`",
+            ),
+            None => Ok(()),
         }
-        Ok(())
-    })?;
-    if defaults.is_empty() {
-        return Ok(());
-    }
-
-    // Check them all at once, as the fields of a new root in front of the old one.
-    let name = |index: usize| format!("field{index}");
-    let mut holder = document.clone();
-    let properties =
-        defaults.iter().enumerate().map(|(i, (_, node, _))| Property::required(name(i), (*node).clone()));
-    let root = Shape::Object(Object { properties: properties.collect(), denies_unknown: true }).into();
-    holder.definitions.insert(0, Definition { name: String::new(), node: root });
-    holder.definitions.iter_mut().zip(0..).for_each(|(definition, index)| definition.name = name(index));
-    holder.rewrite(|node| {
-        if let Shape::Ref(index) = &mut node.shape {
-            *index += 1;
-        }
-    });
-    let values: Map<_, _> =
-        defaults.iter().enumerate().map(|(i, (.., value))| (name(i), (*value).clone())).collect();
-    let limits = Limits::default().with_input_bytes(usize::MAX).with_depth(Limits::MAX_DEPTH);
-    let Err(problems) = StrictSchema::checker(holder)?.canonical(&Value::from(values).to_string(), &limits)
-    else {
-        return Ok(());
-    };
-    let field = problems.listed().first().and_then(|problem| problem.path().split(['.', '[']).next());
-    match defaults.iter().enumerate().find(|(index, _)| field == Some(&name(*index))) {
-        Some((_, (trail, _, value))) => trail.refuse(format!(
-            "its default, {value}, is outside its own schema, so a write could not run with it; change one of them"
-        )),
-        None => Err(SchemaError::new("", format!("its defaults cannot be checked: {problems}"))),
-    }
+    })
 }

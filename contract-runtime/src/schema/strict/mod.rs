@@ -23,13 +23,13 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{InputSchema, Limits, SchemaError};
+use super::{Limits, SchemaError};
 pub use entries::Entries;
 pub(crate) use node::Bound;
 use node::{Document, Origin};
 pub(crate) use numbers::format_range;
-pub(crate) use read::pointer;
 use probe::Parser;
+pub(crate) use read::pointer;
 use write::Form;
 
 /// Marks a property for which `null` means "use the default". `default` beside it has the value, if known.
@@ -84,11 +84,6 @@ impl StrictSchema {
     fn written(document: Document) -> Self {
         let annotated = write::schema(&document, Form::Annotated);
         Self { plain: write::schema(&document, Form::Plain), annotated, document, root_name: None }
-    }
-
-    /// A checker for a schema that this module made up to ask a question.
-    fn checker(document: Document) -> Result<InputSchema, SchemaError> {
-        InputSchema::compile(Self::written(document))
     }
 
     /// The name of the Rust type, which is what `"$ref": "#"` refers to.

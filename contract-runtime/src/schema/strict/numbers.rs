@@ -4,7 +4,10 @@ use std::cmp::Ordering;
 
 use serde_json::Number;
 
-use super::{SchemaError, node::{Bound, Choice, Document, Node, Numeric, Shape, is_empty_range}};
+use super::{
+    SchemaError,
+    node::{Bound, Choice, Document, Node, Numeric, Shape, is_empty_range},
+};
 
 /// The shortest decimal that reads as `f32::MAX`.
 const F32_MAX: f64 = 3.402_823_5e38;

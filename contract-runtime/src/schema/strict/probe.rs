@@ -7,12 +7,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::{Map, Value, json};
 
 use super::{
-    InputSchema, SchemaError, StrictSchema,
+    SchemaError, StrictSchema,
     node::{Choice, Definition, Document, Length, List, Node, Numeric, Object, Origin, Property, Shape},
     numbers,
     walk::Trail,
 };
-use crate::schema::Problems;
+use crate::schema::{InputSchema, Problems};
 
 /// Decodes text into the Rust type. It goes through the checker, so that serde's code is compiled only once.
 pub(super) type Parser = fn(&InputSchema, &str) -> Result<(), Problems>;
@@ -24,7 +24,13 @@ const MAX_DEPTH: usize = 48;
 
 /// Refuses fields whose values serde would drop, or could never read.
 pub(super) fn refuse_lost_values(document: &Document, parser: Parser) -> Result<(), SchemaError> {
+    let mut untagged = Vec::new();
     document.visit(&mut |trail, node| match &node.shape {
+        Shape::Union(Choice::Any, branches) => {
+            let is_option = matches!(branches.as_slice(), [_, none] if none.shape == Shape::Null);
+            untagged.extend((!is_option).then(|| trail.steps.clone()));
+            Ok(())
+        }
         Shape::Object(object) => object.properties.iter().enumerate().try_for_each(|(index, property)| {
             // A flattened `Option` shows in the schema only as fields that seem to have unstated defaults.
             if property.default.is_some() || !property.null_is_default(document) {
@@ -46,7 +52,11 @@ pub(super) fn refuse_lost_values(document: &Document, parser: Parser) -> Result<
         }),
         Shape::Number(number) if numbers::is_128_bits(number) => {
             let error = decode(document, parser, trail, None).and_then(Result::err).unwrap_or_default();
-            if error.contains("128 is not supported") || error.contains("did not match any variant") {
+            // An untagged enum hides the cause, and may go on to a later variant.
+            if error.contains("128 is not supported")
+                || error.contains("did not match any variant")
+                || untagged.iter().any(|steps| trail.steps.starts_with(steps))
+            {
                 return trail.refuse(
                     "serde cannot read a 128-bit integer inside `flatten`, `tag` or `untagged`; use a 64-bit one, \
                      or a string",
@@ -84,7 +94,8 @@ fn decode(
 ) -> Option<Result<(), String>> {
     let value = Sampler { document, end, room: MAX_VALUES }.value(document.root(), Some(&trail.steps), 0)?;
     let definitions = vec![Definition { name: String::new(), node: describe(&value) }];
-    let schema = StrictSchema::checker(Document { origin: Origin::Rust, definitions }).ok()?;
+    let schema =
+        InputSchema::compile(StrictSchema::written(Document { origin: Origin::Rust, definitions })).ok()?;
     let result = catch_unwind(AssertUnwindSafe(|| parser(&schema, &value.to_string()))).ok()?;
     // A position in the text moves with the length of the odd value, and must not look like another error.
     let cause = |message: &str| message.split(" at line ").next().unwrap_or_default().to_owned();

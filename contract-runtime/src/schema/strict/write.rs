@@ -130,7 +130,10 @@ impl Writer<'_> {
 
     fn number(&self, number: &Numeric, out: &mut Keywords) {
         out.put("enum", self.values(number.values.as_deref()));
-        out.put("format", number.format.clone().filter(|_| matches!(self.form, Form::Annotated | Form::WithoutProse)));
+        out.put(
+            "format",
+            number.format.clone().filter(|_| matches!(self.form, Form::Annotated | Form::WithoutProse)),
+        );
         let mut from_type = Vec::new();
         for (bound, inclusive, exclusive) in
             [(&number.min, "minimum", "exclusiveMinimum"), (&number.max, "maximum", "exclusiveMaximum")]

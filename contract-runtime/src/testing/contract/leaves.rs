@@ -9,20 +9,26 @@ const MAX_LENGTH: usize = 8192;
 
 pub(super) fn numbers(schema: &Value, random: &mut Random) -> Vec<Value> {
     let step = schema["multipleOf"].as_f64();
-    let mut values = vec![json!(1), json!(0), json!(-1), json!(2), json!(0.5), json!(250.0), json!(1e300)];
+    let mut values = vec![json!(1), json!(0), json!(-1), json!(2), json!(0.5), json!(250.0)];
+    // Validators that divide floats disagree about multiples this large.
+    values.extend(step.is_none().then(|| json!(1e300)));
     let mut edges = Vec::new();
     for keyword in ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"] {
         let Some(bound) = schema[keyword].as_number() else { continue };
         let float = bound.as_f64().unwrap_or_default();
         if let Some(whole) = bound.as_i128() {
-            let beside = [whole, whole - 1, whole + 1].into_iter().map(serde_json::Number::from_i128);
+            let beside = [whole, whole.saturating_sub(1), whole.saturating_add(1)]
+                .into_iter()
+                .map(serde_json::Number::from_i128);
             // Past 64 bits a JSON value holds only a float.
             values.extend(beside.map(|number| number.map_or_else(|| json!(float * 2.0), Value::Number)));
         } else if schema["type"] == "integer" && float.abs() > 1e18 {
             values.extend([json!(float / 2.0), json!(float * 2.0)]);
         } else {
             let margin = (float.abs() / 1024.0).max(1e-9);
-            values.extend([float, float - margin, float + margin, float.floor(), float.ceil()].map(Value::from));
+            values.extend(
+                [float, float - margin, float + margin, float.floor(), float.ceil()].map(Value::from),
+            );
         }
         edges.push(float);
     }
@@ -44,7 +50,9 @@ fn plain(float: f64) -> Value {
 }
 
 pub(super) fn strings(schema: &Value, random: &mut Random) -> Vec<Value> {
-    let limits = ["minLength", "maxLength"].iter().filter_map(|keyword| usize::try_from(schema[keyword].as_u64()?).ok());
+    let limits = ["minLength", "maxLength"]
+        .iter()
+        .filter_map(|keyword| usize::try_from(schema[keyword].as_u64()?).ok());
     let lengths: Vec<_> = (limits.filter(|&length| length < MAX_LENGTH))
         .flat_map(|length| [length, length + 1, length.saturating_sub(1)])
         .collect();
@@ -52,7 +60,10 @@ pub(super) fn strings(schema: &Value, random: &mut Random) -> Vec<Value> {
     let examples = of_format(schema["format"].as_str().unwrap_or_default());
     let mut texts: Vec<String> = examples.iter().map(|&example| example.into()).collect();
     if let Some(pattern) = schema["pattern"].as_str().and_then(|pattern| regex_syntax::parse(pattern).ok()) {
-        texts.extend([Some(1), Some(0), Some(24), None, None, None].map(|extra| pattern::spell(&pattern, extra, random)));
+        texts.extend(
+            [Some(1), Some(0), Some(24), None, None, None]
+                .map(|extra| pattern::spell(&pattern, extra, random)),
+        );
         for &length in &lengths {
             // Repetitions are stretched until the length fits. An unanchored pattern takes padding instead.
             let most = u32::try_from(length).unwrap_or_default();
@@ -60,9 +71,13 @@ pub(super) fn strings(schema: &Value, random: &mut Random) -> Vec<Value> {
             let spelled = tries.find_map(|extra| {
                 Some(pattern::spell(&pattern, extra, random)).filter(|text| text.chars().count() == length)
             });
-            texts.push(spelled.unwrap_or_else(|| format!("{:a<length$}", pattern::spell(&pattern, Some(0), random))));
+            texts.push(
+                spelled.unwrap_or_else(|| format!("{:a<length$}", pattern::spell(&pattern, Some(0), random))),
+            );
         }
-        texts.extend(texts.first().map(|text| [format!("{text}\n"), format!(" {text}")]).into_iter().flatten());
+        texts.extend(
+            texts.first().map(|text| [format!("{text}\n"), format!(" {text}")]).into_iter().flatten(),
+        );
     }
     texts.extend(["text", "", " ", "A", "7", "Two words", "-1.5", "é東🦀", "\"a\\b\"\n"].map(String::from));
     texts.extend(lengths.iter().flat_map(|&length| ["a".repeat(length), "🦀".repeat(length)]));
@@ -89,7 +104,9 @@ fn of_format(format: &str) -> &'static [&'static str] {
         "hostname" => &["example.com", "a", "a-1.example.org", "-a.example", "a..example"],
         "ipv4" => &["192.0.2.1", "0.0.0.0", "255.255.255.255", "192.0.2.256", "192.0.2.01"],
         "ipv6" => &["2001:db8::1", "::", "::ffff:192.0.2.1", "2001:DB8:0:0:0:0:0:F", "2001:db8:::1"],
-        "uri" => &["https://example.com/a?b=c#d", "urn:example:a", "mailto:ada@example.com", "/a", "https://a b"],
+        "uri" => {
+            &["https://example.com/a?b=c#d", "urn:example:a", "mailto:ada@example.com", "/a", "https://a b"]
+        }
         "uuid" => &[
             "3f2b8c1e-5a47-4d09-9b6e-7c1d2e3f4a5b",
             "00000000-0000-0000-0000-000000000000",

@@ -57,7 +57,7 @@ pub fn sample_arguments(schema: &InputSchema, seed: u64) -> Vec<Value> {
 
 fn check<C>(toolbox: &Toolbox<C>, contract: &Contract, report: &mut ContractReport) {
     let (name, schema) = (contract.name(), contract.input_schema());
-    let limits = &crate::Limits::default();
+    let Some(limits) = toolbox.limits_of(name) else { return };
     let (samples, uncovered) = samples::derive(schema.as_json(), 0);
     let mut any_valid = false;
     for sample in samples {

@@ -29,7 +29,8 @@ impl Speller<'_> {
             HirKind::Literal(literal) => self.text.push_str(&String::from_utf8_lossy(&literal.0)),
             HirKind::Class(Class::Unicode(class)) => {
                 // Mostly printable ASCII, on which JSON Schema's `\d` and `\w` agree with Rust's.
-                let holds = |c: &char| class.ranges().iter().any(|range| (range.start()..=range.end()).contains(c));
+                let holds =
+                    |c: &char| class.ranges().iter().any(|range| (range.start()..=range.end()).contains(c));
                 let ascii: Vec<_> = (' '..='~').filter(holds).collect();
                 let edge = self.random.pick(class.ranges())?.end();
                 let common = self.random.pick(&ascii).filter(|_| self.random.up_to(31) > 0);

@@ -73,11 +73,17 @@ impl ContractReport {
     }
 
     pub(super) fn accepted(&mut self, tool: &str, arguments: &str) {
-        self.keep_shortest(tool, String::new(), arguments, "the schema forbids this, but the parser takes it".into());
+        self.keep_shortest(
+            tool,
+            String::new(),
+            arguments,
+            "the schema forbids this, but the parser takes it".into(),
+        );
     }
 
     pub(super) fn refused(&mut self, tool: &str, arguments: &str, problems: &Problems) {
-        let (path, message) = problems.listed().first().map_or(("", ""), |first| (first.path(), first.message()));
+        let (path, message) =
+            problems.listed().first().map_or(("", ""), |first| (first.path(), first.message()));
         let reason = format!("the schema allows this, but the parser says: {message}");
         self.keep_shortest(tool, without_indexes(path), arguments, reason);
     }
@@ -110,13 +116,19 @@ impl fmt::Display for ContractReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.mismatches.iter().try_for_each(|mismatch| writeln!(f, "{mismatch}"))?;
         if !self.mismatches.is_empty() {
-            writeln!(f, "State each such rule in the schema with `#[schemars(..)]`, or move it to `validate`.")?;
+            writeln!(
+                f,
+                "State each such rule in the schema with `#[schemars(..)]`, or move it to `validate`."
+            )?;
         }
         for (tool, path) in &self.uncovered {
             writeln!(f, "{tool}, at `{}`: no valid value could be made", path.escape_debug())?;
         }
         for tool in &self.untested {
-            writeln!(f, "{tool}: not tested, for want of valid arguments; leave it out with `Toolbox::filter`")?;
+            writeln!(
+                f,
+                "{tool}: not tested, for want of valid arguments; leave it out with `Toolbox::filter`"
+            )?;
         }
         write!(f, "Tried {} valid and {} invalid arguments.", self.valid, self.invalid)
     }

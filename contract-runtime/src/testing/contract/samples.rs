@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use super::{leaves, random::Random};
-use crate::schema::{InputSchema, Limits, strict::pointer};
+use crate::schema::{Checker, Limits, strict::pointer};
 
 /// How many valid values one node keeps, and how many invalid ones.
 const MAX_SAMPLES: usize = 1000;
@@ -17,7 +17,8 @@ const MIXES: usize = 8;
 
 /// The values, and the paths for which no valid one could be made.
 pub(super) fn derive(root: &Value, seed: u64) -> (Vec<Value>, Vec<String>) {
-    let definitions = root["$defs"].as_object().into_iter().flat_map(Map::keys).map(|name| format!("/$defs/{name}"));
+    let definitions =
+        root["$defs"].as_object().into_iter().flat_map(Map::keys).map(|name| format!("/$defs/{name}"));
     let targets: BTreeSet<_> = definitions.chain([String::new()]).collect();
     let mut sampler = Sampler {
         root,
@@ -72,12 +73,18 @@ impl Sampler<'_> {
             if self.unexplored.remove(&target) {
                 return self.target(&target, path);
             }
-            return Samples { valid: self.plainest.get(&target).cloned().into_iter().collect(), invalid: Vec::new() };
+            return Samples {
+                valid: self.plainest.get(&target).cloned().into_iter().collect(),
+                invalid: Vec::new(),
+            };
         }
         let mut samples = match (schema["anyOf"].as_array(), schema["type"].as_str()) {
             (Some(branches), _) => {
-                let (valid, invalid): (Vec<_>, Vec<_>) =
-                    branches.iter().map(|branch| self.node(branch, path)).map(|one| (one.valid, one.invalid)).unzip();
+                let (valid, invalid): (Vec<_>, Vec<_>) = branches
+                    .iter()
+                    .map(|branch| self.node(branch, path))
+                    .map(|one| (one.valid, one.invalid))
+                    .unzip();
                 Samples { valid: valid.concat(), invalid: invalid.concat() }
             }
             (_, Some("object")) => self.object(schema, path),
@@ -93,7 +100,8 @@ impl Sampler<'_> {
         let samples = self.leaves.entry(schema.to_string()).or_insert_with(|| {
             let mut values = match (schema["enum"].as_array(), schema["type"].as_str()) {
                 (Some(listed), _) => {
-                    let recased = listed.first().and_then(Value::as_str).map(|name| name.to_uppercase().into());
+                    let recased =
+                        listed.first().and_then(Value::as_str).map(|name| name.to_uppercase().into());
                     listed.iter().cloned().chain(recased).collect()
                 }
                 (_, Some("string")) => leaves::strings(schema, &mut self.random),
@@ -104,11 +112,11 @@ impl Sampler<'_> {
             let mut seen = BTreeSet::new();
             values.retain(|value| seen.insert(value.to_string()));
 
-            let holder = json!({"type": "object", "properties": {"value": schema}, "required": ["value"]});
-            let checker = InputSchema::from_json(holder).ok();
+            let checker = Checker::new(schema).ok();
             let (valid, invalid) = values.into_iter().partition(|value| {
-                let text = json!({"value": value}).to_string();
-                checker.as_ref().is_some_and(|checker| checker.canonical(&text, &Limits::default()).is_ok())
+                checker
+                    .as_ref()
+                    .is_some_and(|checker| checker.check(&value.to_string(), &Limits::default()).is_ok())
             });
             Samples { valid, invalid }
         });
@@ -121,23 +129,33 @@ impl Sampler<'_> {
             .map(|(name, field)| (name, self.node(field, format!("{path}.{name}").trim_start_matches('.'))))
             .collect();
         let mix = |choose: &mut dyn FnMut(&[Value]) -> Option<&Value>| -> Option<Map<_, _>> {
-            fields.iter().map(|(name, field)| Some(((*name).clone(), choose(&field.valid)?.clone()))).collect()
+            fields
+                .iter()
+                .map(|(name, field)| Some(((*name).clone(), choose(&field.valid)?.clone())))
+                .collect()
         };
         let Some(plain) = mix(&mut <[Value]>::first) else { return Samples::default() };
         let mixes: Vec<_> = (0..MIXES).filter_map(|_| mix(&mut |values| self.random.pick(values))).collect();
 
         let mut vary = |choices: fn(&Samples) -> &[Value]| -> Vec<Value> {
-            let mut changes: Vec<_> =
-                fields.iter().flat_map(|(name, field)| choices(field).iter().map(move |value| (*name, value))).collect();
+            let mut changes: Vec<_> = fields
+                .iter()
+                .flat_map(|(name, field)| choices(field).iter().map(move |value| (*name, value)))
+                .collect();
             self.random.thin(&mut changes, MAX_SAMPLES);
-            changes.into_iter().map(|(name, value)| edited(&plain, |object| object.insert(name.clone(), value.clone()))).collect()
+            changes
+                .into_iter()
+                .map(|(name, value)| edited(&plain, |object| object.insert(name.clone(), value.clone())))
+                .collect()
         };
         let mut valid = vec![plain.clone().into()];
         valid.extend(vary(|field| field.valid.get(1..).unwrap_or_default()));
         valid.extend(mixes.into_iter().filter(|_| fields.len() > 1).map(Value::Object));
 
         let mut invalid = vary(|field| &field.invalid);
-        invalid.extend(plain.keys().take(MAX_SAMPLES).map(|name| edited(&plain, |object| object.shift_remove(name))));
+        invalid.extend(
+            plain.keys().take(MAX_SAMPLES).map(|name| edited(&plain, |object| object.shift_remove(name))),
+        );
         invalid.push(edited(&plain, |object| object.insert("unknown key".into(), Value::Null)));
         invalid.extend([plain.values().cloned().collect(), Value::Null]);
         Samples { valid, invalid }
@@ -145,7 +163,8 @@ impl Sampler<'_> {
 
     fn list(&mut self, schema: &Value, path: &str) -> Samples {
         let items = self.node(&schema["items"], &format!("{path}[]"));
-        let count = |keyword| schema[keyword].as_u64().map(|count| usize::try_from(count).unwrap_or(usize::MAX));
+        let count =
+            |keyword| schema[keyword].as_u64().map(|count| usize::try_from(count).unwrap_or(usize::MAX));
         let (min, max) = (count("minItems").unwrap_or(0), count("maxItems"));
         let unique = schema["uniqueItems"] == true;
         // `Entries` refuses a repeated key, which a schema cannot say.
@@ -177,7 +196,8 @@ impl Sampler<'_> {
         let beside_limits = beside_limits.chain(max.into_iter().flat_map(|max| [max, max.saturating_add(1)]));
         let (within, beyond): (Vec<_>, Vec<_>) = beside_limits.partition(fits);
 
-        let each = |firsts: &[Value]| firsts.iter().filter_map(|first| fill(Some(first), usual)).collect::<Vec<_>>();
+        let each =
+            |firsts: &[Value]| firsts.iter().filter_map(|first| fill(Some(first), usual)).collect::<Vec<_>>();
         let (mut valid, mut invalid) = (each(&items.valid), each(&items.invalid));
         valid.extend(within.into_iter().filter_map(|length| fill(None, length)));
         invalid.extend(beyond.into_iter().filter_map(|length| fill(None, length)));

@@ -27,7 +27,7 @@ fn variant(tag: &str, max: u8) -> Value {
 fn widenings() -> Vec<(Value, Value, &'static str)> {
     let list = |items| json!({"type": "array", "items": items});
     let text = || json!({"type": "string"});
-    let tree = |max| json!({"properties": {"n": {"type": "number", "maximum": max}, "more": list(json!({"$ref": "#/properties/v"}))}, "required": ["n", "more"]});
+    let tree = |max| json!({"properties": {"n": {"type": "number", "maximum": max}, "more": list(json!({"$ref": "#"}))}, "required": ["n", "more"]});
     vec![
         (json!({"type": "integer", "maximum": 5}), json!({"type": "integer", "maximum": 6}), "v"),
         (json!({"type": "number", "exclusiveMinimum": 0}), json!({"type": "number", "minimum": 0}), "v"),
@@ -43,7 +43,11 @@ fn widenings() -> Vec<(Value, Value, &'static str)> {
         (json!({"type": "array", "items": text(), "uniqueItems": true}), list(text()), "v"),
         (list(json!({"type": "string", "maxLength": 2})), list(text()), "v[]"),
         (variant("a", 1), json!({"anyOf": [variant("b", 1), variant("a", 1)]}), "v"),
-        (json!({"anyOf": [variant("a", 1), variant("b", 1)]}), json!({"anyOf": [variant("b", 2), variant("a", 1)]}), "v<b>.n"),
+        (
+            json!({"anyOf": [variant("a", 1), variant("b", 1)]}),
+            json!({"anyOf": [variant("b", 2), variant("a", 1)]}),
+            "v<b>.n",
+        ),
         (tree(1), tree(2), "v.n"),
     ]
 }
@@ -62,7 +66,8 @@ fn no_change_that_passes_refuses_an_old_call() {
     let schemas: Vec<_> = (widenings().into_iter().flat_map(|(narrow, wide, _)| [narrow, wide]))
         .map(|field| (InputSchema::from_json(holding(&field)).unwrap(), taking(&field)))
         .collect();
-    let takes = |schema: &InputSchema, call: &Value| schema.canonical(&call.to_string(), &Limits::default()).is_ok();
+    let takes =
+        |schema: &InputSchema, call: &Value| schema.canonical(&call.to_string(), &Limits::default()).is_ok();
     for (old, old_lock) in &schemas {
         let calls: Vec<_> = sample_arguments(old, 1).into_iter().filter(|call| takes(old, call)).collect();
         for (new, _) in schemas.iter().filter(|(_, new_lock)| old_lock.compare(new_lock).passes()) {
@@ -81,7 +86,8 @@ fn adding_or_removing_a_field_breaks_since_every_field_is_required() {
 
 #[test]
 fn a_new_meaning_for_null_breaks_but_a_first_one_does_not() {
-    let field = |schema, required: &[&str]| taking(&json!({"properties": {"n": schema}, "required": required}));
+    let field =
+        |schema, required: &[&str]| taking(&json!({"properties": {"n": schema}, "required": required}));
     let default = |value| field(json!({"type": "number", "default": value}), &[]);
     assert_eq!(worst(&default(10), &default(20)), (Breaking, "arguments.v.n".into()));
     assert_eq!(worst(&field(json!({"type": ["number", "null"]}), &[]), &default(10)).0, Breaking);
@@ -96,7 +102,11 @@ fn another_pattern_breaks_in_both_directions() {
 
 #[test]
 fn a_description_is_prose_but_a_field_of_that_name_is_not() {
-    let field = |kind, words| taking(&json!({"properties": {"description": {"type": kind, "description": words}}}));
-    assert_eq!(worst(&field("string", "A"), &field("string", "B")), (ProseOnly, "arguments.v.description".into()));
+    let field =
+        |kind, words| taking(&json!({"properties": {"description": {"type": kind, "description": words}}}));
+    assert_eq!(
+        worst(&field("string", "A"), &field("string", "B")),
+        (ProseOnly, "arguments.v.description".into())
+    );
     assert_eq!(worst(&field("string", "A"), &field("boolean", "A")).0, Breaking);
 }

@@ -32,7 +32,12 @@ async fn multiply(count: i128, factor: f32) -> bool {
 }
 
 fn toolbox() -> Toolbox {
-    Toolbox::builder().approvals(Approvals::in_memory().0).tool::<refund>().tool::<multiply>().build().unwrap()
+    Toolbox::builder()
+        .approvals(Approvals::in_memory().0)
+        .tool::<refund>()
+        .tool::<multiply>()
+        .build()
+        .unwrap()
 }
 
 #[test]
@@ -94,7 +99,12 @@ fn a_newer_format_is_refused_whatever_it_holds() {
 fn a_missing_file_or_directory_is_named() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("absent/contracts.lock.json");
-    assert!(lock::check(&toolbox(), &path).unwrap_err().to_string().contains("contracts.lock.json does not exist"));
+    assert!(
+        lock::check(&toolbox(), &path)
+            .unwrap_err()
+            .to_string()
+            .contains("contracts.lock.json does not exist")
+    );
     assert!(lock::write(&toolbox(), &path).unwrap_err().to_string().starts_with("cannot write"));
 }
 

@@ -97,7 +97,8 @@ fn renaming_a_type_or_documenting_a_variant_is_prose() {
 #[test]
 fn a_change_that_cannot_be_ranked_breaks() {
     let excluding = |word| {
-        let schema = json!({"type": "string", "not": {"$ref": "#/$defs/no"}, "$defs": {"no": {"const": word}}});
+        let schema =
+            json!({"type": "string", "not": {"$ref": "#/$defs/no"}, "$defs": {"no": {"const": word}}});
         lock(tool("t", json!({"type": "object"})).output_schema(schema))
     };
     assert_eq!(worst(&excluding("a"), &excluding("b")), (Breaking, "result".into()));

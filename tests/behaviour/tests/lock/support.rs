@@ -15,9 +15,11 @@ pub fn lock(tool: DynamicTool) -> Lock {
 /// The worst impact from `old`, as read back from its text, to `new`, and the paths that have it.
 pub fn worst(old: &Lock, new: &Lock) -> (Impact, String) {
     let report = old.to_string().parse::<Lock>().unwrap().compare(new);
-    let impact = report.changes().iter().map(contract_runtime::lock::Change::impact).max().expect("no change");
+    let impact =
+        report.changes().iter().map(contract_runtime::lock::Change::impact).max().expect("no change");
     assert_eq!(report.passes(), impact != Impact::Breaking, "{report}");
-    let mut paths: Vec<_> = report.changes().iter().filter(|c| c.impact() == impact).map(|c| c.path()).collect();
+    let mut paths: Vec<_> =
+        report.changes().iter().filter(|c| c.impact() == impact).map(|c| c.path()).collect();
     paths.dedup();
     (impact, paths.join(" "))
 }

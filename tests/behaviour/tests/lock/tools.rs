@@ -12,7 +12,13 @@ fn nothing() -> Value {
 
 fn write(version: u8) -> Lock {
     let tool = DynamicTool::write("t", "Does a thing.", nothing(), |_, _| Box::pin(async { Ok(()) }));
-    Lock::of(&Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tools(tool.version(version)).build().unwrap())
+    Lock::of(
+        &Toolbox::<()>::builder()
+            .approvals(Approvals::in_memory().0)
+            .tools(tool.version(version))
+            .build()
+            .unwrap(),
+    )
 }
 
 #[test]
@@ -49,8 +55,12 @@ fn an_added_tool_passes_and_a_removed_one_fails() {
 
 #[test]
 fn a_title_and_a_description_are_prose() {
-    let reworded = DynamicTool::read("t", "Other words.", nothing(), |_| Box::pin(async { Ok(()) })).title("T");
-    assert_eq!(worst(&lock(tool("t", nothing())), &lock(reworded)), (Impact::ProseOnly, "title description".into()));
+    let reworded =
+        DynamicTool::read("t", "Other words.", nothing(), |_| Box::pin(async { Ok(()) })).title("T");
+    assert_eq!(
+        worst(&lock(tool("t", nothing())), &lock(reworded)),
+        (Impact::ProseOnly, "title description".into())
+    );
 }
 
 #[test]

@@ -120,3 +120,25 @@ fn what_strict_mode_cannot_express_is_refused_with_its_path_and_a_fix() {
     assert_refused::<Vec<Value>>("v[]", "use a struct");
     assert_refused::<Row<(String, f64)>>("v.cell", "named fields");
 }
+
+#[test]
+fn a_map_with_enum_keys_names_every_key_and_null_leaves_one_out() {
+    types! { #[derive(Eq, PartialOrd, Ord)] enum Day { Mon, Tue } }
+    assert_eq!(exact::<BTreeMap<Day, u8>>()["required"], json!(["Mon", "Tue"]));
+    assert_eq!(parse(json!({"Mon": null, "Tue": 2})), Some(BTreeMap::from([(Day::Tue, 2_u8)])));
+}
+
+#[test]
+fn a_remote_definition_describes_its_field() {
+    struct Foreign {
+        n: u8,
+    }
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    #[serde(remote = "Foreign")]
+    struct Local {
+        n: u8,
+    }
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Holder(#[serde(with = "Local")] Foreign);
+    assert_eq!(exact::<Holder>(), closed(json!({"n": exact::<u8>()})));
+}

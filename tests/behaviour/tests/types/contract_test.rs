@@ -30,7 +30,12 @@ fn below_100<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error>
 
 /// Has two rules that its schema does not state.
 #[tool(read)]
-async fn order(lines: Vec<Line>, #[serde(deserialize_with = "below_100")] #[schemars(range(max = 100))] qty: u8) -> usize {
+async fn order(
+    lines: Vec<Line>,
+    #[serde(deserialize_with = "below_100")]
+    #[schemars(range(max = 100))]
+    qty: u8,
+) -> usize {
     lines.len() + usize::from(qty)
 }
 
@@ -39,7 +44,10 @@ fn it_finds_a_rule_at_a_boundary_and_one_inside_a_variant() {
     let report = check_contracts(&Toolbox::<()>::builder().tool::<order>().build().unwrap());
     let [line, qty] = report.mismatches() else { panic!("{report}") };
     assert!(line.path().starts_with("lines[]") && line.arguments().contains(r#""sku":"""#), "{line}");
-    assert!(qty.tool() == "order" && qty.path() == "qty" && qty.arguments().contains(r#""qty":100"#), "{qty}");
+    assert!(
+        qty.tool() == "order" && qty.path() == "qty" && qty.arguments().contains(r#""qty":100"#),
+        "{qty}"
+    );
     assert!(!report.passes() && report.to_string().contains("a SKU is never empty"), "{report}");
 }
 
@@ -86,11 +94,18 @@ fn it_finds_a_default_that_a_write_could_not_read_back() {
     }
     /// Refuses its own default.
     #[tool(write)]
-    async fn stock(_approved: &Approved, #[serde(default = "many", deserialize_with = "not_123")] qty: u8) -> u8 {
+    async fn stock(
+        _approved: &Approved,
+        #[serde(default = "many", deserialize_with = "not_123")] qty: u8,
+    ) -> u8 {
         qty
     }
-    let toolbox = Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tool::<stock>().build().unwrap();
-    assert_eq!(check_contracts(&toolbox).mismatches().iter().map(Mismatch::path).collect::<Vec<_>>(), ["qty"]);
+    let toolbox =
+        Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tool::<stock>().build().unwrap();
+    assert_eq!(
+        check_contracts(&toolbox).mismatches().iter().map(Mismatch::path).collect::<Vec<_>>(),
+        ["qty"]
+    );
 }
 
 #[test]

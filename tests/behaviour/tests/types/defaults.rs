@@ -37,7 +37,10 @@ fn null_means_the_default_at_any_depth() {
         enum Step { List { #[serde(flatten)] page: Page } }
     }
     exact::<Vec<Step>>();
-    assert_eq!(parse(json!([{"op": "List", "limit": null}])), Some(vec![Step::List { page: Page { limit: 10 } }]));
+    assert_eq!(
+        parse(json!([{"op": "List", "limit": null}])),
+        Some(vec![Step::List { page: Page { limit: 10 } }])
+    );
 }
 
 #[test]
@@ -55,7 +58,10 @@ fn each_kind_of_default_applies() {
     assert_eq!(fields["ratio"]["description"], "Send null for the default, 0.1.");
     assert_eq!(fields["dir"]["description"], "Send null for the default.");
     assert_eq!(fields["none"].get("description"), None);
-    assert_eq!(parse(json!({"ratio": null, "cap": null, "none": null, "dir": null})), Some(Options::default()));
+    assert_eq!(
+        parse(json!({"ratio": null, "cap": null, "none": null, "dir": null})),
+        Some(Options::default())
+    );
 }
 
 #[test]
@@ -89,7 +95,12 @@ fn a_write_refuses_a_default_that_its_approver_could_not_be_shown() {
     }
     /// Has a default outside its range.
     #[tool(write)]
-    async fn outside(_approved: &Approved, #[serde(default)] #[schemars(range(min = 1))] count: u8) -> u8 {
+    async fn outside(
+        _approved: &Approved,
+        #[serde(default)]
+        #[schemars(range(min = 1))]
+        count: u8,
+    ) -> u8 {
         count
     }
     /// Has a good default.

@@ -18,7 +18,8 @@ fn entries_are_a_list_of_keys_and_values_in_the_order_sent() {
 #[test]
 fn a_repeated_key_is_refused_with_its_place() {
     let schema = InputSchema::of::<One<Entries<u8, bool>>>().unwrap();
-    let text = r#"{"v": [{"key": 1, "value": true}, {"key": 2, "value": true}, {"key": 1.0, "value": false}]}"#;
+    let text =
+        r#"{"v": [{"key": 1, "value": true}, {"key": 2, "value": true}, {"key": 1.0, "value": false}]}"#;
     let problems = schema.parse::<One<Entries<u8, bool>>>(text, &Limits::default()).unwrap_err();
     assert_eq!(problems.listed()[0].path(), "v");
     assert!(problems.to_string().contains("[0] and [2] have the same key"), "{problems}");
@@ -38,5 +39,8 @@ fn entries_take_a_length_and_a_default() {
     types! { struct Labels { #[serde(default)] #[schemars(length(max = 1))] labels: Entries<char, u8> } }
     exact::<Labels>();
     assert!(parse::<Labels>(json!({"labels": null})).unwrap().labels.is_empty());
-    assert_eq!(parse::<Labels>(json!({"labels": [{"key": "a", "value": 1}, {"key": "b", "value": 1}]})), None);
+    assert_eq!(
+        parse::<Labels>(json!({"labels": [{"key": "a", "value": 1}, {"key": "b", "value": 1}]})),
+        None
+    );
 }

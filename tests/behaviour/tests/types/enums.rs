@@ -27,7 +27,10 @@ fn each_tagging_becomes_any_of_closed_objects() {
     let (tagged_dot, fields) = (closed(json!({"kind": dot})), closed(json!({"r": r})));
     assert_eq!(exact::<Internal>(), json!({"anyOf": [tagged_dot, closed(json!({"kind": disc, "r": r}))]}));
     assert_eq!(exact::<External>(), json!({"anyOf": [dot, closed(json!({"Disc": fields}))]}));
-    assert_eq!(exact::<Adjacent>(), json!({"anyOf": [tagged_dot, closed(json!({"kind": disc, "of": fields}))]}));
+    assert_eq!(
+        exact::<Adjacent>(),
+        json!({"anyOf": [tagged_dot, closed(json!({"kind": disc, "of": fields}))]})
+    );
 
     assert_eq!(parse(json!({"r": 2, "kind": "Disc"})), Some(Internal::Disc { r: 2.0 }));
     assert_eq!(parse::<Internal>(json!({"kind": "Dot", "r": 2})), None);
@@ -99,6 +102,8 @@ fn a_128_bit_integer_is_refused_where_serde_buffers() {
         enum Adjacent { Big(i128) }
         #[serde(untagged)]
         enum Untagged { Text(String), Big(Vec<i128>) }
+        #[serde(untagged)]
+        enum FallsThrough { Big(i128), Float(f64) }
         struct Big { n: i128 }
         struct Flat { id: u8, #[serde(flatten)] big: Big }
         enum External { Big(i128) }
@@ -106,6 +111,7 @@ fn a_128_bit_integer_is_refused_where_serde_buffers() {
     assert_refused::<Internal>("v.n", "128-bit");
     assert_refused::<Adjacent>("v.c", "128-bit");
     assert_refused::<Untagged>("v[]", "128-bit");
+    assert_refused::<FallsThrough>("v", "128-bit");
     assert_refused::<Flat>("v.n", "128-bit");
     exact::<External>();
 }

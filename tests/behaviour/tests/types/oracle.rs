@@ -17,7 +17,11 @@ pub fn assert_exact<T: DeserializeOwned>(schema: &InputSchema, seeds: Range<u64>
 
 /// Also hands over each value that reaches the function. Gives how many did.
 #[track_caller]
-pub fn assert_exact_with<T: DeserializeOwned>(schema: &InputSchema, seeds: Range<u64>, mut reached: impl FnMut(T)) {
+pub fn assert_exact_with<T: DeserializeOwned>(
+    schema: &InputSchema,
+    seeds: Range<u64>,
+    mut reached: impl FnMut(T),
+) {
     let json = schema.as_json();
     assert_strict(json);
     let oracle = validator(json);
@@ -57,7 +61,10 @@ fn assert_strict(schema: &Value) {
     match schema["type"].as_str() {
         Some("object") => {
             let names: Vec<_> = schema["properties"].as_object().unwrap().keys().collect();
-            assert_eq!((&schema["required"], &schema["additionalProperties"]), (&json!(names), &json!(false)));
+            assert_eq!(
+                (&schema["required"], &schema["additionalProperties"]),
+                (&json!(names), &json!(false))
+            );
         }
         Some("array") => assert_strict(&schema["items"]),
         Some("integer" | "number") => assert!(!keywords.contains_key("format"), "{schema}"),
@@ -90,7 +97,8 @@ fn mutated(samples: &[Value], rng: &mut Rng) -> Value {
 }
 
 fn somewhere<'v>(value: &'v mut Value, rng: &mut Rng) -> &'v mut Value {
-    let children = value.as_object().map(serde_json::Map::len).or(value.as_array().map(Vec::len)).unwrap_or(0);
+    let children =
+        value.as_object().map(serde_json::Map::len).or(value.as_array().map(Vec::len)).unwrap_or(0);
     if children == 0 || rng.u8(..5) == 0 {
         return value;
     }

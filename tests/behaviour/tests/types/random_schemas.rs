@@ -27,8 +27,12 @@ fn what_reaches_the_function_satisfies_the_schema_as_it_was_written() {
 fn schema(rng: &mut Rng, depth: u8, targets: &[&str]) -> Value {
     let branches = |rng: &mut Rng| [(); 2].map(|()| schema(rng, depth - 1, targets));
     match rng.u8(..if depth == 0 { 6 } else { 14 }) {
-        0 => json!({"type": rng.choice([json!("boolean"), json!(["boolean", "null"]), json!(["string", "integer"])])}),
-        1 => json!({"enum": rng.choose_multiple([json!("a"), json!("b"), json!(1), json!(2.5), json!(null), json!(true)], 3)}),
+        0 => {
+            json!({"type": rng.choice([json!("boolean"), json!(["boolean", "null"]), json!(["string", "integer"])])})
+        }
+        1 => {
+            json!({"enum": rng.choose_multiple([json!("a"), json!("b"), json!(1), json!(2.5), json!(null), json!(true)], 3)})
+        }
         2 | 3 => {
             let low = rng.i32(-9..9);
             let limits = [
@@ -40,16 +44,25 @@ fn schema(rng: &mut Rng, depth: u8, targets: &[&str]) -> Value {
         }
         4 => {
             let pattern = rng.choice([r"^[a-c]+$", r"\d", "^(ab|c)*$"]);
-            let limits = [("minLength", json!(rng.u8(..3))), ("maxLength", json!(rng.u8(3..9))), ("pattern", json!(pattern))];
+            let limits = [
+                ("minLength", json!(rng.u8(..3))),
+                ("maxLength", json!(rng.u8(3..9))),
+                ("pattern", json!(pattern)),
+            ];
             with_some(json!({"type": "string"}), limits, rng)
         }
         5 => {
-            let formats = ["date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"];
+            let formats =
+                ["date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"];
             json!({"type": "string", "format": rng.choice(formats)})
         }
         6 | 7 => object(rng, depth - 1, targets),
         8 | 9 => {
-            let limits = [("minItems", json!(rng.u8(..2))), ("maxItems", json!(rng.u8(2..4))), ("uniqueItems", json!(true))];
+            let limits = [
+                ("minItems", json!(rng.u8(..2))),
+                ("maxItems", json!(rng.u8(2..4))),
+                ("uniqueItems", json!(true)),
+            ];
             with_some(json!({"type": "array", "items": schema(rng, depth - 1, targets)}), limits, rng)
         }
         10 => json!({"anyOf": branches(rng)}),
@@ -65,7 +78,8 @@ fn schema(rng: &mut Rng, depth: u8, targets: &[&str]) -> Value {
 fn object(rng: &mut Rng, depth: u8, targets: &[&str]) -> Value {
     let count = rng.usize(1..4);
     let names = rng.choose_multiple(["a", "b", "type", "description"], count);
-    let properties: Map<_, _> = names.iter().map(|name| ((*name).into(), schema(rng, depth, targets))).collect();
+    let properties: Map<_, _> =
+        names.iter().map(|name| ((*name).into(), schema(rng, depth, targets))).collect();
     let required: Vec<_> = names.into_iter().filter(|_| rng.bool()).collect();
     let object = json!({"type": "object", "properties": properties, "required": required});
     with_some(object, [("additionalProperties", json!(false))], rng)

@@ -30,7 +30,10 @@ fn an_optional_property_becomes_nullable_and_null_leaves_it_out() {
     let schema = InputSchema::from_json(source).unwrap();
     let text = r#"{"text": null, "size": null, "note": null}"#;
     let filled = schema.canonical(text, &Limits::default()).unwrap();
-    assert_eq!(schema.parse::<Value>(&filled, &Limits::default()).unwrap(), json!({"size": 2.5, "note": null}));
+    assert_eq!(
+        schema.parse::<Value>(&filled, &Limits::default()).unwrap(),
+        json!({"size": 2.5, "note": null})
+    );
 }
 
 #[test]
@@ -114,8 +117,9 @@ fn what_cannot_be_made_strict_is_refused_with_its_path() {
 #[test]
 fn references_that_multiply_or_never_end_are_refused() {
     let chain = |length: usize, link: fn(Value) -> Value| {
-        let mut definitions: Map<_, _> =
-            (0..length).map(|n| (format!("d{n}"), link(json!({"$ref": format!("#/$defs/d{}", n + 1)})))).collect();
+        let mut definitions: Map<_, _> = (0..length)
+            .map(|n| (format!("d{n}"), link(json!({"$ref": format!("#/$defs/d{}", n + 1)}))))
+            .collect();
         definitions.insert(format!("d{length}"), json!({"type": "boolean"}));
         let mut schema = holding(json!({"$ref": "#/$defs/d0"}));
         schema["$defs"] = definitions.into();

@@ -44,7 +44,10 @@ fn nonzero_integers_refuse_zero() {
 fn like_tuples_arrays_and_sets_are_lists() {
     types! { struct Rgb(u8, u8, u8); }
     exact!([u8; 4], [u8; 0], Rgb, BTreeSet<u32>, BTreeSet<String>, VecDeque<char>);
-    assert_eq!(exact::<(u32, u32)>(), json!({"type": "array", "items": exact::<u32>(), "minItems": 2, "maxItems": 2}));
+    assert_eq!(
+        exact::<(u32, u32)>(),
+        json!({"type": "array", "items": exact::<u32>(), "minItems": 2, "maxItems": 2})
+    );
     assert_eq!(parse::<BTreeSet<u32>>(json!([1, 1.0])), None);
 }
 
