@@ -8,7 +8,6 @@ use super::{
     ModelError, Provider, Reply, ReplyLimits, StopReason, Usage,
     format::Role,
     json::{self, Object, Raw},
-    limits::over_limit,
     reply::Turn,
 };
 use crate::Call;
@@ -28,12 +27,12 @@ pub(super) struct Draft {
     calls: Vec<Call>,
     local_ids: Vec<String>,
     taken_ids: HashSet<String>,
-    most_calls: usize,
+    limits: ReplyLimits,
 }
 
 impl Draft {
     pub(super) fn new(limits: ReplyLimits) -> Self {
-        Self { most_calls: limits.calls(), ..Self::default() }
+        Self { limits, ..Self::default() }
     }
 
     pub(super) fn set_stop(&mut self, code: String, meaning: impl FnOnce(&str) -> StopReason) {
@@ -87,9 +86,7 @@ impl Draft {
     }
 
     fn push(&mut self, id: String, name: String, arguments: String) -> Result<(), ModelError> {
-        if self.calls.len() >= self.most_calls {
-            return Err(over_limit("the turn", self.most_calls, "calls"));
-        }
+        self.limits.check_calls(self.calls.len() + 1)?;
         let arguments = if json::is_blank(&arguments) { "{}".into() } else { arguments };
         self.calls.push(Call::new(&id, name, arguments));
         self.taken_ids.insert(id);

@@ -58,6 +58,10 @@ impl ReplyLimits {
         self.calls
     }
 
+    pub(super) fn check_calls(&self, calls: usize) -> Result<(), ModelError> {
+        if calls > self.calls { Err(over_limit("the turn", self.calls, "calls")) } else { Ok(()) }
+    }
+
     pub(crate) fn check_bytes(&self, bytes: usize) -> Result<(), ModelError> {
         if bytes > self.bytes { Err(over_limit("the reply", self.bytes, "bytes")) } else { Ok(()) }
     }

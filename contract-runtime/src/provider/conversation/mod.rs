@@ -46,10 +46,10 @@ impl Conversation {
         Self::default()
     }
 
-    /// Sets the application's instructions to the model.
+    /// Sets the application's instructions to the model. Blank text means none.
     #[must_use]
     pub fn with_system(self, text: impl Into<String>) -> Self {
-        Self { system: Some(text.into()), ..self }
+        Self { system: Some(text.into()).filter(|text| !json::is_blank(text)), ..self }
     }
 
     /// Adds what the user said, and returns the conversation.

@@ -70,6 +70,9 @@ pub(super) trait Format {
 pub(super) trait Assembler: Send + Sync {
     fn event(&mut self, event: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError>;
 
+    /// How many calls have begun, so that a turn with too many is refused before it ends.
+    fn calls(&self) -> usize;
+
     /// Whether the format's last event has come.
     fn is_closed(&self) -> bool {
         false

@@ -1,3 +1,4 @@
+mod diagnosis;
 mod frames;
 
 use std::fmt;
@@ -35,6 +36,7 @@ pub struct StreamParser {
     assembler: Box<dyn Assembler>,
     bytes: usize,
     events: usize,
+    heard_text: bool,
     /// The start of the input, until an event shows that it is in this format.
     opening: Option<Vec<u8>>,
     closed: bool,
@@ -58,6 +60,7 @@ impl StreamParser {
             assembler: provider.format().assembler(),
             bytes: 0,
             events: 0,
+            heard_text: false,
             opening: Some(Vec::new()),
             closed: false,
             failure: None,
@@ -101,7 +104,8 @@ impl StreamParser {
         self.closed || self.assembler.is_closed()
     }
 
-    /// Ends the stream. `on_text` hears the text of a last event that lacks only its line ending.
+    /// Ends the stream. `on_text` hears what it has not yet: a last event that lacks only its line ending,
+    /// or the text of a server that sends no deltas.
     ///
     /// # Errors
     ///
@@ -114,10 +118,14 @@ impl StreamParser {
         {
             self.event(&last, &mut on_text)?;
         }
-        if let Some(error) = self.opening.as_deref().and_then(|opening| self.not_a_stream(opening)) {
-            return Err(error);
+        if let Some(opening) = &self.opening {
+            diagnosis::of_opening(self.provider, opening).map_or(Ok(()), Err)?;
         }
-        self.provider.read(&self.assembler.finish(), self.limits, StopReason::EndedEarly)
+        let reply = self.provider.read(&self.assembler.finish(), self.limits, StopReason::EndedEarly)?;
+        if !self.heard_text && !reply.text().is_empty() {
+            on_text(reply.text());
+        }
+        Ok(reply)
     }
 
     fn admit(
@@ -149,54 +157,27 @@ impl StreamParser {
         }
         let mut on_text = |text: &str| {
             if !text.is_empty() {
+                self.heard_text = true;
                 on_text(text);
             }
         };
         self.assembler.event(event, &mut on_text).map_err(|error| match error.kind() {
             ModelErrorKind::Malformed => error.map_text(|cause| format!("event {}: {cause}", self.events)),
             _ => error,
-        })
+        })?;
+        self.limits.check_calls(self.assembler.calls())
     }
 
+    /// Ends the opening at the first event that is in this format.
     fn check_format(&mut self, event: &str) -> Result<(), ModelError> {
-        let Ok(object) = json::parse::<Object>(event) else {
-            return Err(ModelError::malformed(format!("it is not a stream of {}", self.expected())));
-        };
-        match Provider::ALL.iter().find(|provider| provider.format().is_event(&object)) {
-            Some(&provider) if provider == self.provider => self.opening = None,
-            Some(other) => {
-                return Err(ModelError::malformed(format!(
-                    "it is in the {other} format, not {}",
-                    self.provider
-                )));
+        match json::parse::<Object>(event) {
+            Ok(object) if self.provider.format().is_event(&object) => self.opening = None,
+            Ok(_) => diagnosis::of_event(self.provider, event).map_or(Ok(()), Err)?,
+            Err(_) => {
+                return Err(diagnosis::of_text(self.provider, self.opening.as_deref().unwrap_or_default()));
             }
-            None => ModelError::reported_in(self.provider, event).map_or(Ok(()), Err)?,
         }
         Ok(())
-    }
-
-    /// Says what input without an event of this format is, unless it is the start of a stream.
-    fn not_a_stream(&self, opening: &[u8]) -> Option<ModelError> {
-        let opening = String::from_utf8_lossy(opening);
-        let opening = opening.trim_start_matches(['\u{feff}', '\u{fffd}']).trim_ascii_start();
-        if let Some(provider) = json::parse(opening).ok().as_ref().and_then(Provider::of_reply) {
-            return Some(ModelError::malformed(format!("it is one whole {provider} reply, not a stream")));
-        }
-        let starts: &[&str] = match self.provider {
-            Provider::Bedrock => &["{"],
-            _ => &["data:", "event:", "id:", "retry:", ":"],
-        };
-        let cut_off = starts.iter().any(|start| opening.starts_with(start) || start.starts_with(opening));
-        ModelError::reported_in(self.provider, opening).or_else(|| {
-            (!cut_off).then(|| ModelError::malformed(format!("it is not a stream of {}", self.expected())))
-        })
-    }
-
-    fn expected(&self) -> &'static str {
-        match self.provider {
-            Provider::Bedrock => "decoded Bedrock events, one JSON object on each line",
-            _ => "server-sent events that each hold a JSON object",
-        }
     }
 }
 

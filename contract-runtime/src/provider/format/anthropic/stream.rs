@@ -17,6 +17,7 @@ pub(super) struct Stream {
     changes: BTreeMap<String, Raw>,
     usage: BTreeMap<String, Raw>,
     closed: bool,
+    calls: usize,
 }
 
 #[derive(Default)]
@@ -73,6 +74,7 @@ impl Assembler for Stream {
                 let start = event.content_block.unwrap_or_default();
                 let (text, thinking) = (start.label("text"), start.label("thinking"));
                 on_text(&text);
+                self.calls += usize::from(start.label("type") == "tool_use");
                 self.blocks.start(event.index, Block { start, text, thinking, ..Block::default() });
             }
             ("content_block_delta", Some(delta)) => {
@@ -89,6 +91,10 @@ impl Assembler for Stream {
             _ => {}
         }
         Ok(())
+    }
+
+    fn calls(&self) -> usize {
+        self.calls
     }
 
     fn is_closed(&self) -> bool {

@@ -46,9 +46,8 @@ impl Format for Bedrock {
             for cited in block.child("citationsContent").list("content")? {
                 draft.text += &cited.read::<String>("text")?;
             }
-            let mut call: Object = block.read("toolUse")?;
-            // Bedrock runs its own tools itself.
-            if block.has("toolUse") && call.label("type") != "server_tool_use" {
+            if is_call(block) {
+                let mut call = block.read("toolUse")?;
                 draft.add_object_call(&mut call, "toolUseId", "input")?;
                 block.set("toolUse", &call);
             }
@@ -102,6 +101,11 @@ impl Format for Bedrock {
         };
         messages.chunk_by(|one, next| one.label("role") == next.label("role")).map(join).collect()
     }
+}
+
+/// Bedrock runs its own tools itself.
+fn is_call(block: &Object) -> bool {
+    block.has("toolUse") && block.child("toolUse").label("type") != "server_tool_use"
 }
 
 fn result_block(answer: &Answer<'_>) -> Value {

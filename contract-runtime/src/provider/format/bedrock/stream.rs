@@ -2,6 +2,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
 
+use super::is_call;
 use crate::provider::{
     ModelError, Provider,
     format::{Assembler, blocks::Blocks},
@@ -13,6 +14,7 @@ pub(super) struct Stream {
     /// `stopReason` and `usage`.
     body: Object,
     blocks: Blocks<Block>,
+    calls: usize,
 }
 
 #[derive(Default)]
@@ -86,6 +88,7 @@ impl Assembler for Stream {
             self.blocks.get(index)?.add(delta)?;
         } else if let Some(begun) = event.content_block_start {
             let start = begun.start.unwrap_or_default();
+            self.calls += usize::from(is_call(&start));
             self.blocks.start(begun.content_block_index, Block { start, ..Block::default() });
         } else if let Some(stop) = event.message_stop {
             self.body.refresh("stopReason", stop.get("stopReason"));
@@ -95,6 +98,10 @@ impl Assembler for Stream {
             return Err(error);
         }
         Ok(())
+    }
+
+    fn calls(&self) -> usize {
+        self.calls
     }
 
     fn finish(self: Box<Self>) -> Object {

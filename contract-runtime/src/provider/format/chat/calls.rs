@@ -95,9 +95,9 @@ impl Calls {
             (new, _) => *self.by_id.get(new)?,
         };
         let call = self.partials.get(position)?;
-        // A name may come in pieces, but only ahead of the arguments.
-        (name.is_empty() || call.name.is_empty() || name == call.name || call.arguments.is_empty())
-            .then_some(position)
+        // A name may come in pieces, but only under an id and ahead of the arguments.
+        let name_is_open = call.name.is_empty() || (!call.id.is_empty() && call.arguments.is_empty());
+        (name.is_empty() || name == call.name || name_is_open).then_some(position)
     }
 
     pub(super) fn finish(self) -> Vec<Object> {

@@ -25,7 +25,9 @@ impl Format for Chat {
     }
 
     fn is_event(&self, event: &Object) -> bool {
-        event.has("choices")
+        event
+            .list("choices")
+            .is_ok_and(|choices| choices.iter().any(|choice| !choice.has("message") || choice.has("delta")))
     }
 
     fn read(&self, body: &Object, draft: &mut Draft) -> Result<(), ModelError> {

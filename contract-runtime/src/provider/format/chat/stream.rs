@@ -44,6 +44,7 @@ struct Choice<'a> {
     #[serde(borrow)]
     delta: Option<Delta<'a>>,
     finish_reason: Option<String>,
+    error: Option<Object>,
 }
 
 #[derive(Deserialize)]
@@ -93,6 +94,9 @@ impl Assembler for Stream {
             self.body.refresh(key, value);
         }
         for choice in chunk.choices.into_iter().flatten().filter(|choice| choice.index.unwrap_or(0) == 0) {
+            if let Some(error) = &choice.error {
+                return Err(ModelError::described_by(Provider::OpenAiChat, error));
+            }
             if let Some(delta) = choice.delta {
                 self.add(delta, on_text)?;
             }
@@ -104,6 +108,10 @@ impl Assembler for Stream {
             }
         }
         Ok(())
+    }
+
+    fn calls(&self) -> usize {
+        self.calls.len()
     }
 
     fn finish(self: Box<Self>) -> Object {

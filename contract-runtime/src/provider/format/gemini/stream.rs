@@ -19,6 +19,7 @@ pub(super) struct Stream {
     parts: Vec<Object>,
     run: String,
     run_is_thought: bool,
+    calls: usize,
 }
 
 #[derive(Deserialize)]
@@ -63,6 +64,7 @@ impl Stream {
             self.run.push_str(&text);
             self.run_is_thought = is_thought;
         } else {
+            self.calls += usize::from(part.has("functionCall"));
             self.parts.push(part);
         }
         Ok(())
@@ -102,6 +104,10 @@ impl Assembler for Stream {
             }
         }
         Ok(())
+    }
+
+    fn calls(&self) -> usize {
+        self.calls
     }
 
     fn finish(mut self: Box<Self>) -> Object {

@@ -17,6 +17,7 @@ pub(super) struct Stream {
     steps: Blocks<Step>,
     open_steps: usize,
     closed: bool,
+    calls: usize,
 }
 
 #[derive(Default)]
@@ -68,7 +69,9 @@ impl Assembler for Stream {
         self.progress.refresh("continuation_token", event.continuation_token);
         match (&*event.kind, event.delta) {
             ("step.start", _) => {
-                self.steps.start(event.index, Step::begin(event.step.unwrap_or_default(), on_text)?);
+                let step = event.step.unwrap_or_default();
+                self.calls += usize::from(step.label("type") == "function_call");
+                self.steps.start(event.index, Step::begin(step, on_text)?);
                 self.open_steps += 1;
                 self.progress.set("status", &());
             }
@@ -88,6 +91,10 @@ impl Assembler for Stream {
             _ => {}
         }
         Ok(())
+    }
+
+    fn calls(&self) -> usize {
+        self.calls
     }
 
     fn is_closed(&self) -> bool {

@@ -109,14 +109,20 @@ fn read_status(body: &Object, draft: &mut Draft) -> Result<(), ModelError> {
         return Ok(());
     }
     let reason = body.child("incomplete_details").label("reason");
-    draft.set_stop(if reason.is_empty() { status } else { reason }, |code| match code {
-        "completed" => StopReason::Done,
-        "incomplete" | "max_output_tokens" | "max_messages" | "reasoning_deadline_exceeded" => {
-            StopReason::Truncated
-        }
-        "content_filter" => StopReason::Filtered,
-        "queued" | "in_progress" | "steered" => StopReason::Paused,
-        _ => StopReason::Unknown,
-    });
+    if reason.is_empty() {
+        draft.set_stop(status, |status| match status {
+            "completed" => StopReason::Done,
+            "incomplete" => StopReason::Truncated,
+            "queued" | "in_progress" => StopReason::Paused,
+            _ => StopReason::Unknown,
+        });
+    } else {
+        draft.set_stop(reason, |reason| match reason {
+            "max_output_tokens" | "max_messages" | "reasoning_deadline_exceeded" => StopReason::Truncated,
+            "content_filter" => StopReason::Filtered,
+            "steered" => StopReason::Paused,
+            _ => StopReason::Unknown,
+        });
+    }
     Ok(())
 }

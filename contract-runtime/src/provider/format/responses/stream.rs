@@ -18,6 +18,7 @@ pub(super) struct Stream {
     items: Vec<(Option<u64>, Raw)>,
     /// The text since the last whole item.
     open_text: String,
+    calls: usize,
 }
 
 #[derive(Deserialize)]
@@ -45,8 +46,10 @@ impl Assembler for Stream {
             }
             (Some("output_item.added"), ..) => self.items_begun += 1,
             (Some("output_item.done"), _, Some(item), _) => {
-                if parse::<Object>(item.get())?.label("type") == "message" {
-                    self.open_text.clear();
+                match parse::<Object>(item.get())?.label("type").as_str() {
+                    "message" => self.open_text.clear(),
+                    "function_call" => self.calls += 1,
+                    _ => {}
                 }
                 self.items.push((event.output_index, item.to_owned()));
             }
@@ -63,6 +66,10 @@ impl Assembler for Stream {
             _ => {}
         }
         Ok(())
+    }
+
+    fn calls(&self) -> usize {
+        self.calls
     }
 
     fn is_closed(&self) -> bool {
