@@ -1,0 +1,7 @@
+//! The HTTP client against servers on 127.0.0.1. Nothing here sends to a vendor's address.
+
+mod configuration;
+mod failures;
+mod keys;
+mod requests;
+mod server;
