@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use behaviour_tests::Trace;
 use contract_runtime::{
-    Approvals,
+    Approvals, ProposalState,
     approval::ledger::{Ledger, MemoryLedger},
     testing::{check_ledger, check_ledger_against_model},
 };
+use tracing::Level;
 
 use crate::{
     desk::{Desk, keys},
@@ -29,15 +31,22 @@ async fn a_ledger_that_yields_at_every_operation_conforms() {
 #[should_panic(expected = "update answers")]
 async fn the_suite_fails_a_broken_ledger() {
     let ledger = Probe::new(MemoryLedger::new());
-    ledger.switches().writing.insert(contract_runtime::ProposalState::Uncertain, Fault::Refuse);
+    ledger.switches().writing.insert(ProposalState::Uncertain, Fault::Refuse);
     check_ledger(Arc::new(ledger)).await;
 }
 
 #[tokio::test]
-async fn random_steps_agree_with_the_model() {
+async fn random_steps_agree_with_the_model_and_reach_every_kind_of_change() {
+    let trace = Trace::capture();
     let ledger: Arc<dyn Ledger> = Arc::new(MemoryLedger::new());
-    for seed in 0..12 {
+    for seed in 0..8 {
         check_ledger_against_model(Arc::clone(&ledger), seed, 400).await;
+    }
+    let changes = [trace.events(Level::INFO), trace.events(Level::WARN), trace.errors()].concat();
+    let causes = ["decided", "lapsed", "outdated", "released", "finished", "late_result", "reconciled"];
+    let states = ProposalState::ALL.iter().map(|state| state.as_str());
+    for word in states.chain(causes).chain(["after an operator"]) {
+        assert!(changes.iter().any(|change| change.contains(word)), "no step led to {word}");
     }
 }
 

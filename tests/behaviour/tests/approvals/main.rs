@@ -5,6 +5,7 @@ mod desk;
 mod edited_rows;
 mod example;
 mod failing_ledger;
+mod golden;
 mod hooks;
 mod ledgers;
 mod previews;

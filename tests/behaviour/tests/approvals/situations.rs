@@ -225,8 +225,13 @@ async fn without_a_target_hook_the_fence_is_the_caller() {
 #[tokio::test]
 async fn the_fence_outlasts_a_new_version_and_a_new_target() {
     let desk = Desk::new();
-    let ticket = desk.uncertain_ticket().await;
-    assert_eq!(desk.deployed::<refund_v2>().dispatch(&ticket.call).await.code(), "uncertain");
+    let ticket = desk.ticket_for(call("ann", 500)).await;
+    desk.shop.set("body", Behaviour::HiddenError);
+    assert_eq!(desk.execute(&ticket).await.code(), "uncertain");
+    // The later release has no target hook, so its target is the caller's id.
+    assert_eq!(desk.deployed::<refund_v2>().dispatch(&call("order-9", 1)).await.code(), "uncertain");
+    *desk.shop.branch.lock().unwrap() = " elsewhere";
+    assert_eq!(desk.dispatch(&ticket.call).await.code(), "uncertain");
 }
 
 #[tokio::test]
