@@ -137,7 +137,7 @@ fn repair(
         }
         Fault::Mismatch(node) if !is_further && text.as_bytes().get(at) == Some(&b'"') => {
             let mut tokens = Tokens::new(text, at);
-            let given = tokens.string().decode();
+            let given = tokens.string();
             let (kind, replacement) = match unquoted(graph[node].kinds, &given) {
                 // Anything but one whole list could reach out of its place, as `[], "admin": true` would.
                 Some(CoercionKind::ListFromString)

@@ -242,12 +242,14 @@ pub(super) struct NumberRules {
     pub(super) sure_integers: RangeInclusive<i64>,
     /// Nor do numbers with no exponent and at most this many digits.
     pub(super) sure_digits: usize,
+    /// Nor do short numbers whose doubles lie strictly between these two, since rounding keeps the order.
+    pub(super) sure_doubles: Option<(f64, f64)>,
     pub(super) exact: Option<Box<ExactRules>>,
 }
 
 impl Default for NumberRules {
     fn default() -> Self {
-        Self { sure_integers: i64::MIN..=i64::MAX, sure_digits: 0, exact: None }
+        Self { sure_integers: i64::MIN..=i64::MAX, sure_digits: 0, sure_doubles: None, exact: None }
     }
 }
 

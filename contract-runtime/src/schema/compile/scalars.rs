@@ -15,7 +15,7 @@ use crate::schema::{
     pattern::Pattern,
     strict::TYPE_BOUNDS,
     text::{
-        decimal::Decimal,
+        decimal::{Decimal, to_double},
         equality::{Hashes, equal},
         path::quoted,
         tokens::Tokens,
@@ -154,6 +154,9 @@ pub(super) fn find_shortcuts(node: &mut Node) {
             (true, true) => SAFE_DIGITS.into(),
             (true, false) => 38,
         };
+    let double = |bound: &Option<Bound>, none| bound.as_ref().map_or(none, |bound| to_double(&bound.literal));
+    node.number.sure_doubles = (is_simple && !may_round && node.kinds.meets(Kinds::FRACTION))
+        .then(|| (double(&rules.lower, f64::NEG_INFINITY), double(&rules.upper, f64::INFINITY)));
     node.number.sure_integers = sure_integers;
 }
 

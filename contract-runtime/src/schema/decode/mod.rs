@@ -52,7 +52,7 @@ impl<'de> Decoder<'de> {
     #[inline]
     fn string(&mut self, expected: &dyn Expected) -> Result<Cow<'de, str>, Refusal> {
         if self.tokens.peek() == Some(b'"') {
-            Ok(self.tokens.string().decode())
+            Ok(self.tokens.string())
         } else {
             Err(self.unexpected(expected))
         }

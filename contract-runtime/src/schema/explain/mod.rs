@@ -116,7 +116,7 @@ impl Explainer<'_> {
         if self.author == Author::Tool || kind != Some(Kinds::STRING) {
             return message;
         }
-        let given = tokens.string().decode();
+        let given = tokens.string();
         if nodes.iter().any(|&node| lenient::unquoted(self.graph[node].kinds, &given).is_some()) {
             return message + "; send it as JSON, not inside a string";
         }
@@ -135,7 +135,7 @@ impl Explainer<'_> {
         let counted =
             |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         match tokens.peek() {
-            Some(b'"') => match tokens.string().decode() {
+            Some(b'"') => match tokens.string() {
                 string if may_quote(&string) => format!("the string {}", quoted(&string)),
                 string => format!("a string of {}", counted(string.chars().count(), "character")),
             },
@@ -167,7 +167,7 @@ impl Explainer<'_> {
 
     fn unknown_key(self, object: NodeId, at: usize) -> String {
         let node = &self.graph[object];
-        let key = Tokens::new(self.text, at).string().decode();
+        let key = Tokens::new(self.text, at).string();
         if let Some(nearest) = suggest::nearest(&key, node.object.names.iter()) {
             return format!("unknown field; did you mean `{nearest}`?");
         }

@@ -37,7 +37,7 @@ impl<'t> Writer<'t> {
         match self.tokens.peek() {
             Some(b'{') => self.object()?,
             Some(b'[') => self.array()?,
-            Some(b'"') => push_quoted(&mut self.out, &self.tokens.string().decode()),
+            Some(b'"') => push_quoted(&mut self.out, &self.tokens.string()),
             Some(b'-' | b'0'..=b'9') => self.number()?,
             _ => self.out.push_str(self.tokens.token()),
         }
@@ -74,7 +74,7 @@ impl<'t> Writer<'t> {
         let first = self.out.len();
         let mut members: Vec<(Cow<'t, str>, Range<usize>)> = Vec::new();
         while self.tokens.has_more() {
-            let (key, start) = (self.tokens.string().decode(), self.out.len() - first);
+            let (key, start) = (self.tokens.string(), self.out.len() - first);
             push_quoted(&mut self.out, &key);
             self.out.push(':');
             self.value()?;

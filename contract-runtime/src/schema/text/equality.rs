@@ -22,7 +22,7 @@ pub(crate) fn equal(mut a: Tokens<'_>, mut b: Tokens<'_>) -> bool {
         (Some(b'-' | b'0'..=b'9'), Some(b'-' | b'0'..=b'9')) => {
             Decimal::new(a.token()) == Decimal::new(b.token())
         }
-        (Some(b'"'), Some(b'"')) => a.string().decode() == b.string().decode(),
+        (Some(b'"'), Some(b'"')) => a.string() == b.string(),
         (Some(b'[' | b'{'), _) => form(a.text, a.at, Numbers::Exact) == form(b.text, b.at, Numbers::Exact),
         (first, other) => first == other,
     }
@@ -40,7 +40,7 @@ impl Hashes {
     pub(crate) fn next(&mut self, tokens: &mut Tokens<'_>, seed: &RandomState) -> u64 {
         match tokens.peek() {
             Some(b'[' | b'{') => self.container(tokens, seed),
-            Some(b'"') => seed.hash_one((b'"', &*tokens.string().decode())),
+            Some(b'"') => seed.hash_one((b'"', &*tokens.string())),
             Some(b'-' | b'0'..=b'9') => {
                 let number = Decimal::new(tokens.token());
                 let mut hasher = seed.build_hasher();

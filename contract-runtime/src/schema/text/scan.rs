@@ -27,7 +27,7 @@ fn is_special(byte: u8) -> bool {
 #[inline]
 pub(crate) fn next_special(bytes: &[u8], start: usize) -> usize {
     const ONES: u64 = u64::MAX / 255;
-    const LONG: usize = 32;
+    const LONG: usize = 64;
 
     let mut at = start;
     while let Some(word) = rest(bytes, at).first_chunk() {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::scan::{next_special, rest};
 
 /// A well-formed string, still as it is written.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Quoted<'t> {
     /// What stands between the quotes.
     pub(crate) raw: &'t str,
@@ -73,19 +73,37 @@ impl<'t> Quoted<'t> {
 
     #[inline]
     pub(crate) fn decode(self) -> Cow<'t, str> {
-        if self.has_escapes { Cow::Owned(self.unescape()) } else { Cow::Borrowed(self.raw) }
-    }
-
-    fn unescape(self) -> String {
-        let mut decoded = String::with_capacity(self.raw.len());
-        let mut remaining = self.raw;
-        while let Some((plain, escaped)) = remaining.split_at_checked(next_special(remaining.as_bytes(), 0)) {
-            decoded.push_str(plain);
-            let Some((character, length)) = escape(escaped.as_bytes()) else { break };
-            decoded.push(character);
-            remaining = escaped.get(length..).unwrap_or_default();
+        if self.has_escapes {
+            Cow::Owned(unescape(self.raw, self.raw.len()).0)
+        } else {
+            Cow::Borrowed(self.raw)
         }
-        decoded
+    }
+}
+
+/// Decodes, in one pass, the well-formed string whose opening quote is at `start`, and gives its end.
+#[inline]
+pub(crate) fn read(text: &str, start: usize) -> (Cow<'_, str>, usize) {
+    let first = start + 1;
+    let special = next_special(text.as_bytes(), first);
+    if text.as_bytes().get(special) == Some(&b'"') {
+        return (Cow::Borrowed(text.get(first..special).unwrap_or_default()), special + 1);
+    }
+    let (decoded, length) = unescape(text.get(first..).unwrap_or_default(), special - first + 32);
+    (Cow::Owned(decoded), first + length + 1)
+}
+
+/// Decodes up to the closing quote or the end, and says how many bytes that took.
+fn unescape(text: &str, capacity: usize) -> (String, usize) {
+    let mut decoded = String::with_capacity(capacity);
+    let mut at = 0;
+    loop {
+        let special = next_special(text.as_bytes(), at);
+        decoded.push_str(text.get(at..special).unwrap_or_default());
+        let escaped = Some(rest(text.as_bytes(), special)).filter(|rest| rest.starts_with(b"\\"));
+        let Some((character, length)) = escaped.and_then(escape) else { return (decoded, special) };
+        decoded.push(character);
+        at = special + length;
     }
 }
 

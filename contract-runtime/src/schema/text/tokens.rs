@@ -1,6 +1,8 @@
 //! Reading text that has already been found well-formed.
 
-use super::{scan::Numeral, string::Quoted};
+use std::borrow::Cow;
+
+use super::{scan::Numeral, string};
 
 /// A position in checked text. It passes over commas and colons as it does over white space.
 ///
@@ -39,17 +41,20 @@ impl<'t> Tokens<'t> {
 
     /// Reads the string that starts here.
     #[inline]
-    pub(crate) fn string(&mut self) -> Quoted<'t> {
-        let (string, end) = Quoted::scan(self.text, self.at).unwrap_or((Quoted::default(), self.text.len()));
-        self.at = end;
-        string
+    pub(crate) fn string(&mut self) -> Cow<'t, str> {
+        let decoded;
+        (decoded, self.at) = string::read(self.text, self.at);
+        decoded
     }
 
     /// Passes the token that starts here, and gives its text.
     pub(crate) fn token(&mut self) -> &'t str {
         let start = self.at;
         match self.text.as_bytes().get(start) {
-            Some(b'"') => drop(self.string()),
+            Some(b'"') => {
+                self.at =
+                    string::string_end(self.text.as_bytes(), start).map_or(self.text.len(), |(end, _)| end)
+            }
             Some(b't' | b'n') => self.at += 4,
             Some(b'f') => self.at += 5,
             _ => self.at = Numeral::scan(self.text.as_bytes(), start).map_or(start + 1, |number| number.end),

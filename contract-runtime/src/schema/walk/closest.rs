@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
             missing_keys = missing_keys.saturating_sub(property.required.into());
             let Some(wanted) = property.node.and_then(|node| graph[node].only_string()) else { continue };
             let given = (self.byte(member.value) == Some(b'"'))
-                .then(|| Tokens::new(self.text, member.value).string().decode());
+                .then(|| Tokens::new(self.text, member.value).string());
             let fit = match given {
                 Some(given) if given == wanted => Tag::Right,
                 Some(given) if same_but_for_case(&given, wanted) => Tag::RightButForCase,

@@ -74,7 +74,9 @@ impl<'a> Walk<'a> {
             Err(at) => return self.broken(at, Syntax::Digit),
         };
         let is_sure = numeral.small_integer().is_some_and(|value| node.number.sure_integers.contains(&value))
-            || (numeral.digits <= node.number.sure_digits && !numeral.has_exponent);
+            || (numeral.digits <= node.number.sure_digits && !numeral.has_exponent)
+            || (node.number.sure_doubles.zip(numeral.short_double()))
+                .is_some_and(|((low, high), value)| low < value && value < high);
         if !is_sure {
             self.exact_number(id, node, at, numeral.end)?;
         }

@@ -126,6 +126,8 @@ fn bounds_and_multiples_are_compared_as_decimals() {
         (json!({"exclusiveMinimum": -1}), "-0.99999999999999999999", "-1.0"),
         (json!({"exclusiveMaximum": 3}), "2", "3"),
         (json!({"minimum": 1.5}), "2", "1"),
+        (json!({"minimum": 0.1, "exclusiveMaximum": 0.3}), "0.10", "0.3"),
+        (json!({"type": "integer", "minimum": 0.5}), "1.0", "1.5"),
         (json!({"minimum": 1e30}), "1e30", "999999999999999999"),
         (json!({"maximum": -1e30}), "-1e31", "-5"),
         (json!({"multipleOf": 0.01}), "19.99", "19.991"),
