@@ -100,9 +100,9 @@ fn comments_and_unknown_events_are_skipped() {
         let noise =
             if provider == Provider::Bedrock { unknown } else { format!(": alive\n\nretry: 5\n{unknown}") };
         let separator = if provider == Provider::Bedrock { "\n" } else { "\n\n" };
-        let noisy =
+        let padded =
             noise.clone() + &sample(provider).stream().replace(separator, &format!("{separator}{noise}"));
-        assert_eq!(provider.parse_stream(&noisy).unwrap(), sample(provider).reply());
+        assert_eq!(provider.parse_stream(&padded).unwrap(), sample(provider).reply());
     }
 }
 
