@@ -10,8 +10,9 @@ use crate::tool::{Digest, Output, Part, Principal};
 
 const FORMAT: u32 = 1;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Progress {
+    format: u32,
     pub(super) approval: Option<Approval>,
     pub(super) attempt: Option<Attempt>,
     pub(super) result: Option<StoredOutput>,
@@ -45,30 +46,33 @@ pub(super) struct StoredOutput {
     parts: Vec<Part>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
+/// The one member that every format has.
+#[derive(Deserialize)]
+struct Versioned {
     format: u32,
-    #[serde(flatten)]
-    content: T,
 }
 
 impl Progress {
-    pub(super) fn encode(&self) -> Result<String, LedgerError> {
-        serde_json::to_string(&Versioned { format: FORMAT, content: self }).map_err(LedgerError::new)
+    pub(super) fn new() -> Self {
+        Self { format: FORMAT, approval: None, attempt: None, result: None, reason: None }
     }
 
-    /// `None` if the text is damaged. One in a later format is an error, so that its row is left alone.
-    pub(super) fn decode(text: &str) -> Result<Option<Self>, LedgerError> {
-        let format = match serde_json::from_str(text) {
-            Ok(Versioned { format: FORMAT, content }) => return Ok(Some(content)),
-            _ => serde_json::from_str::<Versioned<()>>(text).map_or(FORMAT, |versioned| versioned.format),
-        };
-        if format > FORMAT {
-            return Err(LedgerError::new(format!(
-                "a row is in format {format}; this version reads {FORMAT}"
-            )));
+    pub(super) fn encode(&self) -> Result<String, LedgerError> {
+        serde_json::to_string(self).map_err(LedgerError::new)
+    }
+
+    /// A damaged text reads as no progress, and fails its seal. One in a later format is an error, so that its
+    /// row is left alone.
+    pub(super) fn decode(text: &str) -> Result<Self, LedgerError> {
+        if let Ok(progress @ Self { format: FORMAT, .. }) = serde_json::from_str(text) {
+            return Ok(progress);
         }
-        Ok(None)
+        match serde_json::from_str(text) {
+            Ok(Versioned { format }) if format > FORMAT => {
+                Err(LedgerError::new(format!("a row is in format {format}; this version reads {FORMAT}")))
+            }
+            _ => Ok(Self::new()),
+        }
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) struct Record {
 impl Record {
     /// A row that fails its checks still opens, as unverified: it may hold a fence that someone must reconcile.
     pub(super) fn open(row: Row, ledger: [u8; 16], keys: &Keys, read: Reading) -> Result<Self, LedgerError> {
-        let progress = Progress::decode(&row.progress)?.unwrap_or_default();
+        let progress = Progress::decode(&row.progress)?;
         let terms = serde_json::from_str(&row.terms).unwrap_or_else(|_| Terms::unreadable());
         let mut record = Self { progress, ..Self::new(row, terms, ledger, read) };
         let sealed =
@@ -53,7 +53,7 @@ impl Record {
         Self {
             row,
             terms: terms.into(),
-            progress: Progress::default(),
+            progress: Progress::new(),
             argument_hash,
             digest,
             verified: true,

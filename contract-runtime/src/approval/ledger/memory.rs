@@ -79,8 +79,10 @@ impl Ledger for MemoryLedger {
             if table.rows.contains_key(&row.id) || table.collides(row) {
                 return Insertion::Duplicate;
             }
-            let open = table.ids(Group::Open(row.principal), (row.created_at, LAST_ID)..=*ALWAYS.end());
-            if open.count() >= cap as usize {
+            let unlapsed = (row.created_at, LAST_ID)..=*ALWAYS.end();
+            // A cap that is out of reach is not worth counting for.
+            let cap = cap as usize;
+            if table.rows.len() >= cap && table.ids(Group::Open(row.principal), unlapsed).count() >= cap {
                 return Insertion::Full;
             }
             table.put(row, Vec::new(), event);

@@ -136,7 +136,7 @@ impl Reference {
         let entry = &mut self.entries[index];
         match (entry.state, fate) {
             (Running | Uncertain | NotApplied, Fate::Succeed) => {
-                (entry.state, entry.has_result) = (Succeeded, true)
+                (entry.state, entry.has_result) = (Succeeded, true);
             }
             (Running | Uncertain, Fate::NotApplied) => entry.state = NotApplied,
             (Running, Fate::Fail) => (entry.state, entry.grace_ends) = (Uncertain, 0),

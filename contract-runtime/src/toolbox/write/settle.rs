@@ -141,7 +141,7 @@ pub(super) async fn record(mut claim: Claim, conclusion: Conclusion, mut reply: 
     let (proposal, state) = (tracing::field::display(claim.record().id()), claim.record().state());
     match (ours, ending) {
         (Some(false), _) if has_result => {
-            tracing::error!(proposal, "a write ran, but the ledger has lost its claim")
+            tracing::error!(proposal, "a write ran, but the ledger has lost its claim");
         }
         (Some(true), Ending::NotApplied(_)) if state == ProposalState::Succeeded => {
             tracing::error!(
