@@ -3,7 +3,6 @@
 mod approver;
 mod desk;
 mod edited_rows;
-mod example;
 mod failing_ledger;
 mod golden;
 mod hooks;
