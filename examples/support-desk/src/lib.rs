@@ -1,8 +1,12 @@
 //! A support agent for a small shop. Start reading at [`tools`].
 
+pub mod accounts;
 pub mod commands;
 pub mod desk;
+mod display;
 mod key;
+pub mod page;
+mod secrets;
 pub mod shop;
 pub mod terminal;
 pub mod tools;

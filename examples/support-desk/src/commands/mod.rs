@@ -4,6 +4,7 @@
 
 pub mod answer;
 pub mod approvals;
+pub mod lock;
 pub mod resume;
 pub mod tools;
 pub mod tour;

@@ -10,7 +10,7 @@ use support_desk::{
     tools::{Session, toolbox},
 };
 
-use crate::common::Office;
+use crate::common::{Office, failed};
 
 async fn harness() -> Harness<Session> {
     Harness::new(Session { user: "user-a".into(), shop: Shop::scratch().await.unwrap() }, toolbox)
@@ -79,4 +79,25 @@ async fn the_shop_honours_an_idempotency_key() {
     assert_eq!(shop.refund("order-1", 12_000, "key-1").await.unwrap(), first);
     assert_eq!(shop.refund("order-1", 1, "key-2").await.unwrap(), None);
     assert_eq!(shop.order("order-1").await.unwrap().refundable_cents, 0);
+}
+
+#[test]
+fn the_lock_file_holds_from_any_folder() {
+    Office::new().text(&["lock", "--check"]);
+}
+
+#[test]
+fn a_breaking_change_fails_the_lock_check() {
+    let office = Office::new();
+    office.text(&["lock", "--file", "tools.lock"]);
+    let file = office.path().join("tools.lock");
+    fs::write(&file, fs::read_to_string(&file).unwrap().replace("50000", "90000")).unwrap();
+    let output = office.run(&["lock", "--check", "--file", "tools.lock"], "");
+    assert!(String::from_utf8_lossy(&output.stdout).contains("amount_cents"));
+    assert!(failed(output).contains("tools.lock"));
+}
+
+#[tokio::test]
+async fn every_parser_agrees_with_its_schema() {
+    contract_runtime::testing::assert_contracts(harness().await.toolbox());
 }

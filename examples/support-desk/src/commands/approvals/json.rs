@@ -6,7 +6,7 @@ use contract_runtime::{
 };
 use serde_json::{Value, json};
 
-use super::timestamp;
+use crate::display::timestamp;
 
 pub(super) fn page(page: &Page) -> Value {
     json!({"proposals": page.proposals().iter().map(proposal).collect::<Value>(), "next": page.next()})

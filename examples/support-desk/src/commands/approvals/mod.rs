@@ -120,13 +120,3 @@ pub async fn run(Args { action, actor, json }: Args, storage: &Storage) -> Resul
     };
     if json { say_json(&json::proposal(&proposal)) } else { Ok(say(text::proposal(&proposal))?) }
 }
-
-fn timestamp(time: std::time::SystemTime) -> String {
-    let (seconds, year_10000) =
-        (time.duration_since(std::time::UNIX_EPOCH).map(|since| since.as_secs()), 253_402_300_800);
-    // `humantime` panics on other times, which an edited row could hold.
-    match seconds {
-        Ok(seconds) if seconds < year_10000 => humantime::format_rfc3339_seconds(time).to_string(),
-        _ => "out of range".into(),
-    }
-}

@@ -1,15 +1,15 @@
 //! The inbox, for people.
 
-use std::time::Duration;
-
 use comfy_table::ColumnConstraint;
 use contract_runtime::{
     Principal, Proposal, ProposalState,
     approval::{AuditEvent, Page, visible},
 };
 
-use super::timestamp;
-use crate::terminal::table;
+use crate::{
+    display::{time_left, timestamp},
+    terminal::table,
+};
 
 pub(super) fn page(page: &Page) -> String {
     if page.proposals().is_empty() {
@@ -78,10 +78,4 @@ fn state(proposal: &Proposal) -> String {
 
 fn name(principal: &Principal) -> String {
     visible(principal.id())
-}
-
-fn time_left(proposal: &Proposal) -> Option<String> {
-    let seconds = proposal.time_left()?.as_secs();
-    let rounded = if seconds < 60 { seconds } else { seconds - seconds % 60 };
-    Some(humantime::format_duration(Duration::from_secs(rounded)).to_string())
 }
