@@ -30,7 +30,7 @@ pub(super) struct Postgres(PgConnectOptions);
 
 impl Postgres {
     pub(super) fn at(url: &str) -> Result<Self, LedgerError> {
-        let options = location::parse(url)?.disable_statement_logging().extra_float_digits(None);
+        let options = location::parse(url)?.extra_float_digits(None);
         let name = options.get_application_name().unwrap_or("contract-runtime").to_owned();
         Ok(Self(options.application_name(&name)))
     }

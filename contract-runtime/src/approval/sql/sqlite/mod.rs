@@ -35,7 +35,7 @@ pub(super) struct Sqlite(SqliteConnectOptions);
 
 impl Sqlite {
     pub(super) fn at(url: &str) -> Result<Self, LedgerError> {
-        Ok(Self(location::parse(url)?.busy_timeout(LOCK_WAIT).disable_statement_logging()))
+        Ok(Self(location::parse(url)?.busy_timeout(LOCK_WAIT)))
     }
 }
 

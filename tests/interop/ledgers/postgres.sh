@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Source it after lib.sh.
+
+# start_postgres [SETTING...]: starts Debian's PostgreSQL on a temporary folder and 127.0.0.1, until the script ends.
+# The role `postgres` needs no password. The role `secure` needs one, and TLS.
+start_postgres() {
+  debian_packages postgresql openssl
+  export CONTRACT_TEST_POSTGRES_CONTROL=$ROOT/tests/interop/ledgers/server
+  export CONTRACT_TEST_POSTGRES_DATA=$SCRATCH/postgres CONTRACT_TEST_CERTIFICATES=$SCRATCH/certificates
+  CONTRACT_TEST_POSTGRES_PORT=$(free_port)
+  export CONTRACT_TEST_POSTGRES_PORT
+  local data=$CONTRACT_TEST_POSTGRES_DATA certificates=$CONTRACT_TEST_CERTIFICATES name
+
+  mkdir "$data" "$certificates"
+  for name in server other; do
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj "/CN=$name" \
+      -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE \
+      -keyout "$certificates/$name.key" -out "$certificates/$name.crt" 2>/dev/null
+  done
+  if ((EUID == 0)); then
+    chmod a+x "$SCRATCH"
+    chown -R postgres "$data" "$certificates"
+  fi
+
+  "$CONTRACT_TEST_POSTGRES_CONTROL" create
+  printf '%s\n' "listen_addresses = '127.0.0.1'" "port = $CONTRACT_TEST_POSTGRES_PORT" "unix_socket_directories = ''" \
+    "ssl = on" "ssl_cert_file = '$certificates/server.crt'" "ssl_key_file = '$certificates/server.key'" \
+    "$@" >>"$data/postgresql.conf"
+  printf '%s\n' "hostssl all secure 127.0.0.1/32 scram-sha-256" "host all secure 127.0.0.1/32 reject" \
+    "host all all 127.0.0.1/32 trust" >"$data/pg_hba.conf"
+  on_exit "$CONTRACT_TEST_POSTGRES_CONTROL" crash
+  "$CONTRACT_TEST_POSTGRES_CONTROL" start
+  psql -qX "$(postgres_url postgres)" -c "create role secure login password 'p@ss/word'"
+}
+
+# postgres_url DATABASE
+postgres_url() { echo "postgres://postgres@127.0.0.1:$CONTRACT_TEST_POSTGRES_PORT/$1?sslmode=disable"; }

@@ -1,0 +1,14 @@
+//! The SQLite and PostgreSQL ledgers, as applications and their operators meet them.
+
+mod conformance;
+mod contention;
+mod edits;
+mod kills;
+mod lost_replies;
+mod opening;
+mod outages;
+mod postgres;
+mod proxy;
+mod sqlite;
+mod storage;
+mod worker;
