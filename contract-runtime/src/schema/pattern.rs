@@ -12,7 +12,7 @@ const SPACE: &str = r"\t-\r\p{Zs}\x{2028}\x{2029}\x{FEFF}";
 const LINE_END: &str = r"\n\r\x{2028}\x{2029}";
 const EVERYTHING: &str = r"\x00-\x{10FFFF}";
 
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     source: Box<str>,
     regex: Regex,
 }

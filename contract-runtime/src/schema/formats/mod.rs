@@ -9,7 +9,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 /// The name under which a result's durations are checked. See [`time::is_iso_duration`].
 pub(super) const ISO_DURATION: &str = "iso-8601-duration";
 
-pub(super) struct Format {
+pub(crate) struct Format {
     pub(super) name: &'static str,
     pub(super) example: &'static str,
     pub(super) accepts: fn(&str) -> bool,

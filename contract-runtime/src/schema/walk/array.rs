@@ -1,9 +1,14 @@
 //! Arrays.
 
+use std::collections::BTreeMap;
+
 use super::{End, Fault, Syntax, Walk};
 use crate::schema::{
     node::{Count, Node, NodeId},
-    text::{equality::equal, tokens::Tokens},
+    text::{
+        canonical::{Numbers, form},
+        tokens::Tokens,
+    },
 };
 
 impl<'a> Walk<'a> {
@@ -81,12 +86,12 @@ impl<'a> Walk<'a> {
 
         let mut repeats = Vec::new();
         for alike in items.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
-            let mut distinct: Vec<usize> = Vec::new();
+            // Each form is made once, since one padded item may equal thousands of short ones.
+            let mut firsts = BTreeMap::new();
             for &(_, at) in alike {
-                match distinct.iter().find(|&&first| equal(Tokens::new(text, first), Tokens::new(text, at))) {
-                    Some(_) if !self.is_loud => return None,
-                    Some(&first) => repeats.push((at, first)),
-                    None => distinct.push(at),
+                let first = *firsts.entry(form(text, at, Numbers::Exact)).or_insert(at);
+                if first != at {
+                    self.is_loud.then(|| repeats.push((at, first)))?;
                 }
             }
         }

@@ -13,13 +13,7 @@ impl<'a> Walk<'a> {
         at: usize,
         room: usize,
     ) -> Option<()> {
-        if self.byte(at) != Some(b'{') {
-            return Some(());
-        }
-        let applied = self.applied(id, at, room);
-        if has_inner_step(&applied, |step| matches!(step, Step::UnevaluatedProperties(_))) {
-            return Some(());
-        }
+        let Some(applied) = self.evaluators(id, b'{', at, room) else { return Some(()) };
         let room = self.enter(at, room)?;
         for member in self.members(at, room)? {
             let is_evaluated = applied.iter().map(|node| &node.object).any(|rules| {
@@ -41,13 +35,7 @@ impl<'a> Walk<'a> {
         at: usize,
         room: usize,
     ) -> Option<()> {
-        if self.byte(at) != Some(b'[') {
-            return Some(());
-        }
-        let applied = self.applied(id, at, room);
-        if has_inner_step(&applied, |step| matches!(step, Step::UnevaluatedItems(_))) {
-            return Some(());
-        }
+        let Some(applied) = self.evaluators(id, b'[', at, room) else { return Some(()) };
         let room = self.enter(at, room)?;
         for (index, item) in self.item_starts(at, room)?.into_iter().enumerate() {
             let is_evaluated = applied.iter().map(|node| &node.array).any(|rules| {
@@ -60,6 +48,20 @@ impl<'a> Walk<'a> {
             }
         }
         Some(())
+    }
+
+    /// The nodes that may have evaluated parts of the value, unless there is nothing left to check: because it
+    /// does not open with `bracket`, or because an inner node has the same keyword.
+    fn evaluators(&mut self, id: NodeId, bracket: u8, at: usize, room: usize) -> Option<Vec<&'a Node>> {
+        let applied = (self.byte(at) == Some(bracket)).then(|| self.applied(id, at, room))?;
+        let covers_the_rest = |step: &Step| {
+            matches!(
+                (bracket, step),
+                (b'{', Step::UnevaluatedProperties(_)) | (b'[', Step::UnevaluatedItems(_))
+            )
+        };
+        let is_covered = applied.iter().skip(1).flat_map(|node| &node.steps).any(covers_the_rest);
+        (!is_covered).then_some(applied)
     }
 
     /// The node `id`, and then every node that it applies to the value at `at` with success.
@@ -89,9 +91,4 @@ impl<'a> Walk<'a> {
         }
         applied
     }
-}
-
-/// Whether an applied node other than the first has such a step, and so has left nothing unevaluated.
-fn has_inner_step(applied: &[&Node], is_wanted: fn(&Step) -> bool) -> bool {
-    applied.iter().skip(1).flat_map(|node| &node.steps).any(is_wanted)
 }

@@ -95,6 +95,9 @@ fn large_sets_and_maps_are_compared_by_hash_or_order() {
     assert_eq!(field::<BTreeSet<u32>>(&list((0..140_000).map(|n| n.to_string()))).unwrap().len(), 140_000);
     assert_eq!(field::<BTreeSet<u32>>(&list((0..140_000).map(|_| "1".into()))).unwrap_err().total(), 139_999);
 
+    let padded = format!("[1.{}{}]", "0".repeat(500_000), ",1".repeat(100_000));
+    assert_eq!(field::<BTreeSet<u32>>(&padded).unwrap_err().total(), 100_000);
+
     let sets = json!({"uniqueItems": true, "items": {"$ref": "#"}});
     let objects = list((0..40_000).map(|n| format!(r#"{{"a":{n},"b":{}}}"#, 40_000 - n)));
     assert_eq!(check(&sets, &("[0,".repeat(60) + &objects + &"]".repeat(60))), Ok(()));

@@ -1,0 +1,184 @@
+//! What a node asks of each type of value.
+
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+
+use super::NodeId;
+use crate::schema::{formats::Format, pattern::Pattern, text::scan::rest};
+
+/// `enum` or `const`.
+pub(crate) struct Choices {
+    pub(crate) strings: Names,
+    /// The hash and JSON text of the other values, sorted by hash.
+    pub(crate) others: Vec<(u64, Box<str>)>,
+    /// The JSON text of every value, in the schema's order.
+    pub(crate) listed: Vec<Box<str>>,
+}
+
+/// Strings in a fixed order, each found in constant time.
+#[derive(Default)]
+pub(crate) struct Names {
+    list: Vec<Box<str>>,
+    /// Empty while the list is short enough to search.
+    index: HashMap<Box<str>, usize>,
+}
+
+impl Names {
+    pub(crate) fn new(list: Vec<Box<str>>) -> Self {
+        let index = if list.len() > 8 { list.iter().cloned().zip(0..).collect() } else { HashMap::default() };
+        Self { list, index }
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        if self.index.is_empty() {
+            self.list.iter().position(|known| **known == *name)
+        } else {
+            self.index.get(name).copied()
+        }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().map(|name| &**name)
+    }
+}
+
+/// The least and the most of something that is counted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Count {
+    pub(crate) min: usize,
+    pub(crate) max: usize,
+}
+
+impl Default for Count {
+    fn default() -> Self {
+        Self { min: 0, max: usize::MAX }
+    }
+}
+
+impl Count {
+    #[inline]
+    pub(crate) fn allows(self, count: usize) -> bool {
+        self.min <= count && count <= self.max
+    }
+}
+
+pub(crate) struct StringRules {
+    pub(crate) length: Count,
+    pub(crate) pattern: Option<Pattern>,
+    pub(crate) format: Option<&'static Format>,
+}
+
+pub(crate) struct NumberRules {
+    /// Plain integers in this range need no further look.
+    pub(crate) sure_integers: RangeInclusive<i64>,
+    /// Nor do numbers with no exponent and at most this many digits.
+    pub(crate) sure_digits: usize,
+    /// Nor do short numbers whose doubles lie strictly between these two, since rounding keeps the order.
+    pub(crate) sure_doubles: Option<(f64, f64)>,
+    pub(crate) exact: Option<Box<ExactRules>>,
+}
+
+impl Default for NumberRules {
+    fn default() -> Self {
+        Self { sure_integers: i64::MIN..=i64::MAX, sure_digits: 0, sure_doubles: None, exact: None }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ExactRules {
+    pub(crate) lower: Option<Bound>,
+    pub(crate) upper: Option<Bound>,
+    pub(crate) multiple_of: Option<Box<str>>,
+    /// The float type that has to hold the number.
+    pub(crate) float: Option<Float>,
+    /// Whether the number is an argument, which a function will receive and a hash will cover.
+    pub(crate) is_argument: bool,
+}
+
+pub(crate) struct Bound {
+    pub(crate) literal: Box<str>,
+    pub(crate) exclusive: bool,
+    /// Whether it only restates the range of a Rust type.
+    pub(crate) of_type: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Float {
+    Single,
+    Double,
+}
+
+#[derive(Default)]
+pub(crate) struct ArrayRules {
+    pub(crate) prefix: Box<[NodeId]>,
+    pub(crate) items: Option<NodeId>,
+    pub(crate) length: Count,
+    pub(crate) unique: bool,
+    pub(crate) contains: Option<(NodeId, Count)>,
+}
+
+#[derive(Default)]
+pub(crate) struct ObjectRules {
+    pub(crate) properties: Box<[Property]>,
+    /// The names of `properties`, in the same order.
+    pub(crate) names: Names,
+    pub(crate) required: usize,
+    pub(crate) patterns: Box<[(Pattern, NodeId)]>,
+    pub(crate) additional: Option<NodeId>,
+    pub(crate) keys: Option<NodeId>,
+    pub(crate) size: Count,
+}
+
+impl ObjectRules {
+    pub(crate) fn property(&self, name: &str) -> Option<&Property> {
+        self.properties.get(self.names.position(name)?)
+    }
+}
+
+pub(crate) struct Property {
+    pub(crate) opening: Opening,
+    /// `None` for a name that only `required` mentions.
+    pub(crate) node: Option<NodeId>,
+    pub(crate) required: bool,
+    /// Its place in the graph's `defaults`, if `null` means its default.
+    pub(crate) default: Option<usize>,
+}
+
+/// The default that `null` stands for in one field.
+pub(crate) struct FieldDefault {
+    pub(crate) path: String,
+    pub(crate) node: NodeId,
+    /// Its JSON text, if the schema gives it.
+    pub(crate) value: Option<String>,
+}
+
+/// The bytes `"name":`, ready to be compared in one step.
+pub(crate) struct Opening {
+    text: Box<str>,
+    word: u128,
+    /// Covers the bytes of `word` that are in use. Zero if the text is too long for it.
+    mask: u128,
+}
+
+impl Opening {
+    pub(crate) fn new(text: String) -> Self {
+        let (mut word, mut mask) = ([0; 16], [0; 16]);
+        if let (Some(word), Some(mask)) = (word.get_mut(..text.len()), mask.get_mut(..text.len())) {
+            word.copy_from_slice(text.as_bytes());
+            mask.fill(0xFF);
+        }
+        Self { text: text.into(), word: u128::from_le_bytes(word), mask: u128::from_le_bytes(mask) }
+    }
+
+    /// The position after the colon, if the opening stands at `at`.
+    #[inline]
+    pub(crate) fn after(&self, bytes: &[u8], at: usize) -> Option<usize> {
+        let found = match rest(bytes, at).first_chunk() {
+            Some(word) if self.mask != 0 => u128::from_le_bytes(*word) & self.mask == self.word,
+            _ => rest(bytes, at).starts_with(self.text.as_bytes()),
+        };
+        found.then_some(at + self.text.len())
+    }
+}
