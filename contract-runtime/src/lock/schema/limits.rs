@@ -117,7 +117,7 @@ impl Shifts<'_, '_> {
                 }
             }
             (Some(_), None) => {
-                self.found.push((Shift::Wider, "it is no longer limited to listed values".into()))
+                self.found.push((Shift::Wider, "it is no longer limited to listed values".into()));
             }
             (None, Some(new)) => {
                 self.found
@@ -178,7 +178,12 @@ impl Shifts<'_, '_> {
             match new.unwrap_or(unset).total_cmp(&old.unwrap_or(unset)) {
                 Ordering::Equal => {}
                 order => {
-                    self.note(if order == inward { Shift::Narrower } else { Shift::Wider }, keyword, old, new)
+                    self.note(
+                        if order == inward { Shift::Narrower } else { Shift::Wider },
+                        keyword,
+                        old,
+                        new,
+                    );
                 }
             }
         }

@@ -139,6 +139,7 @@ impl<'s> Comparison<'s> {
     }
 }
 
+type Rule<'r> = &'r dyn Fn(&Alternative<'_>, &Alternative<'_>) -> bool;
 type Pairs<'a, 's> = Vec<(&'a Alternative<'s>, &'a Alternative<'s>)>;
 type Alone<'a, 's> = Vec<&'a Alternative<'s>>;
 
@@ -152,7 +153,7 @@ fn pair<'a, 's>(
     let is_alone = |all: &[&Alternative<'_>], kind| all.iter().filter(|one| one.kind == kind).count() == 1;
     let lone_objects = is_alone(&old, Kind::Object) && is_alone(&new, Kind::Object);
     // The surest rule first.
-    let rules: [&dyn Fn(&Alternative<'_>, &Alternative<'_>) -> bool; 3] = [
+    let rules: [Rule<'_>; 3] = [
         &|old, new| {
             old.tags == new.tags && old.fields().eq(new.fields()) && limits::shifts(old, new).is_empty()
         },

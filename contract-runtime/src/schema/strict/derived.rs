@@ -42,7 +42,7 @@ pub(super) fn schema(generate: fn(SchemaGenerator) -> Schema) -> Result<Value, S
 
     let mut recovery =
         Recovery { named: &named, visited: BTreeSet::from([String::new()]), found: Vec::new() };
-    recovery.compare(String::new(), &inlined, "", false)?;
+    recovery.compare("", &inlined, "", false)?;
     for (pointer, constraints) in recovery.found {
         if let Some(Value::Object(site)) = named.pointer_mut(&pointer) {
             site.extend(constraints);
@@ -57,17 +57,17 @@ pub(super) fn schema(generate: fn(SchemaGenerator) -> Schema) -> Result<Value, S
 }
 
 /// What is left of `room` after inlining `value`.
-fn inlined_size(root: &Value, value: &Value, open: &mut Vec<String>, room: usize) -> Option<usize> {
+fn inlined_size(document: &Value, value: &Value, open: &mut Vec<String>, room: usize) -> Option<usize> {
     let mut room = room.checked_sub(1)?;
     if let Some(pointer) = target(value).filter(|pointer| !open.contains(pointer)) {
-        let definition = root.pointer(&pointer).unwrap_or(&Value::Null);
+        let definition = document.pointer(&pointer).unwrap_or(&Value::Null);
         open.push(pointer);
-        room = inlined_size(root, definition, open, room)?;
+        room = inlined_size(document, definition, open, room)?;
         open.pop();
     }
     let members =
         value.as_object().into_iter().flatten().filter(|(key, _)| *key != "$defs").map(|(_, member)| member);
-    members.chain(items(value)).try_fold(room, |room, child| inlined_size(root, child, open, room))
+    members.chain(items(value)).try_fold(room, |room, child| inlined_size(document, child, open, room))
 }
 
 fn target(schema: &Value) -> Option<String> {
@@ -118,14 +118,14 @@ impl Recovery<'_> {
     /// `carried` says that an enclosing reference already has the constraints of this position beside it.
     fn compare(
         &mut self,
-        at: String,
+        at: &str,
         inlined: &Value,
         path: &str,
         mut carried: bool,
     ) -> Result<(), SchemaError> {
-        let Some(named) = self.named.pointer(&at) else { return Ok(()) };
+        let Some(named) = self.named.pointer(at) else { return Ok(()) };
         if !carried && named.get("type").is_none() && inlined.get("type").is_some() {
-            self.found.push((at.clone(), constraints(inlined)));
+            self.found.push((at.to_owned(), constraints(inlined)));
             carried = true;
         }
         if let Some(pointer) = target(named) {
@@ -137,27 +137,27 @@ impl Recovery<'_> {
                 ));
             }
             if inlined.get("$ref").is_none() && self.visited.insert(pointer.clone()) {
-                self.compare(pointer, inlined, path, true)?;
+                self.compare(&pointer, inlined, path, true)?;
             }
         }
         if self.is_merged_option(named, inlined) {
-            return self.compare(format!("{at}/anyOf/0"), inlined, path, true);
+            return self.compare(&format!("{at}/anyOf/0"), inlined, path, true);
         }
 
         for name in named["properties"].as_object().into_iter().flat_map(Map::keys) {
             let step = name.replace('~', "~0").replace('/', "~1");
             self.compare(
-                format!("{at}/properties/{step}"),
+                &format!("{at}/properties/{step}"),
                 &inlined["properties"][name],
                 &join(path, name),
                 false,
             )?;
         }
-        self.compare(format!("{at}/items"), &inlined["items"], &format!("{path}[]"), carried)?;
+        self.compare(&format!("{at}/items"), &inlined["items"], &format!("{path}[]"), carried)?;
         for keyword in ["prefixItems", "anyOf", "oneOf", "allOf"] {
             if items(&named[keyword]).len() == items(&inlined[keyword]).len() {
                 for (index, branch) in items(&inlined[keyword]).iter().enumerate() {
-                    self.compare(format!("{at}/{keyword}/{index}"), branch, path, false)?;
+                    self.compare(&format!("{at}/{keyword}/{index}"), branch, path, false)?;
                 }
             }
         }

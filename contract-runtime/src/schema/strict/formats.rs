@@ -50,7 +50,7 @@ pub(super) fn narrow_to_parser(document: &mut Document, parser: Parser) {
 /// Rewrites the formats that schemars made up in standard terms.
 pub(super) fn replace_nonstandard(node: &mut Node) {
     let Shape::Text(text) = &mut node.shape else { return };
-    let (pattern, note) = match text.format.as_deref() {
+    let (pattern, example) = match text.format.as_deref() {
         Some("ip") => {
             let version = |format: &str| {
                 Shape::Text(Box::new(Text { format: Some(format.into()), ..(**text).clone() })).into()
@@ -70,5 +70,5 @@ pub(super) fn replace_nonstandard(node: &mut Node) {
     };
     text.format = None;
     text.pattern.get_or_insert(pattern);
-    node.prose.push(note.into());
+    node.prose.push(example.into());
 }

@@ -19,7 +19,7 @@ mod write;
 
 use std::borrow::Cow;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ pub(crate) struct StrictSchema {
 
 impl StrictSchema {
     pub(crate) fn of<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
-        let schema = derived::schema(|generator| generator.into_root_schema_for::<T>())?;
+        let schema = derived::schema(SchemaGenerator::into_root_schema_for::<T>)?;
         let parser: Parser = |schema, text| schema.parse::<T>(text, &Limits::default()).map(drop);
         Ok(Self { root_name: Some(T::schema_name()), ..Self::rewrite(&schema, Some(parser))? })
     }

@@ -20,7 +20,9 @@ pub(super) fn refuse_endless(document: &Document) -> Result<(), SchemaError> {
         let mut reached = BTreeSet::from([index]);
         for _ in 0..MAX_CHAIN {
             let mut next = BTreeSet::new();
-            reached.iter().for_each(|&index| direct_references(document.definition(index), &mut next));
+            for index in reached {
+                direct_references(document.definition(index), &mut next);
+            }
             reached = next;
         }
         if reached.is_empty() {

@@ -50,14 +50,14 @@ impl Document {
                         .map(|(index, property)| (trail.to_property(index, &property.name), &property.node)),
                 ),
                 Shape::List(list) => {
-                    pending.push_back((trail.then(0, format!("{}[]", trail.path)), &list.item))
+                    pending.push_back((trail.then(0, format!("{}[]", trail.path)), &list.item));
                 }
                 Shape::Union(_, branches) => pending.extend(
                     (branches.iter().enumerate())
                         .map(|(index, node)| (trail.then(index, trail.path.clone()), node)),
                 ),
                 Shape::Ref(index) if seen.insert(*index) => {
-                    pending.push_back((trail, self.definition(*index)))
+                    pending.push_back((trail, self.definition(*index)));
                 }
                 _ => {}
             }
@@ -91,8 +91,8 @@ impl Document {
                 (definition, rest, node) = (index, steps, self.definition(index));
                 continue;
             }
-            let Some((&step, tail)) = steps.split_first() else { break };
-            steps = tail;
+            let Some((&step, later)) = steps.split_first() else { break };
+            steps = later;
             node = match &node.shape {
                 Shape::Object(object) => &object.properties.get(step)?.node,
                 Shape::List(list) => &list.item,

@@ -7,7 +7,7 @@ use super::{
     node::{Document, Length, Node, Numeric, Object, Shape},
 };
 
-/// serde_json reads 128 levels, and a schema must fit inside a request or a lock file.
+/// `serde_json` reads 128 levels, and a schema must fit inside a request or a lock file.
 const MAX_JSON_DEPTH: usize = 120;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -64,17 +64,7 @@ pub(super) fn strings(schema: &Value, random: &mut Random) -> Vec<Value> {
             [Some(1), Some(0), Some(24), None, None, None]
                 .map(|extra| pattern::spell(&pattern, extra, random)),
         );
-        for &length in &lengths {
-            // Repetitions are stretched until the length fits. An unanchored pattern takes padding instead.
-            let most = u32::try_from(length).unwrap_or_default();
-            let mut tries = (0..=most).rev().take(32).map(Some).chain((0..32).map(Some)).chain([None; 32]);
-            let spelled = tries.find_map(|extra| {
-                Some(pattern::spell(&pattern, extra, random)).filter(|text| text.chars().count() == length)
-            });
-            texts.push(
-                spelled.unwrap_or_else(|| format!("{:a<length$}", pattern::spell(&pattern, Some(0), random))),
-            );
-        }
+        texts.extend(lengths.iter().map(|&length| pattern::spell_to_length(&pattern, length, random)));
         texts.extend(
             texts.first().map(|text| [format!("{text}\n"), format!(" {text}")]).into_iter().flatten(),
         );

@@ -13,6 +13,22 @@ pub(super) fn spell(pattern: &Hir, extra: Option<u32>, random: &mut Random) -> S
     speller.text
 }
 
+/// A string of `length` characters, if stretching the repetitions gives one. Else a short one, padded.
+pub(super) fn spell_to_length(pattern: &Hir, length: usize, random: &mut Random) -> String {
+    let (mut low, mut high) = (0, u32::try_from(length).unwrap_or_default());
+    while low < high {
+        let extra = low.midpoint(high);
+        if spell(pattern, Some(extra), random).chars().count() < length {
+            low = extra + 1;
+        } else {
+            high = extra;
+        }
+    }
+    let mut tries = [Some(low)].into_iter().chain([None; 32]).map(|extra| spell(pattern, extra, random));
+    let found = tries.find(|text| text.chars().count() == length);
+    found.unwrap_or_else(|| format!("{:a<length$}", spell(pattern, Some(0), random)))
+}
+
 struct Speller<'r> {
     extra: Option<u32>,
     random: &'r mut Random,
@@ -29,11 +45,12 @@ impl Speller<'_> {
             HirKind::Literal(literal) => self.text.push_str(&String::from_utf8_lossy(&literal.0)),
             HirKind::Class(Class::Unicode(class)) => {
                 // Mostly printable ASCII, on which JSON Schema's `\d` and `\w` agree with Rust's.
-                let holds =
-                    |c: &char| class.ranges().iter().any(|range| (range.start()..=range.end()).contains(c));
-                let ascii: Vec<_> = (' '..='~').filter(holds).collect();
+                let low = class.ranges().iter().take_while(|range| range.start() <= '~');
+                let ascii: Vec<_> =
+                    low.flat_map(|range| range.start().max(' ')..=range.end().min('~')).collect();
                 let edge = self.random.pick(class.ranges())?.end();
-                let common = self.random.pick(&ascii).filter(|_| self.random.up_to(31) > 0);
+                let common =
+                    self.random.pick(&ascii).filter(|_| self.extra.is_some() || self.random.up_to(31) > 0);
                 self.text.push(common.copied().unwrap_or(edge));
             }
             HirKind::Repetition(repetition) => {

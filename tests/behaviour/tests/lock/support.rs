@@ -1,6 +1,6 @@
 use contract_runtime::{
     DynamicTool, Toolbox,
-    lock::{Impact, Lock},
+    lock::{Change, Impact, Lock},
 };
 use serde_json::Value;
 
@@ -15,11 +15,10 @@ pub fn lock(tool: DynamicTool) -> Lock {
 /// The worst impact from `old`, as read back from its text, to `new`, and the paths that have it.
 pub fn worst(old: &Lock, new: &Lock) -> (Impact, String) {
     let report = old.to_string().parse::<Lock>().unwrap().compare(new);
-    let impact =
-        report.changes().iter().map(contract_runtime::lock::Change::impact).max().expect("no change");
+    let impact = report.changes().iter().map(Change::impact).max().expect("no change");
     assert_eq!(report.passes(), impact != Impact::Breaking, "{report}");
     let mut paths: Vec<_> =
-        report.changes().iter().filter(|c| c.impact() == impact).map(|c| c.path()).collect();
+        report.changes().iter().filter(|c| c.impact() == impact).map(Change::path).collect();
     paths.dedup();
     (impact, paths.join(" "))
 }

@@ -26,6 +26,7 @@ fn variants_that_serde_would_confuse_are_refused() {
         ReadsUnit { Mode(Mode), Other { #[serde(rename = "Auto")] auto: Option<u8> } }
         Same { Name(String), Title(String) }
         Shadowed { Float(f64), Whole(i32) }
+        Cautious { Letter(char), Word(String) }
         TwoUnits { Yes, No }
         Nested { A(Vec<Point>), B(Vec<Point3>) }
     }
@@ -34,7 +35,7 @@ fn variants_that_serde_would_confuse_are_refused() {
         ($($name:ty),*) => { $(assert_refused::<$name>("v", "variant 2 as variant 1");)* };
     }
     refused!(IgnoresKey, FillsOption, FillsDefault, ReadsArray, IgnoresRange, IgnoresPattern, IgnoresFormat);
-    refused!(IgnoresRepeats, Overflows, ReadsUnit, Same, Shadowed, TwoUnits, Nested);
+    refused!(IgnoresRepeats, Overflows, ReadsUnit, Same, Shadowed, Cautious, TwoUnits, Nested);
 }
 
 #[test]

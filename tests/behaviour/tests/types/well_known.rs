@@ -86,3 +86,11 @@ fn a_local_date_and_time_knows_the_calendar() {
         }
     }
 }
+
+#[test]
+fn a_zoned_time_has_its_shape_checked_and_its_zone_parsed() {
+    let zoned: jiff::Zoned = parse(json!("2030-01-31T14:30:00+01:00[+01:00]")).unwrap();
+    assert_eq!(zoned.timestamp().to_string(), "2030-01-31T13:30:00Z");
+    assert_eq!(parse::<jiff::Zoned>(json!("2030-01-31T14:30:00Z")), None);
+    assert_eq!(parse::<jiff::Zoned>(json!("2030-01-31T14:30:00[No/Where]")), None);
+}
