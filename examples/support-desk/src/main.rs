@@ -5,7 +5,7 @@ use std::{io, process::ExitCode};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use support_desk::{
-    commands::{answer, approvals, lock, resume, tools, tour},
+    commands::{answer, approvals, lock, mcp, resume, tools, tour},
     desk::Storage,
 };
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
@@ -30,6 +30,8 @@ enum Command {
     Approvals(approvals::Args),
     /// Run an approved proposal
     Resume(resume::Args),
+    /// Serve the tools to an MCP host on standard input and output
+    Mcp(mcp::Args),
     /// Write the contract lock file, or check the tools against it
     Lock(lock::Args),
 }
@@ -41,6 +43,7 @@ async fn run(Cli { command, storage }: Cli) -> Result<()> {
         Some(Command::Answer(args)) => answer::run(args, &storage).await,
         Some(Command::Approvals(args)) => approvals::run(args, &storage).await,
         Some(Command::Resume(args)) => resume::run(args, &storage).await,
+        Some(Command::Mcp(args)) => mcp::run(args, &storage).await,
         Some(Command::Lock(args)) => lock::run(&args),
     }
 }

@@ -5,6 +5,7 @@
 pub mod answer;
 pub mod approvals;
 pub mod lock;
+pub mod mcp;
 pub mod resume;
 pub mod tools;
 pub mod tour;

@@ -1,0 +1,100 @@
+//! One `tools/call`, on any transport.
+
+use rmcp::{
+    ErrorData, RoleServer,
+    model::{CallToolRequestParams, CallToolResponse, CallToolResult},
+    service::RequestContext,
+};
+
+use super::{
+    Server,
+    arguments::{self, RoundedInteger},
+    controls::{self, Writes},
+    form::{Exchange, Settled},
+    listing::Era,
+    result, schemas,
+};
+use crate::{Call, Contract, Effect, Outcome, OutcomeKind, Proposal, ProposalState};
+
+const ROUNDED: &str = "Not run: an integer is too large to arrive exactly. Write it in plain digits, with no \
+                       fraction or exponent. One that needs more than 64 bits cannot be sent to this server.";
+
+/// Where a call came from.
+pub(super) struct Origin<'a, C> {
+    pub(super) context: &'a C,
+    pub(super) request: &'a RequestContext<RoleServer>,
+    pub(super) writes: Option<&'a Writes>,
+    /// The era that the tools were listed for, if that does not follow the request's.
+    pub(super) listed_for: Option<Era>,
+}
+
+impl<C: Sync> Server<C> {
+    pub(super) async fn call(
+        &self,
+        Origin { context, request, writes, listed_for }: Origin<'_, C>,
+        params: CallToolRequestParams,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let CallToolRequestParams { name, arguments, request_state, input_responses, .. } = params;
+        let Some(tool) = self.toolbox.contract(&name).filter(|tool| self.offers(context, tool)) else {
+            return Err(Box::pin(self.unknown_tool(context, &name)).await);
+        };
+        let call = match arguments::text(&arguments.unwrap_or_default(), tool.input_schema()) {
+            Ok(arguments) => Call::new(request.id.to_string(), name, arguments),
+            Err(RoundedInteger) => return Ok(result::error(OutcomeKind::InvalidArguments, ROUNDED).into()),
+        };
+        let (toolbox, call) = (&self.toolbox, &call);
+        let finish = |outcome: &Outcome| {
+            self.result_of(tool, outcome, || listed_for.unwrap_or_else(|| Era::of(request))).into()
+        };
+
+        if tool.effect() == Effect::Read {
+            let read = |controls| toolbox.dispatch_with(context, call, controls);
+            return Ok(finish(&controls::drive(request, None, read).await));
+        }
+        let write = |controls| async {
+            match &self.form {
+                Some(form) => {
+                    let exchange = Exchange { form, toolbox, tool, context, call, request, controls };
+                    exchange.settle(request_state, input_responses).await
+                }
+                None => Settled::Outcome(toolbox.dispatch_or_resume(context, call, controls).await),
+            }
+        };
+        // Boxed, so that a read's future stays small.
+        Ok(match Box::pin(controls::drive(request, writes, write)).await {
+            Settled::Outcome(outcome) => finish(&outcome),
+            Settled::Waiting(proposal, why) => self.waiting(&proposal, &why).into(),
+            Settled::Response(response) => response,
+        })
+    }
+
+    /// A hidden tool must look like a missing one, also in what is suggested instead.
+    async fn unknown_tool(&self, context: &C, name: &str) -> ErrorData {
+        let others = self.toolbox.filter(|tool| tool.name() != name && self.offers(context, tool));
+        let outcome = others.dispatch(context, &Call::new("", name, "")).await;
+        ErrorData::invalid_params(outcome.model_text().to_owned(), None)
+    }
+
+    fn result_of(&self, tool: &Contract, outcome: &Outcome, era: impl FnOnce() -> Era) -> CallToolResult {
+        if outcome.is_ok() {
+            let is_bare = tool.output_schema().is_some_and(|schema| !schemas::is_object(schema));
+            return result::success(tool, outcome, is_bare && era() == Era::Sessions);
+        }
+        match outcome.proposal() {
+            Some(proposal) if proposal.state() == ProposalState::Pending => {
+                self.waiting(proposal, "this needs a person's approval, which has been requested")
+            }
+            Some(proposal) => result::waiting(proposal, outcome.model_text().to_owned()),
+            None => result::error(outcome.kind(), outcome.model_text()),
+        }
+    }
+
+    fn waiting(&self, proposal: &Proposal, why: &str) -> CallToolResult {
+        let text = format!(
+            "Not run: {why}. Do not say that it is done.\n{}\n\
+             Once it is approved, make this same call again to run it.",
+            self.hint_for(proposal)
+        );
+        result::waiting(proposal, text)
+    }
+}

@@ -1,0 +1,96 @@
+//! From an outcome to the result of `tools/call`.
+
+use std::collections::BTreeMap;
+
+use rmcp::model::{CallToolResult, ContentBlock, MetaObject};
+use serde_json::{Map, Value, value::RawValue};
+
+use super::schemas::WRAPPER_KEY;
+use crate::{Contract, Effect, Limits, Outcome, OutcomeKind, Part, Proposal};
+
+/// The keys in an error's `_meta`, for programs.
+const CODE_KEY: &str = "contract-runtime/code";
+const PROPOSAL_KEY: &str = "contract-runtime/proposal";
+
+/// `Value` takes an object whose first key starts like this for something else.
+const RESERVED_KEYS: &str = "\"$serde_json::private::";
+
+pub(super) fn error(kind: OutcomeKind, text: impl Into<String>) -> CallToolResult {
+    let mut meta = MetaObject::new();
+    meta.insert(CODE_KEY.into(), kind.code().into());
+    CallToolResult::error(vec![ContentBlock::text(text)]).with_meta(Some(meta))
+}
+
+/// For a write that has not run, and still can.
+pub(super) fn waiting(proposal: &Proposal, text: String) -> CallToolResult {
+    let mut result = error(OutcomeKind::ApprovalRequired, text);
+    result.meta.get_or_insert_default().insert(PROPOSAL_KEY.into(), proposal.id().to_string().into());
+    result
+}
+
+/// For an outcome that is `ok`. `wrap` says whether the tool was listed with the wrapper's schema.
+pub(super) fn success(tool: &Contract, outcome: &Outcome, wrap: bool) -> CallToolResult {
+    let parts = outcome.parts().iter().map(|part| match part {
+        Part::Text(text) => ContentBlock::text(text),
+        Part::Image(image) => ContentBlock::image(image.base64(), image.media_type()),
+    });
+    let Some(json) = outcome.json() else {
+        if tool.output_schema().is_some() {
+            tracing::warn!(
+                tool = tool.name(),
+                "a result has no structured content, though it has an output schema"
+            );
+        }
+        return CallToolResult::success(parts.collect());
+    };
+    let (value, text) = match checked_value(tool, json, outcome.is_replay()) {
+        Ok(value) if wrap => (
+            Map::from_iter([(WRAPPER_KEY.to_owned(), value)]).into(),
+            format!("{{\"{WRAPPER_KEY}\":{json}}}"),
+        ),
+        Ok(value) => (value, json.to_owned()),
+        Err(problems) => return unfit(tool, &problems),
+    };
+    let mut result = CallToolResult::success([ContentBlock::text(text)].into_iter().chain(parts).collect());
+    result.structured_content = Some(value);
+    result
+}
+
+/// The toolbox has just checked a fresh result's text. A recorded one was checked against the schema of its day.
+fn checked_value(tool: &Contract, json: &str, is_recorded: bool) -> Result<Value, String> {
+    let value = parse(json).map_err(|error| format!("It cannot be sent as JSON: {error}"))?;
+    if let Some(schema) = tool.output_schema().filter(|_| is_recorded) {
+        let limits = Limits::default().with_output_bytes(usize::MAX).with_depth(Limits::MAX_DEPTH);
+        schema.encode(&value, &limits).map_err(|problems| problems.to_string())?;
+    }
+    Ok(value)
+}
+
+/// Reads checked text, whose depth is therefore limited.
+fn parse(json: &str) -> serde_json::Result<Value> {
+    if !json.contains(RESERVED_KEYS) {
+        return serde_json::from_str(json);
+    }
+    if json.starts_with('{') {
+        let members: BTreeMap<String, &RawValue> = serde_json::from_str(json)?;
+        members.into_iter().map(|(key, raw)| Ok((key, parse(raw.get())?))).collect()
+    } else if json.starts_with('[') {
+        serde_json::from_str::<Vec<&RawValue>>(json)?.into_iter().map(|raw| parse(raw.get())).collect()
+    } else {
+        serde_json::from_str(json)
+    }
+}
+
+fn unfit(tool: &Contract, problems: &str) -> CallToolResult {
+    tracing::error!(tool = tool.name(), problems, "a result broke its output schema");
+    match tool.effect() {
+        Effect::Read => error(
+            OutcomeKind::InvalidOutput,
+            format!("This ran, but its result cannot be shown.\n{problems}\nTrying again will not help."),
+        ),
+        Effect::Write => error(
+            OutcomeKind::OutputWithheld,
+            format!("This was done, but its result cannot be shown.\n{problems}\nDo not repeat it."),
+        ),
+    }
+}
