@@ -53,7 +53,7 @@ impl<'t> Tokens<'t> {
         match self.text.as_bytes().get(start) {
             Some(b'"') => {
                 self.at =
-                    string::string_end(self.text.as_bytes(), start).map_or(self.text.len(), |(end, _)| end)
+                    string::string_end(self.text.as_bytes(), start).map_or(self.text.len(), |(end, _)| end);
             }
             Some(b't' | b'n') => self.at += 4,
             Some(b'f') => self.at += 5,

@@ -66,7 +66,7 @@ fn the_deepest_value_allowed_fits_a_small_stack() {
         assert!(schema.canonical(&text("-1"), &limits).is_err());
     };
     std::thread::scope(|scope| {
-        drop(std::thread::Builder::new().stack_size(1 << 20).spawn_scoped(scope, work).unwrap())
+        std::thread::Builder::new().stack_size(1 << 20).spawn_scoped(scope, work).unwrap().join().unwrap();
     });
 }
 
