@@ -96,10 +96,12 @@ impl Terms {
 }
 
 pub(crate) fn fingerprint(contract: &Contract) -> Digest {
-    let schema = contract.input_schema().strict().without_prose().to_string();
-    // A schema too deep for the canonical form still has one text, since its members keep their order.
-    let schema = canonical_json(&schema).unwrap_or(schema);
-    Message::new("contract").field(schema).field(contract.version()).hash()
+    *contract.fingerprint.get_or_init(|| {
+        let schema = contract.input_schema().strict().without_prose().to_string();
+        // A schema too deep for the canonical form still has one text, since its members keep their order.
+        let schema = canonical_json(&schema).unwrap_or(schema);
+        Message::new("contract").field(schema).field(contract.version()).hash()
+    })
 }
 
 pub(super) fn tenant_key(principal: &Principal) -> Digest {

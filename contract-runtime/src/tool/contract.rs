@@ -1,7 +1,8 @@
-use std::{fmt, time::Duration};
+use std::{fmt, sync::OnceLock, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
+use super::Digest;
 use crate::schema::{InputSchema, OutputSchema, SchemaError};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(1);
@@ -61,6 +62,8 @@ pub struct Contract {
     declared: Declaration,
     input: InputSchema,
     output: Option<OutputSchema>,
+    /// Worked out by the approval layer when it is first needed.
+    pub(crate) fingerprint: OnceLock<Digest>,
 }
 
 impl Contract {
@@ -88,7 +91,7 @@ impl Contract {
             input.require_known_defaults().map_err(in_arguments)?;
         }
         let output = output.map_err(|error| format!("in its result, {error}"))?;
-        Ok(Self { declared, input, output })
+        Ok(Self { declared, input, output, fingerprint: OnceLock::new() })
     }
 
     /// The name that the model calls.

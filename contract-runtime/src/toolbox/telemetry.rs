@@ -63,12 +63,10 @@ impl Observation {
         span.record("contract.gate", outcome.gate().map(Gate::as_str));
         span.record("contract.replayed", outcome.is_replay().then_some(true));
         span.record("contract.latency_ms", latency.as_secs_f64() * 1e3);
-        match outcome.proposal() {
-            Some(proposal) => {
-                drop(span.record("contract.proposal.id", tracing::field::display(proposal.id())))
-            }
-            None if outcome.is_ok() => {}
-            None => drop(span.record("error.type", outcome.code()).record("otel.status_code", "ERROR")),
+        if let Some(proposal) = outcome.proposal() {
+            span.record("contract.proposal.id", tracing::field::display(proposal.id()));
+        } else if !outcome.is_ok() {
+            span.record("error.type", outcome.code()).record("otel.status_code", "ERROR");
         }
         if tool.is_some_and(|tool| tool.trace_content) {
             span.record("gen_ai.tool.call.result", outcome.model_text());
