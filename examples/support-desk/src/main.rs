@@ -5,7 +5,7 @@ use std::{io, process::ExitCode};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use support_desk::{
-    commands::{answer, approvals, lock, mcp, resume, tools, tour},
+    commands::{answer, approvals, chat, classify, lock, mcp, resume, tools, tour},
     desk::Storage,
 };
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
@@ -30,6 +30,10 @@ enum Command {
     Approvals(approvals::Args),
     /// Run an approved proposal
     Resume(resume::Args),
+    /// Talk with a model that has the tools, and approve its writes
+    Chat(chat::Args),
+    /// Have a model sort a ticket into billing, technical or unknown
+    Classify(classify::Args),
     /// Serve the tools to an MCP host on standard input and output
     Mcp(mcp::Args),
     /// Write the contract lock file, or check the tools against it
@@ -43,6 +47,8 @@ async fn run(Cli { command, storage }: Cli) -> Result<()> {
         Some(Command::Answer(args)) => answer::run(args, &storage).await,
         Some(Command::Approvals(args)) => approvals::run(args, &storage).await,
         Some(Command::Resume(args)) => resume::run(args, &storage).await,
+        Some(Command::Chat(args)) => chat::run(args, &storage).await,
+        Some(Command::Classify(args)) => classify::run(args).await,
         Some(Command::Mcp(args)) => mcp::run(args, &storage).await,
         Some(Command::Lock(args)) => lock::run(&args),
     }

@@ -4,6 +4,8 @@
 
 pub mod answer;
 pub mod approvals;
+pub mod chat;
+pub mod classify;
 pub mod lock;
 pub mod mcp;
 pub mod resume;
@@ -14,7 +16,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use contract_runtime::Provider;
 
 /// Reads `--provider`, and lists its values in `--help`.
-fn provider_parser() -> impl TypedValueParser<Value = Provider> {
+pub(crate) fn provider_parser() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::ALL.iter().map(|provider| provider.as_str()))
         .try_map(|name| name.parse())
 }

@@ -1,8 +1,11 @@
 //! The tour, the exports, the answers and the inbox, through the real program.
 
 mod answer;
+mod chat;
+mod classify;
 #[path = "../common/mod.rs"]
 mod common;
 mod inbox;
+mod model_server;
 mod storage;
 mod tools;
