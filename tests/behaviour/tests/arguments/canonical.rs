@@ -1,6 +1,7 @@
 use contract_runtime::{
-    Limits,
+    Approvals, Approved, Limits, Toolbox,
     schema::{InputSchema, canonical_json},
+    tool,
 };
 use fastrand::Rng;
 use schemars::JsonSchema;
@@ -148,4 +149,21 @@ fn a_float_field_is_hashed_exactly_as_rfc_8785_says() {
         let text = format!(r#"{{"v":{}}}"#, any_number(&mut random));
         assert_eq!(schema.canonical(&text, &Limits::default()), canonical_json(&text), "{text}");
     }
+}
+
+#[test]
+fn a_write_whose_default_breaks_its_own_schema_does_not_build() {
+    /// Restock an item.
+    #[tool(write)]
+    async fn restock(
+        _approved: &Approved,
+        #[serde(default)]
+        #[schemars(range(min = 1))]
+        qty: u32,
+    ) -> u32 {
+        std::future::ready(qty).await
+    }
+    let toolbox = Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tool::<restock>().build();
+    let error = toolbox.unwrap_err().to_string();
+    assert!(error.contains("`qty`: its default, 0, is outside its own schema"), "{error}");
 }
