@@ -6,10 +6,10 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
-use syn::{Ident, Type};
+use syn::{ExprPath, Ident, Lit, Meta, Type};
 
 use super::{at, generated, local};
-use crate::model::{Key, Parameter, Source, Tool, is_field_attr};
+use crate::model::{Key, Parameter, Source, Tool, is_field_attr, literal};
 
 /// Each field nests a type one level deeper, and the compiler's recursion has a limit.
 const MOST_PLAIN_FIELDS: usize = 16;
@@ -64,30 +64,24 @@ pub fn decoder(tool: &Tool) -> TokenStream {
     }
     let Fields { declarations, variables, substituted, defaulted, aliases, bounds } = fields;
     let rename_all = tool.options.rename_all.iter();
-    let plain = plain_deserialize(tool, &variables);
-    let derived = plain.is_none().then(|| {
-        let bound = bounds.to_string();
-        quote!(#[derive(__contract::Deserialize)] #[serde(bound = #bound)] #[schemars(bound = #bound)])
-    });
-    // Schemars writes a bare `Some` for a default, and the user may have one of their own.
-    let some = derived.is_some().then(|| {
-        quote!(
-            #[allow(unused_imports)]
-            use ::core::option::Option::Some;
-        )
-    });
+    let plain = plain_deserialize(tool, &variables, &bounds);
+    let bound = bounds.to_string();
+    let derived =
+        plain.is_none().then(|| quote!(#[derive(__contract::Deserialize)] #[serde(bound = #bound)]));
     // Schemars ignores `bound` on a struct that is not generic.
     let constant = (!defaulted.is_empty()).then(|| quote!(const __GENERIC: bool = true));
     let span = if let [only] = defaulted[..] { at(only) } else { at(&tool.sig.ident) };
     let call = quote_spanned!(span=> __decoder::<#(#substituted),*>());
     let items = quote! {
-        #some
+        // Schemars writes a bare `Some` for a default, and the user may have one of their own.
+        #[allow(unused_imports)]
+        use ::core::option::Option::Some;
         #(type #aliases = #defaulted;)*
 
         #[derive(__contract::JsonSchema)]
         #derived
         #[serde(crate = "__contract::serde" #(, rename_all = #rename_all)*)]
-        #[schemars(crate = "__contract::schemars")]
+        #[schemars(crate = "__contract::schemars", bound = #bound)]
         struct __Arguments<#(#variables,)* #constant> { #(#declarations),* }
 
         #plain
@@ -100,27 +94,53 @@ pub fn decoder(tool: &Tool) -> TokenStream {
 }
 
 /// One call in place of serde's derive, if no attribute needs the derive.
-fn plain_deserialize(tool: &Tool, variables: &[Ident]) -> Option<TokenStream> {
+fn plain_deserialize(tool: &Tool, variables: &[Ident], bounds: &TokenStream) -> Option<TokenStream> {
     let fields: Vec<_> = tool.parameters_from(Source::Model).collect();
-    if fields.len() > MOST_PLAIN_FIELDS
-        || fields.len() > variables.len()
-        || fields.iter().any(|field| field.attrs.iter().any(|attr| attr.path().is_ident("serde")))
-    {
+    if fields.len() > MOST_PLAIN_FIELDS || fields.iter().any(|field| field.has_key(Key::CUSTOM)) {
         return None;
     }
+    let (mut list, mut values) = (quote!(()), Vec::new());
+    for field in fields.iter().rev() {
+        let name = generated(field.name()?);
+        let default = match &field.serde_entries()[..] {
+            [] => None,
+            [entry] => Some(default_function(entry)?),
+            _ => return None,
+        };
+        // Not the parameter's name, which could hide a default's function.
+        let slot = local(&format!("slot{}", values.len()));
+        if let Some(default) = default {
+            list = quote!((#slot, #list, ()));
+            values.push(quote!(#name: ::core::option::Option::unwrap_or_else(#slot, #default)));
+        } else {
+            list = quote!((#slot, #list));
+            values.push(quote!(#name: #slot));
+        }
+    }
     let keys = tool.json_keys().ok()?;
-    let names: Vec<_> = fields.iter().filter_map(|field| field.name().map(generated)).collect();
-    let list = names.iter().rfold(quote!(()), |rest, name| quote!((#name, #rest)));
     let deserializer = local("deserializer");
     Some(quote! {
-        impl<'__de, #(#variables: __contract::Deserialize<'__de>),*> __contract::Deserialize<'__de>
-            for __Arguments<#(#variables),*>
+        impl<'__de, #(#variables),*> __contract::Deserialize<'__de> for __Arguments<#(#variables),*>
+        where
+            #bounds
         {
             fn deserialize<__D: __contract::Deserializer<'__de>>(
                 #deserializer: __D,
             ) -> __contract::Result<Self, __D::Error> {
-                __contract::deserialize_fields(#deserializer, &[#(#keys),*], |#list| Self { #(#names),* })
+                __contract::deserialize_fields(#deserializer, &[#(#keys),*], |#list| Self { #(#values),* })
             }
         }
     })
+}
+
+/// The function that `default` or `default = "path"` names.
+fn default_function(entry: &Meta) -> Option<TokenStream> {
+    match entry {
+        _ if !entry.path().is_ident("default") => None,
+        Meta::NameValue(entry) => {
+            let Lit::Str(path) = literal(&entry.value)? else { return None };
+            path.parse::<ExprPath>().ok().map(|path| quote!(#path))
+        }
+        _ => Some(quote!(::core::default::Default::default)),
+    }
 }

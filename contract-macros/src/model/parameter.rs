@@ -74,6 +74,12 @@ impl Parameter {
         attrs.flat_map(|attr| constraints_in(&attr.meta)).collect()
     }
 
+    /// The entries of its `#[serde]` attributes.
+    pub fn serde_entries(&self) -> Vec<Meta> {
+        let attrs = self.attrs.iter().filter(|attr| attr.path().is_ident("serde"));
+        attrs.flat_map(|attr| entries(&attr.meta)).collect()
+    }
+
     pub fn has_key(&self, names: &[&str]) -> bool {
         self.keys().iter().any(|key| key.is_one_of(names))
     }

@@ -1,4 +1,4 @@
-//! Deserializes a struct whose fields have no `#[serde]` attributes, as serde's derive would.
+//! Deserializes a struct whose fields have no `#[serde]` attribute but `default`, as serde's derive would.
 //!
 //! The derive is most of what a tool costs to compile, and this is type-checked once for all tools. The fields'
 //! types form a list: `(A, (B, ()))`.
@@ -83,6 +83,28 @@ impl<'de, T: Deserialize<'de>, Rest: Fields<'de>> Fields<'de> for (T, Rest) {
     fn from_seq<S: SeqAccess<'de>>(mut seq: S, index: usize) -> Result<Self, S::Error> {
         let value = seq.next_element()?.ok_or_else(|| Error::invalid_length(index, &EXPECTED))?;
         Ok((value, Rest::from_seq(seq, index + 1)?))
+    }
+}
+
+/// A field with a default is a link with a third member. Its `None` means that it was left out.
+impl<'de, T: Deserialize<'de>, Rest: Fields<'de>> Fields<'de> for (Option<T>, Rest, ()) {
+    type Slots = (Option<T>, Rest::Slots);
+
+    fn fill<M: MapAccess<'de>>(
+        slots: &mut Self::Slots,
+        names: Names,
+        index: usize,
+        map: &mut M,
+    ) -> Result<(), M::Error> {
+        <(T, Rest)>::fill(slots, names, index, map)
+    }
+
+    fn from_slots<E: Error>((slot, rest): Self::Slots, names: Names) -> Result<Self, E> {
+        Ok((slot, Rest::from_slots(rest, split(names).1)?, ()))
+    }
+
+    fn from_seq<S: SeqAccess<'de>>(mut seq: S, index: usize) -> Result<Self, S::Error> {
+        Ok((seq.next_element()?, Rest::from_seq(seq, index + 1)?, ()))
     }
 }
 
