@@ -108,7 +108,9 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let conversation = &mut self.state.conversation;
         let results: Vec<_> =
             conversation.pending_calls().map(|call| ToolResult::error(call.id(), text)).collect();
-        results.into_iter().for_each(|result| self.push_result(result));
+        for result in results {
+            self.push_result(result);
+        }
     }
 
     fn record(&mut self, place: usize, outcome: Outcome, call: Call) -> Answered {
