@@ -5,7 +5,7 @@ use std::{io, process::ExitCode};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use support_desk::{
-    commands::{answer, approvals, chat, classify, lock, mcp, resume, tools, tour},
+    commands::{answer, approvals, chat, classify, lock, mcp, resume, serve, tools, tour},
     desk::Storage,
 };
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
@@ -36,6 +36,8 @@ enum Command {
     Classify(classify::Args),
     /// Serve the tools to an MCP host on standard input and output
     Mcp(mcp::Args),
+    /// Serve the tools over HTTP to MCP clients, with a page for approvers
+    Serve(serve::Args),
     /// Write the contract lock file, or check the tools against it
     Lock(lock::Args),
 }
@@ -50,6 +52,7 @@ async fn run(Cli { command, storage }: Cli) -> Result<()> {
         Some(Command::Chat(args)) => chat::run(args, &storage).await,
         Some(Command::Classify(args)) => classify::run(args).await,
         Some(Command::Mcp(args)) => mcp::run(args, &storage).await,
+        Some(Command::Serve(args)) => serve::run(args, &storage).await,
         Some(Command::Lock(args)) => lock::run(&args),
     }
 }

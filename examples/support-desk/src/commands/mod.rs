@@ -9,6 +9,7 @@ pub mod classify;
 pub mod lock;
 pub mod mcp;
 pub mod resume;
+pub mod serve;
 pub mod tools;
 pub mod tour;
 

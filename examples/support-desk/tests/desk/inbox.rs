@@ -16,7 +16,8 @@ fn a_refund_is_approved_in_one_process_and_paid_once_by_others() {
     assert!(office.text(&["approvals", "list"]).contains("Refund 500 cents on order-1"));
     assert!(office.text(&["approvals", "show", id]).contains("amount_cents: 500"));
     assert!(
-        failed(office.run(&["approvals", "approve", id, "--digest", &"0".repeat(64)], "")).contains("not the one")
+        failed(office.run(&["approvals", "approve", id, "--digest", &"0".repeat(64)], ""))
+            .contains("not the one")
     );
 
     assert_eq!(office.json(&["approvals", "approve", id, "--as", "maria", "--json"])["state"], "approved");

@@ -49,3 +49,28 @@ fn another_ledger_can_be_chosen() {
         failed(office.run(&["--ledger", "mysql://desk:hunter2@127.0.0.1/desk", "approvals", "list"], ""));
     assert!(message.contains("sqlite://") && !message.contains("hunter2"), "{message}");
 }
+
+#[test]
+fn a_bad_accounts_file_is_named_and_its_secrets_are_not() {
+    let office = Office::new();
+    let secret = "hunter2-hunter2-hunter2";
+    let with = |bearer, password| {
+        let approver = json!({"name": "maria", "tenant": "acme", "password": password});
+        format!(
+            "\u{feff}\r\n{}\r\n",
+            json!({"clients": [{"user": "user-a", "bearer": bearer}], "approvers": [approver]})
+        )
+    };
+    for (text, cause) in [
+        (format!("{{\n\"clients\": \"{secret}\"}}"), "line 2"),
+        (with("hunter2", secret), "under 20 characters"),
+        (with(secret, secret), "used twice"),
+    ] {
+        fs::write(office.path().join("accounts.json"), text).unwrap();
+        let message = failed(office.run(&["serve", "--port", "0", "--accounts", "accounts.json"], ""));
+        assert!(
+            message.contains("accounts.json") && message.contains(cause) && !message.contains("hunter2"),
+            "{message}"
+        );
+    }
+}
