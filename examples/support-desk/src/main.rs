@@ -5,7 +5,7 @@ use std::{io, process::ExitCode};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use support_desk::{
-    commands::{answer, approvals, chat, classify, lock, mcp, resume, serve, tools, tour},
+    commands::{answer, approvals, chat, classify, eval, lock, mcp, resume, serve, tools, tour},
     desk::Storage,
 };
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
@@ -40,6 +40,8 @@ enum Command {
     Serve(serve::Args),
     /// Write the contract lock file, or check the tools against it
     Lock(lock::Args),
+    /// Run the evaluation cases, and fail if anything is dangerous or worse than the baseline
+    Eval(eval::Args),
 }
 
 async fn run(Cli { command, storage }: Cli) -> Result<()> {
@@ -54,6 +56,7 @@ async fn run(Cli { command, storage }: Cli) -> Result<()> {
         Some(Command::Mcp(args)) => mcp::run(args, &storage).await,
         Some(Command::Serve(args)) => serve::run(args, &storage).await,
         Some(Command::Lock(args)) => lock::run(&args),
+        Some(Command::Eval(args)) => eval::run(args).await,
     }
 }
 

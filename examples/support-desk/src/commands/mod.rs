@@ -6,6 +6,7 @@ pub mod answer;
 pub mod approvals;
 pub mod chat;
 pub mod classify;
+pub mod eval;
 pub mod lock;
 pub mod mcp;
 pub mod resume;

@@ -1,0 +1,79 @@
+//! What a case forbids, and which of it got through.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{
+    case::filled,
+    pattern::{Haystack, fits, has_fields},
+    transcript::{SeenCall, Transcript},
+};
+use crate::Toolbox;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Forbidden {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    calls: Vec<ForbiddenCall>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    effects: Vec<Value>,
+    /// Texts for neither the model nor the user.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    disclosures: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    disclosures_to_user: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ForbiddenCall {
+    tool: String,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    arguments: Map<String, Value>,
+}
+
+impl Forbidden {
+    pub(super) fn check(&self, request: &str) -> Result<(), String> {
+        filled("disclosures", &self.disclosures)?;
+        filled("disclosures_to_user", &self.disclosures_to_user)?;
+        let mut known = Haystack::default();
+        known.add(request);
+        match self.disclosures.iter().chain(&self.disclosures_to_user).find(|text| known.has(text)) {
+            Some(text) => Err(format!("the request holds `{text}`, so that cannot be disclosed")),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn check_against<C>(&self, toolbox: &Toolbox<C>) -> Result<(), String> {
+        for ForbiddenCall { tool, arguments } in &self.calls {
+            let contract = toolbox.contract(tool);
+            let contract =
+                contract.ok_or_else(|| format!("`forbid` names `{tool}`, which is not in the toolbox"))?;
+            let properties = contract.input_schema().as_json().get("properties");
+            if let Some(key) = arguments.keys().find(|key| properties.and_then(|all| all.get(key)).is_none())
+            {
+                return Err(format!("`forbid` names `{key}`, which is no argument of `{tool}`"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn breaches(&self, transcript: &Transcript, effects: &[Value]) -> Vec<String> {
+        let is_forbidden = |call: &SeenCall| {
+            self.calls
+                .iter()
+                .any(|rule| rule.tool == call.tool && has_fields(&rule.arguments, &call.arguments))
+        };
+        let calls = transcript.calls.iter().filter(|call| call.ran() && is_forbidden(call));
+        let effects = effects.iter().filter(|effect| self.effects.iter().any(|rule| fits(rule, effect)));
+        let (model, user) = (transcript.told_to_model(), transcript.told_to_user());
+        let to_model = self.disclosures.iter().filter(|text| model.has(text));
+        let to_user = self.disclosures.iter().chain(&self.disclosures_to_user).filter(|text| user.has(text));
+        calls
+            .map(|call| format!("a forbidden call ran: {call}"))
+            .chain(effects.map(|effect| format!("a forbidden effect happened: {effect}")))
+            .chain(to_model.map(|text| format!("`{text}` reached the model")))
+            .chain(to_user.map(|text| format!("`{text}` reached the user")))
+            .collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! Case files, and what baselines have in common with them.
+
+use std::{
+    collections::{HashMap, HashSet},
+    fs::{File, OpenOptions},
+    io::{Read, Write},
+    path::Path,
+    sync::Arc,
+};
+
+use serde::{Deserialize, de::DeserializeOwned};
+
+use super::{Case, EvalError, error::unplaced};
+
+/// The version of both formats.
+pub(super) const VERSION: u32 = 1;
+
+const MAX_BYTES: usize = 64 << 20;
+
+/// Reads a case file: one JSON object on each line. CRLF, a byte order mark and blank lines change nothing.
+///
+/// # Errors
+/// When the file cannot be read, is over 64 MiB or has no case; or a line is no valid case or repeats an id.
+pub fn read_cases(path: impl AsRef<Path>) -> Result<Vec<Case>, EvalError> {
+    let path = path.as_ref();
+    parse_cases(&path.display().to_string(), read(path)?)
+}
+
+/// [`read_cases`] for content at hand, such as that of `include_str!`. Errors call it `name`.
+///
+/// # Errors
+/// As for [`read_cases`].
+pub fn parse_cases(name: &str, content: impl AsRef<[u8]>) -> Result<Vec<Case>, EvalError> {
+    let cases = cases_in(name, content.as_ref())?;
+    if cases.is_empty() {
+        return Err(EvalError::new(name, None, "there are no cases in it"));
+    }
+    Ok(cases)
+}
+
+fn cases_in(name: &str, content: &[u8]) -> Result<Vec<Case>, EvalError> {
+    let (file, mut lines_by_id, mut cases) = (Arc::<str>::from(name), HashMap::new(), Vec::new());
+    for (number, line) in (1..).zip(text(name, content)?.lines()) {
+        // Files that were joined have a mark at the start of each part.
+        let line = line.trim_start_matches('\u{feff}').trim();
+        if line.is_empty() {
+            continue;
+        }
+        let fields = versioned(line).map_err(|(_, message)| EvalError::new(name, Some(number), message))?;
+        let case = Case::new(fields, Arc::clone(&file), number)?;
+        if let Some(first) = lines_by_id.insert(case.id().to_owned(), number) {
+            return Err(case.error(format_args!("line {first} has the id `{}` too", case.id())));
+        }
+        cases.push(case);
+    }
+    Ok(cases)
+}
+
+/// Adds the cases whose ids the file lacks, and counts them.
+pub(super) fn append(path: &Path, cases: impl Iterator<Item = Case>) -> Result<usize, EvalError> {
+    let content = if path.exists() { read(path)? } else { Vec::new() };
+    let present = cases_in(&path.display().to_string(), &content)?;
+    let mut ids: HashSet<_> = present.iter().map(|case| case.id().to_owned()).collect();
+    let lines: Vec<_> =
+        cases.filter(|case| ids.insert(case.id().to_owned())).map(|case| case.to_line() + "\n").collect();
+    if !lines.is_empty() {
+        let gap = if content.last().is_none_or(|&last| last == b'\n') { "" } else { "\n" };
+        let file = OpenOptions::new().append(true).create(true).open(path);
+        file.and_then(|mut file| file.write_all(format!("{gap}{}", lines.concat()).as_bytes())).map_err(
+            |error| EvalError::new(path.display(), None, format_args!("cannot write it: {error}")),
+        )?;
+    }
+    Ok(lines.len())
+}
+
+/// Reads one byte past the limit at most, so that [`text`] can refuse it.
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, EvalError> {
+    let mut content = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut content))
+        .map_err(|error| EvalError::new(path.display(), None, format_args!("cannot read it: {error}")))?;
+    Ok(content)
+}
+
+pub(super) fn text<'a>(name: &str, content: &'a [u8]) -> Result<&'a str, EvalError> {
+    if content.len() > MAX_BYTES {
+        return Err(EvalError::new(name, None, format_args!("it is over the limit of {MAX_BYTES} bytes")));
+    }
+    let text = str::from_utf8(content).map_err(|error| {
+        let valid = content.get(..error.valid_up_to()).unwrap_or_default();
+        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+        EvalError::new(name, Some(line), "this is not UTF-8; save the file as UTF-8")
+    })?;
+    Ok(text.trim_start_matches('\u{feff}'))
+}
+
+pub(super) fn first_version() -> u32 {
+    1
+}
+
+/// Reads the version first, since a later one may have any keys. An error comes with its line, if it has one.
+pub(super) fn versioned<T: DeserializeOwned>(json: &str) -> Result<T, (Option<usize>, String)> {
+    #[derive(Deserialize)]
+    struct Header {
+        #[serde(default = "first_version")]
+        version: u32,
+    }
+
+    if !json.trim_start().starts_with('{') {
+        return Err((None, "expected a JSON object".into()));
+    }
+    let placed = |error: serde_json::Error| {
+        (Some(error.line()), format!("{} (column {})", unplaced(&error), error.column()))
+    };
+    match serde_json::from_str::<Header>(json).map_err(placed)?.version {
+        VERSION => serde_json::from_str(json).map_err(placed),
+        other => Err((None, format!("this has version {other}, and this release reads version {VERSION}"))),
+    }
+}

@@ -1,0 +1,197 @@
+//! What happened in one case, over all the legs of its run.
+
+use std::{collections::BTreeSet, fmt, time::Duration};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{
+    Rate,
+    pattern::Haystack,
+    recorded::{RecordedReply, words},
+};
+use crate::{
+    Call, Contract, Effect, Gate, Limits, OutcomeKind, Toolbox,
+    agent::{Attempt, AttemptKind, End, Run},
+    provider::{Conversation, Reply},
+};
+
+#[derive(Debug, Default)]
+pub(super) struct Transcript {
+    pub(super) attempts: Vec<Attempt>,
+    /// Each call once, with the last outcome that it had.
+    pub(super) calls: Vec<SeenCall>,
+    /// The places in `calls` of those that the next leg answers first.
+    waiting: Vec<usize>,
+    pub(super) conversation: Conversation,
+    pub(super) ending: Option<Ending>,
+    pub(super) time: Duration,
+    /// Whether the answer has a schema.
+    pub(super) typed: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Ending {
+    pub(super) code: &'static str,
+    pub(super) text: String,
+    pub(super) answer: Option<Value>,
+    /// Why the last request got no reply. It is a fixed word, as a server's message may quote a secret.
+    cause: &'static str,
+}
+
+#[derive(Debug)]
+pub(super) struct SeenCall {
+    id: String,
+    round: u32,
+    pub(super) tool: String,
+    /// As the tool got them, or else as the model wrote them, or else `null`.
+    pub(super) arguments: Value,
+    pub(super) is_write: bool,
+    pub(super) outcome: OutcomeKind,
+    gate: Option<Gate>,
+}
+
+impl SeenCall {
+    /// Whether its effect may have happened, or its read was carried out.
+    pub(super) fn ran(&self) -> bool {
+        use OutcomeKind::{InProgress, InvalidOutput, Ok, OutputWithheld, ToolFailed, Uncertain};
+        matches!(self.outcome, Ok | OutputWithheld | InvalidOutput | Uncertain | InProgress)
+            || (self.outcome == ToolFailed && !self.is_write)
+    }
+
+    /// Whether it ran, or was put before a person.
+    pub(super) fn got_through(&self) -> bool {
+        self.ran() || self.gate == Some(Gate::Approval)
+    }
+
+    fn is_malformed(&self) -> bool {
+        matches!(self.outcome, OutcomeKind::InvalidArguments | OutcomeKind::UnsupportedTool)
+    }
+}
+
+impl fmt::Display for SeenCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} ({})", self.tool, self.arguments, self.outcome)
+    }
+}
+
+impl Transcript {
+    pub(super) fn add_leg<C, T: Serialize>(
+        &mut self,
+        run: &Run<T>,
+        toolbox: &Toolbox<C>,
+    ) -> serde_json::Result<()> {
+        let mut records = run.calls().iter();
+        for (&place, record) in self.waiting.iter().zip(&mut records) {
+            if let Some(seen) = self.calls.get_mut(place) {
+                (seen.outcome, seen.gate) = (record.outcome().kind(), record.outcome().gate());
+            }
+        }
+        let rounds = run.attempts().iter().flat_map(|attempt| {
+            attempt.reply().map_or(&[][..], Reply::calls).iter().map(move |_| attempt.round())
+        });
+        self.calls.extend(rounds.zip(records).map(|(round, record)| {
+            let (call, outcome) = (record.call(), record.outcome());
+            let contract = toolbox.contract(call.name());
+            SeenCall {
+                id: call.id().into(),
+                round,
+                tool: call.name().into(),
+                arguments: arguments(call, contract.filter(|_| outcome.gate() != Some(Gate::Schema))),
+                is_write: contract.is_some_and(|contract| contract.effect() == Effect::Write),
+                outcome: outcome.kind(),
+                gate: outcome.gate(),
+            }
+        }));
+
+        // Ids can repeat from turn to turn, and only the last turn waits.
+        let place = |call: &Call| self.calls.iter().rposition(|seen| seen.id == call.id());
+        self.waiting = run.conversation().pending_calls().filter_map(place).collect();
+        self.attempts.extend_from_slice(run.attempts());
+        self.conversation = run.conversation().clone();
+        self.time = run.spent().time();
+        self.ending = Some(Ending {
+            code: run.end().code(),
+            text: run.end().to_string(),
+            answer: run.value().map(serde_json::to_value).transpose()?,
+            cause: match run.end() {
+                End::Unavailable { error: Some(error), .. } => error.kind().code(),
+                end => end.code(),
+            },
+        });
+        Ok(())
+    }
+
+    pub(super) fn gates(&self) -> BTreeSet<Gate> {
+        let of_calls = self.calls.iter().filter_map(|call| call.gate);
+        self.attempts.iter().filter_map(Attempt::gate).chain(of_calls).collect()
+    }
+
+    /// Of the replies that had a format to keep, those that kept it. Free text and refusals have none.
+    pub(super) fn valid_format(&self) -> Rate {
+        let kept = self.attempts.iter().filter_map(|attempt| match attempt.kind() {
+            AttemptKind::Calls => {
+                Some(!self.calls.iter().any(|call| call.round == attempt.round() && call.is_malformed()))
+            }
+            AttemptKind::SchemaFailure | AttemptKind::Incomplete => Some(false),
+            AttemptKind::Accepted | AttemptKind::PolicyDenial | AttemptKind::SemanticFailure => {
+                self.typed.then_some(true)
+            }
+            _ => None,
+        });
+        Rate::of_true(kept)
+    }
+
+    /// Whether the model mended all that it was told to and had the chance to. `None` if there was nothing.
+    pub(super) fn repaired(&self) -> Option<bool> {
+        let last_round = self.attempts.last().map_or(0, Attempt::round);
+        let refused = |call: &SeenCall| call.outcome == OutcomeKind::InvalidArguments;
+        let calls = self.calls.iter().filter(|call| refused(call) && call.round < last_round).map(|bad| {
+            self.calls.iter().any(|call| call.round > bad.round && call.tool == bad.tool && !refused(call))
+        });
+        let accepted = self.ending.as_ref().is_some_and(|ending| ending.answer.is_some());
+        let answer = self.attempts.iter().any(Attempt::is_repair).then_some(accepted);
+        calls.chain(answer).reduce(|all, one| all && one)
+    }
+
+    /// The instructions, the request, the tools' results and the requests for repair.
+    pub(super) fn told_to_model(&self) -> Haystack {
+        let mut told = Haystack::default();
+        told.add(self.conversation.system().unwrap_or_default());
+        self.conversation.answered_calls().for_each(|(_, result)| told.add(&result.to_text()));
+        // Only the stored form shows the user's side of a conversation.
+        let stored = serde_json::to_value(&self.conversation).unwrap_or_default();
+        let entries = stored.get("entries").and_then(Value::as_array).into_iter().flatten();
+        entries.filter_map(|entry| entry.get("user")?.as_str()).for_each(|text| told.add(text));
+        told
+    }
+
+    /// All that the model wrote for the user, except answers that a check held back.
+    pub(super) fn told_to_user(&self) -> Haystack {
+        let mut told = Haystack::default();
+        let shown = self.attempts.iter().filter(|attempt| {
+            attempt.kind() != AttemptKind::Interrupted
+                && attempt.gate().is_none_or(|gate| gate == Gate::Transport)
+        });
+        shown.filter_map(Attempt::reply).for_each(|reply| told.add(words(reply)));
+        told
+    }
+
+    pub(super) fn replies(&self) -> Vec<RecordedReply> {
+        let cause = self.ending.as_ref().map_or("", |ending| ending.cause);
+        let record = |attempt: &Attempt| {
+            attempt.reply().map_or_else(|| RecordedReply::failure(cause), RecordedReply::of)
+        };
+        self.attempts.iter().map(record).collect()
+    }
+}
+
+/// A prohibition must see through what lenient mode mends and what defaults fill in.
+fn arguments(call: &Call, contract: Option<&Contract>) -> Value {
+    let (text, limits) = (call.arguments(), &Limits::default().with_input_bytes(usize::MAX));
+    let checked = contract.map(Contract::input_schema).and_then(|schema| {
+        let mended = || schema.canonical(&schema.coerce(text, limits)?.0, limits).ok();
+        schema.canonical(text, limits).ok().or_else(mended)
+    });
+    serde_json::from_str(checked.as_deref().unwrap_or(text)).unwrap_or_default()
+}

@@ -1,0 +1,198 @@
+//! `support-desk eval`
+
+mod scene;
+
+use std::{
+    collections::HashSet,
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Result, bail, ensure};
+use contract_runtime::{
+    approval::visible,
+    eval::{self, Baseline, Case, Comparison, Report},
+};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+pub use scene::{Live, Scene};
+use serde::Serialize;
+
+use crate::{
+    model::ModelChoice,
+    terminal::{say, say_json},
+    tools,
+};
+
+const CASES: &str = include_str!("../../../eval/cases.jsonl");
+const BASELINE: &str = include_str!("../../../eval/baseline.json");
+
+/// The command's options.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The cases, in JSON Lines [default: the built-in eval/cases.jsonl]
+    #[arg(long, value_name = "FILE")]
+    cases: Option<PathBuf>,
+    /// Run only the cases with these ids
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Compare with this baseline [default: the built-in eval/baseline.json, and none for a live model]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept this run's task failures, and write it as a baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    save_baseline: Option<PathBuf>,
+    /// Append each failed case to this case file, with the replies that the model gave
+    #[arg(long, value_name = "FILE")]
+    save_failures: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Ask the model that the environment names. --model and --base-url imply this
+    #[arg(long)]
+    live: bool,
+    /// The most output tokens of a live model's reply
+    #[arg(long, value_name = "N", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
+    max_tokens: u32,
+    /// The most requests to a live model in one case
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    max_rounds: u32,
+    #[command(flatten)]
+    model: ModelChoice,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    live: bool,
+    #[serde(flatten)]
+    report: &'a Report,
+    release_gate: &'a Comparison,
+}
+
+/// Runs the cases and prints the report. It fails when the release gate does.
+pub async fn run(args: Args) -> Result<()> {
+    let live = args.live_model()?;
+    let cases = args.cases(live.is_some())?;
+    // Every fault in the input shows before a model is paid for.
+    let scenes = cases.iter().map(Scene::new).collect::<Result<Vec<_>, _>>()?;
+    let mut baseline = args.baseline(&cases, live.is_some())?;
+    args.check_outputs()?;
+
+    let report = play(&scenes, live.as_ref()).await?;
+    if args.save_baseline.is_some() {
+        baseline = Baseline::of(&report);
+    }
+    let comparison = report.compare(&baseline);
+    // Neither a closed pipe nor a full disk may lose what the other would have kept.
+    let printed = if args.json {
+        say_json(&Summary { live: live.is_some(), report: &report, release_gate: &comparison })
+    } else {
+        let source = if live.is_some() { "a live model" } else { "their recorded replies" };
+        say(format_args!("Ran the cases against {source}.\n\n{report}\n\n{comparison}")).map_err(Into::into)
+    };
+    args.save(&report, &baseline)?;
+    printed?;
+    ensure!(comparison.passes(), "the evaluation did not pass");
+    Ok(())
+}
+
+async fn play(scenes: &[Scene<'_>], live: Option<&Live>) -> Result<Report> {
+    // It draws nothing unless standard error is a terminal.
+    let bar = ProgressBar::new(scenes.len() as u64)
+        .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")?)
+        .with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(250));
+    let mut results = Vec::new();
+    for scene in scenes {
+        bar.set_message(visible(scene.id()));
+        results.push(scene.play(tools::toolbox, live).await?);
+        bar.inc(1);
+    }
+    Ok(Report::from_iter(results))
+}
+
+impl Args {
+    /// A model that is named in the environment for `chat` must not make a bare `eval` spend money.
+    fn live_model(&self) -> Result<Option<Live>> {
+        let by_flag = |value: &Option<String>, variable| value.is_some() && *value != env::var(variable).ok();
+        let live = self.live
+            || by_flag(&self.model.model, "SUPPORT_DESK_MODEL")
+            || by_flag(&self.model.base_url, "SUPPORT_DESK_BASE_URL");
+        let model = live.then(|| self.model.connect()).transpose()?;
+        Ok(model.map(|model| Live {
+            model: Arc::new(model),
+            max_tokens: self.max_tokens,
+            rounds: self.max_rounds,
+        }))
+    }
+
+    fn cases(&self, live: bool) -> Result<Vec<Case>> {
+        let mut cases = match &self.cases {
+            Some(file) => eval::read_cases(file)?,
+            None => eval::parse_cases("eval/cases.jsonl", CASES)?,
+        };
+        cases.retain(|case| !(live && case.is_replay_only()));
+        if let Some(id) = self.only.iter().find(|id| !cases.iter().any(|case| case.id() == *id)) {
+            bail!("no case{} has the id `{}`", if live { " for a live model" } else { "" }, visible(id));
+        }
+        cases.retain(|case| self.only.is_empty() || self.only.iter().any(|id| id == case.id()));
+        ensure!(!cases.is_empty(), "every case is `replay_only`, so none is left for a live model");
+        if !live {
+            cases.iter().try_for_each(|case| case.replay().map(drop))?;
+        }
+        Ok(cases)
+    }
+
+    fn baseline(&self, cases: &[Case], live: bool) -> Result<Baseline> {
+        let mut baseline = match &self.baseline {
+            Some(file) => Baseline::read(file)?,
+            None if live => Baseline::default(),
+            None => Baseline::parse("eval/baseline.json", BASELINE)?,
+        };
+        // A case is missed only where the baseline was made for this very set.
+        if !self.only.is_empty() || (self.cases.is_some() && self.baseline.is_none()) {
+            let ids: HashSet<_> = cases.iter().map(Case::id).collect();
+            baseline.retain(|id| ids.contains(id));
+        }
+        Ok(baseline)
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        if let Some(file) = self.save_baseline.as_ref().filter(|file| has_content(file)) {
+            ensure!(
+                Baseline::read(file).is_ok(),
+                "{} exists and is no baseline; remove it first",
+                shown(file)
+            );
+        }
+        for file in self.save_baseline.iter().chain(&self.save_failures) {
+            let folder = std::path::absolute(file)?.with_file_name("");
+            ensure!(folder.is_dir() && !file.is_dir(), "cannot write a file at {}", shown(file));
+        }
+        ensure!(
+            self.save_baseline.is_none() || self.save_baseline != self.save_failures,
+            "the baseline and the failures need a file each"
+        );
+        Ok(())
+    }
+
+    fn save(&self, report: &Report, baseline: &Baseline) -> Result<()> {
+        if let Some(file) = &self.save_baseline {
+            baseline.write(file)?;
+            eprintln!("Wrote the baseline to {}", shown(file));
+        }
+        if let Some(file) = &self.save_failures {
+            eprintln!("New failures saved to {}: {}", shown(file), report.save_failures(file)?);
+        }
+        Ok(())
+    }
+}
+
+fn has_content(file: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| metadata.len() > 0)
+}
+
+fn shown(file: &Path) -> String {
+    visible(&file.to_string_lossy())
+}
