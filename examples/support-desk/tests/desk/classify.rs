@@ -39,7 +39,7 @@ fn an_answer_that_stays_invalid_fails_with_its_errors() {
 fn a_ticket_that_cannot_be_read_is_never_sent() {
     let server = ModelServer::start([]);
     for (input, cause) in
-        [(&b" \n"[..], "empty"), (b"\xff\xfeH\0", "not UTF-8"), (&[b'a'; 70_000], "over the limit")]
+        [(&b" \n"[..], "empty"), (b"\xff\xfeH\0", "not UTF-8"), (&vec![b'a'; 70_000], "over the limit")]
     {
         let message = failed(Office::new().run(&["classify", "--base-url", &server.url], input));
         assert!(message.contains(cause), "{message}");
