@@ -37,11 +37,8 @@ pub(super) async fn drive<F: Future>(
     if request.ct.is_cancelled() || counted.as_ref().is_some_and(|has_ended| *has_ended.borrow()) {
         cancellation.cancel();
     }
-    let (reports, relayed) = request
-        .meta
-        .get_progress_token()
-        .map(|token| (mpsc::channel(PROGRESS_BACKLOG), token))
-        .map_or((None, None), |((sender, receiver), token)| (Some(sender), Some((receiver, token))));
+    let token = request.meta.get_progress_token();
+    let (reports, backlog) = token.is_some().then(|| mpsc::channel(PROGRESS_BACKLOG)).unzip();
 
     let mut controls = Controls::new().cancel_on(cancellation.clone());
     if reports.is_some() || counted.is_some() {
@@ -61,8 +58,8 @@ pub(super) async fn drive<F: Future>(
         }
         work.await
     };
-    match relayed {
-        Some((reports, token)) => Box::pin(with_progress(request, work, reports, token)).await,
+    match backlog.zip(token) {
+        Some((backlog, token)) => Box::pin(with_progress(request, work, backlog, token)).await,
         None => work.await,
     }
 }

@@ -13,7 +13,7 @@ use std::{
 };
 
 use axum::serve::ListenerExt;
-use http::{Request, Response, StatusCode, Uri, request::Parts};
+use http::{Method, Request, Response, StatusCode, Uri, request::Parts};
 use rmcp::transport::{
     StreamableHttpServerConfig, StreamableHttpService,
     streamable_http_server::session::local::LocalSessionManager,
@@ -167,7 +167,7 @@ impl<C: Caller> Shared<C> {
         if self.transport.config.cancellation_token.is_cancelled() {
             return body::bare(StatusCode::SERVICE_UNAVAILABLE);
         }
-        let (mut head, content) = request.into_parts();
+        let (mut head, payload) = request.into_parts();
         let context = match (self.authenticate)(head.clone()).await {
             Ok(context) => context,
             Err(refusal) => return refusal.into_response(),
@@ -177,7 +177,12 @@ impl<C: Caller> Shared<C> {
             return body::bare(StatusCode::NOT_FOUND);
         }
         head.extensions.insert(Authenticated(context));
-        let mut response = self.transport.handle(Request::from_parts(head, content)).await;
+        let ends_session = head.method == Method::DELETE;
+        let mut response = self.transport.handle(Request::from_parts(head, payload)).await;
+        if ends_session && response.status() == StatusCode::ACCEPTED {
+            // The session is gone already, and the official Python client takes 202 for a failure.
+            *response.status_mut() = StatusCode::NO_CONTENT;
+        }
         self.sessions.seal(response.headers_mut(), &caller);
         response.map(Body)
     }
