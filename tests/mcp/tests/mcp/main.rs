@@ -1,0 +1,11 @@
+//! The MCP server, as a client that writes JSON-RPC by hand sees it.
+
+mod client;
+mod endings;
+mod forms;
+mod http;
+mod joining;
+mod listing;
+mod reads;
+mod rig;
+mod writes;
