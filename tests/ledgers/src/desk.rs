@@ -57,7 +57,7 @@ impl Effects {
         Ok(self.all()?.iter().filter(|refunded| *refunded == order).count())
     }
 
-    fn add(&self, order: &str) -> std::io::Result<()> {
+    pub(crate) fn add(&self, order: &str) -> std::io::Result<()> {
         let line = format!("{}\n", json!(order));
         OpenOptions::new().create(true).append(true).open(&self.0)?.write_all(line.as_bytes())
     }

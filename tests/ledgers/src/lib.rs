@@ -3,6 +3,7 @@
 
 mod database;
 mod desk;
+pub mod golden;
 mod request;
 
 pub use database::{Database, Direct, setting};

@@ -3,6 +3,7 @@
 mod conformance;
 mod contention;
 mod edits;
+mod golden;
 mod kills;
 mod lost_replies;
 mod opening;

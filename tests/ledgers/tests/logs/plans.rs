@@ -54,7 +54,7 @@ async fn postgres_searches_an_index_for_every_statement_whatever_its_statistics(
         .concat();
     let url = format!("{}&options=-csession_preload_libraries=auto_explain{explain}", database.url);
     let grow = "insert into @proposals overriding system value \
-        select -n, sha256(int4send(n)), revision, state, tenant, principal, sha256(int4send(n)), \
+        select -n, uuid_send(gen_random_uuid()), revision, state, tenant, principal, sha256(int4send(n)), \
             sha256(int4send(n)), sha256(int4send(n)), created_at - n, changed_at - n, null, '', '', '', '' \
         from @proposals, generate_series(1, 5000) as n where number = 1; analyze";
 

@@ -16,10 +16,12 @@ const CLOCK: &str = "(extract(epoch from clock_timestamp()) * 1000000)::bigint";
 
 /// Overrides whatever the server, the database, the role or the URL has set.
 ///
+/// The server does not notice that a client has given up waiting for a lock, so the wait needs an end of its own.
+///
 /// Every statement is written for one index, so it is planned once. The planner is kept from other ways, which
 /// look cheap while the tables are small and would stay in use as they grow.
 const SESSION: &str = "set default_transaction_isolation = 'read committed'; \
-    set search_path = pg_catalog; \
+    set search_path = pg_catalog; set lock_timeout = '1min'; \
     set plan_cache_mode = force_generic_plan; \
     set enable_seqscan = off; set enable_bitmapscan = off; set enable_sort = off; \
     set enable_hashjoin = off; set enable_mergejoin = off; set jit = off; \
