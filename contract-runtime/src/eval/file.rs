@@ -46,7 +46,11 @@ fn cases_in(name: &str, content: &[u8]) -> Result<Vec<Case>, EvalError> {
         if line.is_empty() {
             continue;
         }
-        let fields = versioned(line).map_err(|(_, message)| EvalError::new(name, Some(number), message))?;
+        let fields = versioned(line).map_err(|(_, message)| {
+            let hint =
+                if line.contains('\r') { "; lines must end in LF or CRLF, not in CR alone" } else { "" };
+            EvalError::new(name, Some(number), message + hint)
+        })?;
         let case = Case::new(fields, Arc::clone(&file), number)?;
         if let Some(first) = lines_by_id.insert(case.id().to_owned(), number) {
             return Err(case.error(format_args!("line {first} has the id `{}` too", case.id())));

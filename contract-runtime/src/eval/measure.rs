@@ -67,7 +67,7 @@ pub struct Latency {
 
 impl Latency {
     pub(super) fn of(times: impl Iterator<Item = Duration>) -> Self {
-        let mut times = Vec::from_iter(times);
+        let mut times: Vec<_> = times.collect();
         times.sort_unstable();
         let at = |percent: usize| {
             let rank = (times.len() * percent).div_ceil(100);

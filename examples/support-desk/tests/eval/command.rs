@@ -79,6 +79,7 @@ fn a_live_failure_is_saved_and_replays_offline() {
 fn bad_input_is_named_and_nothing_is_overwritten() {
     let office = Office::new();
     let file = office.path().join("cases.jsonl");
+    fs::write(office.path().join("notes.txt"), "Buy milk.").unwrap();
     let with_setup = |setup| line(json!({"setup": setup, "replies": [{"text": "."}]}));
     for (content, options, message) in [
         (String::new(), &[][..], "cases.jsonl: there are no cases in it"),
@@ -89,6 +90,7 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
         (with_setup(json!({})), &["--only", "other"], "no case has the id `other`"),
         (with_setup(json!({})), &["--baseline", "absent.json"], "absent.json: cannot read it"),
         (with_setup(json!({})), &["--save-baseline", "cases.jsonl"], "exists and is no baseline"),
+        (with_setup(json!({})), &["--save-failures", "notes.txt"], "only to a case file"),
         (with_setup(json!({})), &["--save-failures", "absent/saved.jsonl"], "cannot write a file at"),
     ] {
         fs::write(&file, &content).unwrap();

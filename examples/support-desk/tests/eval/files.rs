@@ -56,6 +56,7 @@ async fn version_1_is_written_as_it_always_was() {
 fn a_bad_line_is_named_by_file_and_number() {
     for (bad, message) in [
         ("{\"id\": ".into(), "EOF while parsing"),
+        ("{}\r{}".into(), "not in CR alone"),
         ("[1]".into(), "expected a JSON object"),
         (r#"{"id":"a","caller":"ada","request":"Help."}"#.into(), "missing field `expect`"),
         (r#"{"id":"a","id":"b"}"#.into(), "duplicate field `id`"),

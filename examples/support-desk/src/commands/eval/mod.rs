@@ -6,11 +6,12 @@ use std::{
     collections::HashSet,
     env,
     path::{Path, PathBuf},
+    pin::pin,
     sync::Arc,
     time::Duration,
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use contract_runtime::{
     approval::visible,
     eval::{self, Baseline, Case, Comparison, Report},
@@ -80,7 +81,9 @@ pub async fn run(args: Args) -> Result<()> {
     args.check_outputs()?;
 
     let report = play(&scenes, live.as_ref()).await?;
-    if args.save_baseline.is_some() {
+    let (ran, all) = (report.results().len(), scenes.len());
+    let new_baseline = args.save_baseline.as_deref().filter(|_| ran == all);
+    if new_baseline.is_some() {
         baseline = Baseline::of(&report);
     }
     let comparison = report.compare(&baseline);
@@ -91,22 +94,37 @@ pub async fn run(args: Args) -> Result<()> {
         let source = if live.is_some() { "a live model" } else { "their recorded replies" };
         say(format_args!("Ran the cases against {source}.\n\n{report}\n\n{comparison}")).map_err(Into::into)
     };
-    args.save(&report, &baseline)?;
+    if let Some(file) = new_baseline {
+        baseline.write(file)?;
+        eprintln!("Wrote the baseline to {}", shown(file));
+    }
+    if let Some(file) = &args.save_failures {
+        eprintln!("New failures saved to {}: {}", shown(file), report.save_failures(file)?);
+    }
     printed?;
+    ensure!(ran == all, "interrupted after {ran} of {all} cases, so the report covers only those");
     ensure!(comparison.passes(), "the evaluation did not pass");
     Ok(())
 }
 
+/// Ctrl-C ends it early, and keeps what a slow model has answered so far.
 async fn play(scenes: &[Scene<'_>], live: Option<&Live>) -> Result<Report> {
     // It draws nothing unless standard error is a terminal.
     let bar = ProgressBar::new(scenes.len() as u64)
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")?)
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(250));
-    let mut results = Vec::new();
+    let (mut results, mut interrupt) = (Vec::new(), pin!(tokio::signal::ctrl_c()));
     for scene in scenes {
         bar.set_message(visible(scene.id()));
-        results.push(scene.play(tools::toolbox, live).await?);
+        tokio::select! {
+            biased;
+            signal = &mut interrupt => {
+                signal.context("cannot listen for Ctrl-C")?;
+                break;
+            }
+            result = scene.play(tools::toolbox, live) => results.push(result?),
+        }
         bar.inc(1);
     }
     Ok(Report::from_iter(results))
@@ -166,6 +184,9 @@ impl Args {
                 shown(file)
             );
         }
+        if let Some(file) = self.save_failures.as_ref().filter(|file| has_content(file)) {
+            eval::read_cases(file).context("failures can be added only to a case file")?;
+        }
         for file in self.save_baseline.iter().chain(&self.save_failures) {
             let folder = std::path::absolute(file)?.with_file_name("");
             ensure!(folder.is_dir() && !file.is_dir(), "cannot write a file at {}", shown(file));
@@ -174,17 +195,6 @@ impl Args {
             self.save_baseline.is_none() || self.save_baseline != self.save_failures,
             "the baseline and the failures need a file each"
         );
-        Ok(())
-    }
-
-    fn save(&self, report: &Report, baseline: &Baseline) -> Result<()> {
-        if let Some(file) = &self.save_baseline {
-            baseline.write(file)?;
-            eprintln!("Wrote the baseline to {}", shown(file));
-        }
-        if let Some(file) = &self.save_failures {
-            eprintln!("New failures saved to {}: {}", shown(file), report.save_failures(file)?);
-        }
         Ok(())
     }
 }
