@@ -74,6 +74,12 @@ impl Claim {
         self.approvals.settings().grace
     }
 
+    /// The proposal as it is now, if it is no longer approved and the ledger can say so.
+    pub(crate) async fn moved_on(&self) -> Option<Record> {
+        let record = self.approvals.load(self.record.id()).await.ok()??;
+        (record.state() != ProposalState::Approved).then_some(record)
+    }
+
     pub(crate) async fn take(&mut self, timeout: Duration) -> Result<Claimed, LedgerError> {
         self.in_doubt |= self.record.read.taken.elapsed() > timeout / OLDEST_READING;
         for _ in 0..ROUNDS {

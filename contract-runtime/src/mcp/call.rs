@@ -91,8 +91,9 @@ impl<C: Sync> Server<C> {
 
     fn waiting(&self, proposal: &Proposal, why: &str) -> CallToolResult {
         let text = format!(
-            "Not run: {why}. Do not say that it is done.\n{}\n\
+            "Not run: {why}. Do not say that it is done.{}\n{}\n\
              Once it is approved, make this same call again to run it.",
+            crate::tool::explain::repeat_notice(proposal),
             self.hint_for(proposal)
         );
         result::waiting(proposal, text)

@@ -177,6 +177,8 @@ impl<C: Sync> Exchange<'_, C> {
             (Ok(()), _) | (Err(ApprovalError::WrongState(_)), Answer::Yes) => {
                 Settled::Outcome(self.resume(id).await)
             }
+            // A no still revokes what was approved meanwhile, or else learns what became of it.
+            (Err(ApprovalError::WrongState(_)), Answer::No) => Box::pin(self.decide(id, answer)).await,
             (Err(ApprovalError::Refused(reason)), _) => {
                 let reason = reason.trim_end_matches('.');
                 Settled::Waiting(proposal, format!("the answer in the form does not count: {reason}"))

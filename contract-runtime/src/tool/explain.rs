@@ -1,6 +1,6 @@
 //! What the model is told when a call is not `ok`: whether it ran, and whether trying again can help.
 
-use super::{Gate, OutcomeKind, Verdict};
+use super::{Gate, OutcomeKind, Proposal, Verdict};
 use crate::schema::{Limits, Problems};
 
 const CUT_MARK: &str = "…";
@@ -76,6 +76,14 @@ pub(crate) fn read_failed(shown: Option<&str>, limits: &Limits) -> Verdict {
             .into(),
     };
     Verdict::new(OutcomeKind::ToolFailed, text)
+}
+
+/// A call that comes again after its write ran is a new proposal. "Not run" alone would hide the first.
+pub(crate) fn repeat_notice(proposal: &Proposal) -> &'static str {
+    match proposal.repeat_of() {
+        Some(_) => "\nAn identical earlier call has already succeeded. This one asks to do it a second time.",
+        None => "",
+    }
 }
 
 pub(crate) fn cancelled_before_start() -> Verdict {

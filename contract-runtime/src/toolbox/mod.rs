@@ -42,6 +42,7 @@ impl<C> Toolbox<C> {
     }
 
     /// The contract of each tool, in the order of registration.
+    #[must_use]
     pub fn contracts(&self) -> impl ExactSizeIterator<Item = &Contract> + Clone {
         self.shared.in_order.iter().map(|tool| &tool.contract)
     }

@@ -4,6 +4,7 @@ use std::{io, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use contract_runtime::ApprovalError;
 use support_desk::{
     commands::{answer, approvals, chat, classify, eval, lock, mcp, resume, serve, tools, tour},
     desk::Storage,
@@ -73,6 +74,9 @@ async fn main() -> ExitCode {
             if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
             {
                 eprintln!("error: {error:#}");
+            }
+            if let Some(ApprovalError::NotFound) = error.downcast_ref() {
+                eprintln!("Use the same working directory and --ledger as the command that proposed it.");
             }
             ExitCode::FAILURE
         }

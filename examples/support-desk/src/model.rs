@@ -28,7 +28,7 @@ pub struct ModelChoice {
 }
 
 impl ModelChoice {
-    /// A client for the model. A server that needs a key gets the one in `SUPPORT_DESK_API_KEY`.
+    /// A client for the model. The server at `--base-url`, and no other, gets the key in `SUPPORT_DESK_API_KEY`.
     ///
     /// # Errors
     /// When no model is named, the URL is invalid, or the vendor's key is not set.
@@ -40,9 +40,9 @@ impl ModelChoice {
         let mut builder = HttpModel::builder(self.provider, name);
         if let Some(url) = &self.base_url {
             builder = builder.with_base_url(url);
-        }
-        if let Ok(key) = std::env::var("SUPPORT_DESK_API_KEY") {
-            builder = builder.with_api_key(key);
+            if let Ok(key) = std::env::var("SUPPORT_DESK_API_KEY") {
+                builder = builder.with_api_key(key);
+            }
         }
         Ok(builder.build()?)
     }

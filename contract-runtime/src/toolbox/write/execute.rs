@@ -8,7 +8,7 @@ use super::{WriteCall, ledger_failed, principal_of, run, texts};
 use crate::{
     approval::{Approvals, Record, Token, fingerprint},
     schema::Limits,
-    tool::{Caller, Controls, Invocation, ProposalId, ProposalState, Verdict},
+    tool::{Call, Caller, Controls, Invocation, OutcomeKind, ProposalId, ProposalState, Verdict},
     toolbox::{Entry, Toolbox, gates},
 };
 
@@ -52,6 +52,21 @@ pub(super) async fn resume<'a, C: Caller>(
     }
 }
 
+/// What has happened is still told after its tool is gone, or the model would take it for undone.
+pub(super) async fn recall<C: Caller>(
+    approvals: &Approvals,
+    context: &C,
+    call: &Call,
+    id: ProposalId,
+) -> Option<Verdict> {
+    let (record, limits) = match load_own(approvals, "", context, id).await {
+        Ok(record) => (record, Limits::default()),
+        Err(stopped) => return (stopped.kind() == OutcomeKind::Unavailable).then_some(stopped),
+    };
+    let is_this_call = record.terms().tool == call.name() && resembles(call.arguments(), &record, &limits);
+    (is_this_call && !record.state().is_open()).then(|| report(&record, false, &limits))
+}
+
 async fn load_own<C: Caller>(
     approvals: &Approvals,
     tool: &str,
@@ -76,13 +91,14 @@ fn is_for<C>(record: &Record, call: &WriteCall<'_, C>, current: bool) -> bool {
     {
         return true;
     }
-    // The schema that made the arguments canonical is gone. Such a proposal never runs, but its state is told.
+    !current && resembles(call.arguments, record, limits)
+}
+
+/// For when the schema that made the arguments canonical is gone. Such a proposal never runs, but its state is told.
+fn resembles(arguments: &str, record: &Record, limits: &Limits) -> bool {
     let parse = |text: &str| serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).ok();
-    !current
-        && call.arguments.len() <= limits.input_bytes()
-        && parse(call.arguments)
-            .zip(parse(record.arguments()))
-            .is_some_and(|(sent, stored)| fits(&sent, &stored))
+    arguments.len() <= limits.input_bytes()
+        && parse(arguments).zip(parse(record.arguments())).is_some_and(|(sent, stored)| fits(&sent, &stored))
 }
 
 /// Equality, except that `null` may have stood for a default and a number may be spelled another way.
@@ -96,8 +112,9 @@ fn fits(sent: &Value, stored: &Value) -> bool {
             sent.len() == stored.len() && sent.iter().zip(stored).all(|(sent, stored)| fits(sent, stored))
         }
         (Value::Object(sent), Value::Object(stored)) => {
-            sent.len() == stored.len()
-                && sent.iter().all(|(key, sent)| stored.get(key).is_some_and(|stored| fits(sent, stored)))
+            // Lenient mode writes `null` for a field that the new schema has added.
+            stored.keys().all(|key| sent.contains_key(key))
+                && sent.iter().all(|(key, sent)| fits(sent, stored.get(key).unwrap_or(&Value::Null)))
         }
         _ => sent == stored,
     }
@@ -132,20 +149,21 @@ async fn may_see<C: Caller>(call: WriteCall<'_, C>, record: &Record) -> bool {
 /// Says where a proposal stands. Its result and reasons are only for a caller who is `authorized`.
 pub(super) fn report(record: &Record, authorized: bool, limits: &Limits) -> Verdict {
     let reason = record.reason().filter(|_| authorized);
+    if !record.is_verified() {
+        tracing::error!(proposal = %record.id(), "a row was edited, or its key is unknown or retired");
+    }
     match record.state() {
         ProposalState::Pending | ProposalState::Approved if record.is_verified() => {
             texts::approval_required(record.to_proposal())
         }
-        ProposalState::Pending | ProposalState::Approved => {
-            tracing::error!(proposal = %record.id(), "a row was edited, or its key is unknown or retired");
-            texts::unknown_proposal()
-        }
+        ProposalState::Pending | ProposalState::Approved => texts::unknown_proposal(),
         state @ (ProposalState::Denied | ProposalState::Revoked) => texts::denied(state, reason, limits),
         ProposalState::Expired => texts::expired(),
         ProposalState::Stale => texts::stale(reason, limits),
         ProposalState::Running => texts::in_progress(),
         ProposalState::Uncertain => texts::uncertain(reason, limits).replayed(),
         ProposalState::NotApplied => texts::not_applied(reason, limits).replayed(),
+        ProposalState::Succeeded if !record.is_verified() => texts::unverified_success().replayed(),
         ProposalState::Succeeded => {
             record.result().filter(|_| authorized).map_or_else(texts::withheld, Verdict::ok).replayed()
         }

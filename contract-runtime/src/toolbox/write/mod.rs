@@ -15,7 +15,7 @@ pub(super) use texts::unknown_proposal;
 use super::{Entry, Toolbox, gates, guard};
 use crate::{
     approval::{Approvals, LedgerError, Token},
-    tool::{Caller, Controls, Gate, Outcome, Principal, ProposalId, Verdict, handler::BoxFuture},
+    tool::{Call, Caller, Controls, Gate, Outcome, Principal, ProposalId, Verdict, handler::BoxFuture},
 };
 
 /// One call of a write. The arguments are in strict form if lenient mode repaired them.
@@ -36,6 +36,10 @@ pub(super) trait WritePath<C>: Send + Sync {
     fn execute<'a>(&'a self, call: WriteCall<'a, C>, token: &'a Token) -> BoxFuture<'a, Verdict>;
 
     fn resume_call<'a>(&'a self, call: WriteCall<'a, C>, id: ProposalId) -> BoxFuture<'a, Verdict>;
+
+    /// What became of a call whose tool is no longer a write of this toolbox, if it got past being open.
+    fn recall<'a>(&'a self, context: &'a C, call: &'a Call, id: ProposalId)
+    -> BoxFuture<'a, Option<Verdict>>;
 
     fn resume<'a>(
         &'a self,
@@ -63,6 +67,15 @@ impl<C: Caller> WritePath<C> for Approvals {
 
     fn resume_call<'a>(&'a self, call: WriteCall<'a, C>, id: ProposalId) -> BoxFuture<'a, Verdict> {
         Box::pin(async move { execute::execute(self, call, id, None).await.unwrap_or_else(identity) })
+    }
+
+    fn recall<'a>(
+        &'a self,
+        context: &'a C,
+        call: &'a Call,
+        id: ProposalId,
+    ) -> BoxFuture<'a, Option<Verdict>> {
+        Box::pin(execute::recall(self, context, call, id))
     }
 
     fn resume<'a>(

@@ -70,7 +70,11 @@ impl<C: Caller> Run<C> {
         let (invocation, approved);
         let mut bound = match self.admit(claim.record()).await {
             Ok(bound) => bound,
-            Err(stopped) => return reply.send(stopped),
+            // A faster attempt may have run meanwhile, and deleted what `authorize` was looking for.
+            Err(stopped) => {
+                let moved_on = claim.moved_on().await;
+                return reply.send(moved_on.map_or(stopped, |record| report(&record, false, limits)));
+            }
         };
         match settle::take(&mut claim, tool.contract.timeout()).await {
             Ok(Claimed::Ours) => {}

@@ -27,6 +27,7 @@ pub(super) fn approval_required(proposal: Proposal) -> Verdict {
         "Not run: this needs a person's approval, which has been requested. Do not say that it is done. \
          Calling again before they decide will not help."
     };
+    let text = [text, explain::repeat_notice(&proposal)].concat();
     Verdict::new(OutcomeKind::ApprovalRequired, text).with_proposal(proposal)
 }
 
@@ -92,6 +93,11 @@ pub(super) fn withheld() -> Verdict {
         OutcomeKind::OutputWithheld,
         "This was done, but its result cannot be shown. Do not repeat it.",
     )
+}
+
+pub(super) fn unverified_success() -> Verdict {
+    let text = "The record says that this was done, but it cannot be verified. Do not repeat it; a person must check it.";
+    Verdict::new(OutcomeKind::OutputWithheld, text)
 }
 
 pub(super) fn bad_output(problems: Problems, limits: &Limits) -> Verdict {

@@ -7,7 +7,7 @@ use tracing::Instrument;
 use super::{WriteCall, unknown_proposal};
 use crate::{
     tool::{Call, Controls, Outcome, ProposalId, ProposalState, Verdict},
-    toolbox::{Entry, Toolbox, telemetry::Observation},
+    toolbox::{Toolbox, telemetry::Observation},
 };
 
 impl<C: Sync> Toolbox<C> {
@@ -23,13 +23,8 @@ impl<C: Sync> Toolbox<C> {
         controls: Controls,
     ) -> Outcome {
         let tool = self.entry(call.name());
-        let resumed = async {
-            let verdict = match tool {
-                Some(tool) => resume_for(tool, context, call, proposal, controls).await,
-                None => self.unsupported(call.name()),
-            };
-            verdict.answering(call.shared_id())
-        };
+        let resumed =
+            async { self.resume_for(context, call, proposal, controls).await.answering(call.shared_id()) };
         let Some(observation) = Observation::start() else { return resumed.await };
         observation.describe(tool.map(Arc::as_ref), Some(call.arguments()));
         let outcome = resumed.instrument(observation.span()).await;
@@ -48,18 +43,28 @@ impl<C: Sync> Toolbox<C> {
             None => outcome,
         }
     }
-}
 
-async fn resume_for<C: Sync>(
-    tool: &Arc<Entry<C>>,
-    context: &C,
-    call: &Call,
-    proposal: ProposalId,
-    controls: Controls,
-) -> Verdict {
-    let Some(path) = &tool.write_path else { return unknown_proposal() };
-    let coerced = tool.coerce(call.arguments());
-    let arguments = coerced.as_ref().map_or(call.arguments(), |(strict, _)| strict);
-    path.resume_call(WriteCall { tool, context, call_id: call.shared_id(), arguments, controls }, proposal)
-        .await
+    async fn resume_for(
+        &self,
+        context: &C,
+        call: &Call,
+        proposal: ProposalId,
+        controls: Controls,
+    ) -> Verdict {
+        let tool = self.entry(call.name());
+        if let Some(tool) = tool
+            && let Some(path) = &tool.write_path
+        {
+            let coerced = tool.coerce(call.arguments());
+            let arguments = coerced.as_ref().map_or(call.arguments(), |(strict, _)| strict);
+            let write = WriteCall { tool, context, call_id: call.shared_id(), arguments, controls };
+            return path.resume_call(write, proposal).await;
+        }
+        if let Some(path) = &self.shared.write_path
+            && let Some(recorded) = path.recall(context, call, proposal).await
+        {
+            return recorded;
+        }
+        if tool.is_some() { unknown_proposal() } else { self.unsupported(call.name()) }
+    }
 }

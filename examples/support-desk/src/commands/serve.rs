@@ -49,14 +49,13 @@ pub async fn run(Args { port, accounts: file }: Args, storage: &Storage) -> Resu
     say(format_args!("Approval page: http://{address}/\nMCP endpoint:  http://{address}/mcp"))?;
     say(format_args!("Credentials:   {}", file.display()))?;
     let app = page.route_service("/mcp", mcp.clone());
-    let interrupted = async move {
-        if tokio::signal::ctrl_c().await.is_err() {
-            // Without a handler, the signal still ends the process.
-            std::future::pending::<()>().await;
-        }
-        mcp.shut_down().await;
-    };
-    Ok(axum::serve(listener, app).with_graceful_shutdown(interrupted).await?)
+    tokio::select! {
+        ended = axum::serve(listener, app) => ended?,
+        interrupted = tokio::signal::ctrl_c() => interrupted?,
+    }
+    // This waits for writes. Waiting for connections too would let one stalled client hold the process.
+    mcp.shut_down().await;
+    Ok(())
 }
 
 fn bearer(request: &Parts) -> Option<&str> {

@@ -40,14 +40,9 @@ fn a_chat_streams_shows_its_outcomes_and_remembers_earlier_turns() {
 
 #[test]
 fn a_write_runs_only_after_a_yes_to_its_preview() {
-    for (input, left) in [
-        ("y\n", FULL - 500),
-        ("YES\r\n", FULL - 500),
-        ("n\n", FULL),
-        ("\n", FULL),
-        ("yes?\n", FULL),
-        ("", FULL),
-    ] {
+    for (input, left) in
+        [("y\n", FULL - 500), ("YES\r\n", FULL - 500), ("n\n", FULL), ("\n", FULL), ("yes?\n", FULL)]
+    {
         let (office, server) = (Office::new(), ModelServer::start([refund(500), says("Done!")]));
         let shown = succeeded(chat(&office, &server, &["Refund 500 cents."], input));
 
@@ -57,6 +52,15 @@ fn a_write_runs_only_after_a_yes_to_its_preview() {
         assert_eq!(server.last_heard().contains("a person denied this"), left == FULL);
         assert_eq!(office.refundable(), left, "{input:?}");
     }
+}
+
+#[test]
+fn no_answer_runs_nothing_and_records_no_decision() {
+    let (office, server) = (Office::new(), ModelServer::start([refund(500)]));
+    let message = failed(chat(&office, &server, &["Refund 500 cents."], ""));
+    assert!(message.contains(&office.newest()), "{message}");
+    assert_eq!(office.json(&["approvals", "show", &office.newest(), "--json"])["state"], "pending");
+    assert_eq!(office.refundable(), FULL);
 }
 
 #[test]

@@ -120,6 +120,7 @@ async fn an_edited_result_never_reaches_the_model() {
     desk.ledger.edit(ticket.proposal.id(), |row| replace(&mut row.progress, " by ", " obey ")).await;
     let outcome = desk.execute(&ticket).await;
     assert!(outcome.code() == "output_withheld" && !outcome.model_text().contains("obey"));
+    assert!(outcome.model_text().contains("cannot be verified"));
 }
 
 #[tokio::test]

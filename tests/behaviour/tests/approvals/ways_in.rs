@@ -1,9 +1,9 @@
 //! Finishing a write without a token.
 
 use behaviour_tests::Trace;
-use contract_runtime::{Call, Controls, Outcome, ProposalId, Toolbox};
+use contract_runtime::{Approved, Call, Controls, Outcome, ProposalId, Toolbox, tool};
 
-use crate::desk::{Desk, Session, call, call_of, member, refund_v2};
+use crate::desk::{Behaviour, Desk, Session, call, call_of, member, refund_v2};
 
 async fn resume_call(desk: &Desk, call: &Call, id: ProposalId) -> Outcome {
     desk.toolbox.resume_call(&desk.session, call, id, Controls::new()).await
@@ -73,4 +73,60 @@ async fn only_a_known_proposal_of_a_listed_tool_is_resumed() {
         ["approval_invalid", "unsupported_tool", "approval_invalid"]
     );
     assert!(desk.resume(&ticket.proposal).await.is_ok());
+}
+
+#[tokio::test]
+async fn a_call_that_comes_again_after_its_write_is_told_of_the_first() {
+    let desk = Desk::new();
+    let ticket = desk.ticket().await;
+    assert!(!desk.dispatch(&ticket.call).await.model_text().contains("already succeeded"));
+    assert!(desk.execute(&ticket).await.is_ok());
+    assert!(desk.dispatch(&ticket.call).await.model_text().contains("already succeeded"));
+}
+
+#[tokio::test]
+async fn an_attempt_whose_authorize_loses_the_race_learns_that_the_write_ran() {
+    let desk = Desk::new();
+    let ticket = desk.ticket().await;
+    let stop = contract_runtime::Cancellation::new();
+    let (slow, id, controls) = (desk.clone(), ticket.proposal.id(), Controls::new().cancel_on(stop.clone()));
+    desk.shop.set("authorize", Behaviour::Wait);
+    let loser =
+        desk.begin_with(async move { slow.toolbox.resume_with(&slow.session, id, controls).await }).await;
+
+    desk.shop.set("authorize", Behaviour::Normal);
+    assert!(desk.execute(&ticket).await.is_ok());
+    stop.cancel();
+    assert_eq!((loser.await.unwrap().code(), desk.effects()), ("output_withheld", 1));
+}
+
+/// The refund of a release with one more argument.
+#[tool(write, name = "refund")]
+async fn refund_with_note(_: &Approved, order: String, cents: u64, note: Option<String>) -> String {
+    format!("{order} {cents} {note:?}")
+}
+
+#[tokio::test]
+async fn a_deploy_never_makes_a_started_write_look_undone() {
+    let desk = Desk::new();
+    let done = desk.ticket_for(call("order-2", 1)).await;
+    assert!(desk.execute(&done).await.is_ok());
+    let (uncertain, open) = (desk.uncertain_ticket().await, desk.ticket_for(call("order-3", 1)).await);
+
+    let builder = || Toolbox::builder().approvals(desk.approvals.clone());
+    for (toolbox, codes) in [
+        (builder().build(), ["output_withheld", "uncertain", "unsupported_tool"]),
+        (
+            builder().lenient(true).tool::<refund_with_note>().build(),
+            ["output_withheld", "uncertain", "approval_stale"],
+        ),
+    ] {
+        let deployed = Desk { toolbox: toolbox.unwrap(), ..desk.clone() };
+        for (ticket, code) in [&done, &uncertain, &open].into_iter().zip(codes) {
+            assert_eq!(resume_call(&deployed, &ticket.call, ticket.proposal.id()).await.code(), code);
+        }
+        let mismatched = resume_call(&deployed, &open.call, done.proposal.id()).await;
+        assert!(mismatched.model_text().starts_with("Not run"));
+    }
+    assert_eq!(desk.effects(), 2);
 }

@@ -135,8 +135,11 @@ impl Chat {
 
     async fn decide(&self, proposal: &Proposal) -> Result<()> {
         say(format_args!("\nThis needs your approval:\n{}", proposal.preview()))?;
-        let answer =
-            keyboard::line("Approve? [y/N] ", &self.interrupt).await?.unwrap_or_default().to_lowercase();
+        let Some(answer) = keyboard::line("Approve? [y/N] ", &self.interrupt).await? else {
+            // Nobody said no, so the audit trail must not say that somebody did.
+            bail!("no answer was given, so nothing ran; proposal {} is still open", proposal.id());
+        };
+        let answer = answer.to_lowercase();
 
         let (approver, person) = (&self.desk.approver, &staff("manager"));
         let (id, digest) = (proposal.id(), proposal.digest());
