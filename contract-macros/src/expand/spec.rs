@@ -27,7 +27,7 @@ fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
     let (name, docs) = (tool.sig.ident.unraw().to_string(), tool.docs());
     let returns = returns(tool);
     let body = body(tool, &returns);
-    let write = tool.writes().then(|| quote!(.write()));
+    let write = tool.writes().then(|| write(tool));
     let settings = tool.options.settings.iter().map(|(key, value)| {
         let key = generated(key);
         quote!(.#key(#value))
@@ -37,6 +37,14 @@ fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
         __contract::Spec::<#receiver_ty, __C, _>::new(#name, &[#(#docs),*], #decoder, #returns, #body)
             #write #(#settings)* #(#hooks)*
     }
+}
+
+/// A write brings a way to compare its arguments, with which `build()` tests that its defaults run as shown.
+fn write(tool: &Tool) -> TokenStream {
+    let (one, other) = (local("one"), local("other"));
+    let fields = tool.parameters_from(Source::Model).filter_map(Parameter::name).map(generated);
+    let likeness = fields.map(|field| quote!(__contract::pair(&#one.#field, &#other.#field).is_alike()));
+    quote!(.write(|#one, #other| __contract::Vec::from([#(#likeness),*])))
 }
 
 fn returns(tool: &Tool) -> TokenStream {

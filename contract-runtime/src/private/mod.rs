@@ -13,6 +13,7 @@ mod fields;
 mod handler;
 mod hook;
 mod inputs;
+mod likeness;
 mod returns;
 mod spec;
 
@@ -22,6 +23,7 @@ pub use arguments::{Argument, Decoder};
 pub use contract_macros::{tool, tools};
 pub use fields::deserialize_fields;
 pub use hook::{Answer, authorized, displayed, hook, validated};
+pub use likeness::pair;
 pub use returns::probe;
 pub use schemars::{self, JsonSchema};
 pub use serde::{self, Deserialize, Deserializer};

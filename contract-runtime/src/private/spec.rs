@@ -8,7 +8,10 @@ use super::{
     inputs::{Body, Inputs},
     returns::{Returns, SchemaFn},
 };
-use crate::tool::{Declaration, Definition, Effect};
+use crate::{
+    schema::strict::Compare,
+    tool::{Declaration, Definition, Effect},
+};
 
 type BodyFn<S, C, A> = for<'a> fn(Inputs<'a, S, C>, A) -> Body<'a>;
 
@@ -29,6 +32,8 @@ impl<S: Send + Sync + 'static> Receiver for S {}
 pub struct Spec<S, C, A> {
     declared: Declaration,
     output: SchemaFn,
+    /// Only a write has it.
+    compare: Option<Compare<A>>,
     code: Code<S, C, A>,
 }
 
@@ -58,10 +63,11 @@ impl<S, C, A> Spec<S, C, A> {
             timeout: None,
         };
         let code = Code { decoder, body, authorize: None, validate: None, preview: None, target: None };
-        Self { declared, output: returns.schema, code }
+        Self { declared, output: returns.schema, compare: None, code }
     }
 
-    pub fn write(mut self) -> Self {
+    pub fn write(mut self, compare: Compare<A>) -> Self {
+        self.compare = Some(compare);
         self.declared.effect = Effect::Write;
         self
     }
@@ -117,8 +123,8 @@ impl<S, C, A> Spec<S, C, A> {
         C: 'static,
         A: Send + 'static,
     {
-        let Self { declared, output, code } = self;
-        let (input, blank) = ((code.decoder.schema)(), declared.description.is_empty());
+        let Self { declared, output, compare, code } = self;
+        let (input, blank) = ((code.decoder.schema)(compare), declared.description.is_empty());
         let handler = Box::new(Annotated { receiver: Arc::clone(receiver), code });
         let mut definition = Definition::new(declared, input, output(), handler);
         if blank {

@@ -1,4 +1,7 @@
-use std::{borrow::Cow, ops::Range};
+use std::{
+    borrow::Cow,
+    ops::{Range, RangeInclusive},
+};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -8,11 +11,11 @@ use super::{
     Coercion, Limits, Problems, SchemaError,
     checker::{canonical_form, check, within_size},
     compile::{Purpose, compile},
-    decode::Decoder,
+    decode::decode,
     explain::Author,
     lenient,
-    node::{FieldDefault, Graph},
-    strict::StrictSchema,
+    node::{FieldDefault, Float, Graph, NumberRules},
+    strict::{Compare, StrictSchema},
     text::{canonical::Numbers, scan::is_blank, splice},
     walk::{self, Note},
 };
@@ -38,6 +41,8 @@ use super::{
 pub struct InputSchema {
     strict: StrictSchema,
     graph: Graph,
+    /// The graph for the canonical form, if the type has an `f32`. It also respells those, which a read can do without.
+    rounding: Option<Box<Graph>>,
     /// Whether a Rust type stands behind the schema, which supplies its own defaults.
     is_typed: bool,
     /// What is wrong with the first default that breaks its own schema.
@@ -57,7 +62,14 @@ impl InputSchema {
     /// # Errors
     /// When strict mode cannot express the type.
     pub fn of<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
-        StrictSchema::of::<T>().and_then(Self::compile)
+        Self::of_tool::<T>(None)
+    }
+
+    /// `compare` is given for a write, whose defaults are tested with it.
+    pub(crate) fn of_tool<T: JsonSchema + DeserializeOwned>(
+        compare: Option<Compare<T>>,
+    ) -> Result<Self, SchemaError> {
+        StrictSchema::of::<T>(compare).and_then(|strict| Self::compile(strict, true))
     }
 
     /// The strict form of a JSON Schema that is known only at run time.
@@ -65,24 +77,19 @@ impl InputSchema {
     /// # Errors
     /// When strict mode cannot express the schema, or it has a keyword that is not enforced.
     pub fn from_json(schema: Value) -> Result<Self, SchemaError> {
-        Ok(Self { is_typed: false, ..StrictSchema::from_json(schema).and_then(Self::compile)? })
+        StrictSchema::from_json(schema).and_then(|strict| Self::compile(strict, false))
     }
 
-    pub(crate) fn compile(strict: StrictSchema) -> Result<Self, SchemaError> {
+    fn compile(strict: StrictSchema, is_typed: bool) -> Result<Self, SchemaError> {
         let mut graph = compile(strict.annotated(), Purpose::Arguments)?;
-        let values: Vec<_> = graph.defaults.iter().map(|default| as_argument(&graph, default)).collect();
-        let mut unfit_default = None;
-        for (default, value) in graph.defaults.iter_mut().zip(values) {
-            if let (Some(stated), None) = (&default.value, &value) {
-                let reason = format!(
-                    "its default, {stated}, is outside its own schema, so a write could not run with it; \
-                     change one of them"
-                );
-                unfit_default.get_or_insert(SchemaError::new(&default.path, reason));
-            }
-            default.value = value;
+        let unfit_default = settle_defaults(&mut graph);
+        let mut rounding = None;
+        if is_typed && graph.nodes.iter().any(|node| is_single(&node.number)) {
+            let graph = rounding.insert(Box::new(compile(strict.annotated(), Purpose::Arguments)?));
+            graph.nodes.iter_mut().map(|node| &mut node.number).for_each(respell_single);
+            settle_defaults(graph);
         }
-        Ok(Self { strict, graph, is_typed: true, unfit_default })
+        Ok(Self { strict, graph, rounding, is_typed, unfit_default })
     }
 
     /// The whole strict schema, before any provider's rules are applied.
@@ -108,19 +115,20 @@ impl InputSchema {
     /// # Errors
     /// When the text is malformed, over a limit or outside the schema, or `T` refuses it.
     pub fn parse<T: DeserializeOwned>(&self, text: &str, limits: &Limits) -> Result<T, Problems> {
-        let settled = self.settle(text, limits, !self.is_typed)?;
-        let mut decoder = Decoder::new(&settled.text, &settled.notes);
-        T::deserialize(&mut decoder).map_err(|refusal| refusal.into_problems(&settled.text))
+        let settled = Self::settle(&self.graph, text, limits, !self.is_typed)?;
+        decode(&settled.text, &settled.notes).map_err(|refusal| refusal.into_problems(&settled.text))
     }
 
     /// Checks `text` and gives the one spelling that is hashed, previewed and run, with defaults filled in.
     ///
-    /// That is the form of RFC 8785, except that a value whose type is `integer` keeps every digit.
+    /// That is the form of RFC 8785, except that a value whose type is `integer` keeps every digit, and an `f32`
+    /// is rounded as the function receives it.
     ///
     /// # Errors
     /// When the text or its canonical form is malformed, over a limit or outside the schema.
     pub fn canonical(&self, text: &str, limits: &Limits) -> Result<String, Problems> {
-        let canonical = canonical_form(&self.settle(text, limits, true)?.text, Numbers::Settled)?;
+        let graph = self.rounding.as_deref().unwrap_or(&self.graph);
+        let canonical = canonical_form(&Self::settle(graph, text, limits, true)?.text, Numbers::Settled)?;
         within_size(&canonical, limits).map_err(|_| too_long_in_full(limits))?;
         Ok(canonical)
     }
@@ -134,22 +142,22 @@ impl InputSchema {
     }
 
     fn settle<'t>(
-        &self,
+        graph: &Graph,
         text: &'t str,
         limits: &Limits,
         fill_defaults: bool,
     ) -> Result<Settled<'t>, Problems> {
         let text = admitted(text, limits)?;
-        let notes = check(&self.graph, text, limits.depth(), Author::Reader)?;
-        if edits(&self.graph, &notes, fill_defaults).next().is_none() {
+        let notes = check(graph, text, limits.depth(), Author::Reader)?;
+        if edits(graph, &notes, fill_defaults).next().is_none() {
             return Ok(Settled { text: text.into(), notes });
         }
         // What the function receives differs from what was written, so that has to pass as well.
-        let text = splice(text, edits(&self.graph, &notes, fill_defaults), limits.input_bytes())
+        let text = splice(text, edits(graph, &notes, fill_defaults), limits.input_bytes())
             .ok_or_else(|| too_long_in_full(limits))?;
-        let notes = check(&self.graph, &text, limits.depth(), Author::Reader)
+        let notes = check(graph, &text, limits.depth(), Author::Reader)
             .map_err(|problems| problems.remarking(" (with floats rounded and defaults filled in)"))?;
-        if edits(&self.graph, &notes, fill_defaults).next().is_some() {
+        if edits(graph, &notes, fill_defaults).next().is_some() {
             return Err(Problems::one(
                 "",
                 "rounding a number changes which form the value has; send fewer digits",
@@ -184,6 +192,36 @@ fn edits<'a>(
         }
         _ => None,
     })
+}
+
+fn is_single(number: &NumberRules) -> bool {
+    number.exact.as_ref().is_some_and(|rules| rules.float == Some(Float::Single))
+}
+
+fn respell_single(number: &mut NumberRules) {
+    if is_single(number) {
+        // No spelling passes without a look.
+        (number.sure_integers, number.sure_digits, number.sure_doubles) =
+            (RangeInclusive::new(1, 0), 0, None);
+        number.exact.iter_mut().for_each(|rules| rules.is_respelt_as_single = true);
+    }
+}
+
+/// Gives what is wrong with the first default that breaks its own schema.
+fn settle_defaults(graph: &mut Graph) -> Option<SchemaError> {
+    let values: Vec<_> = graph.defaults.iter().map(|default| as_argument(graph, default)).collect();
+    let mut unfit = None;
+    for (default, value) in graph.defaults.iter_mut().zip(values) {
+        if let (Some(stated), None) = (&default.value, &value) {
+            let reason = format!(
+                "its default, {stated}, is outside its own schema, so a write could not run with it; change one \
+                 of them"
+            );
+            unfit.get_or_insert(SchemaError::new(&default.path, reason));
+        }
+        default.value = value;
+    }
+    unfit
 }
 
 /// A stated default with its numbers settled. One that breaks its own schema is never filled in.

@@ -1,5 +1,7 @@
 //! The insides of arrays, objects and enums.
 
+use std::any::type_name;
+
 use serde::de::{
     self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
@@ -11,7 +13,7 @@ impl<'de> Decoder<'de> {
     #[inline]
     fn part<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Refusal> {
         let at = self.tokens.at;
-        seed.deserialize(self).map_err(|refusal| refusal.or_at(at))
+        seed.deserialize(self).map_err(|refusal| refusal.or_at(at, type_name::<S::Value>()))
     }
 }
 

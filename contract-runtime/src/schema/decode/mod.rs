@@ -8,33 +8,37 @@
 mod access;
 mod number;
 mod refusal;
+mod trial;
 
 use std::borrow::Cow;
 
-use serde::de::{self, Deserializer, Expected, Unexpected, Visitor};
+use serde::de::{self, DeserializeOwned, Deserializer, Expected, Unexpected, Visitor};
 
 use self::{
     access::{Contents, Variant},
     number::Number,
+};
+pub(crate) use self::{
     refusal::Refusal,
+    trial::{Trial, UNREADABLE, made_up},
 };
 use super::{
     text::{decimal::Decimal, tokens::Tokens},
     walk::Note,
 };
 
-pub(super) struct Decoder<'de> {
+#[inline]
+pub(super) fn decode<T: DeserializeOwned>(checked: &str, hidden: &[Note]) -> Result<T, Refusal> {
+    T::deserialize(&mut Decoder { tokens: Tokens::new(checked, 0), hidden })
+}
+
+struct Decoder<'de> {
     tokens: Tokens<'de>,
     /// The members yet to come that serde must not see, so that it uses their defaults.
     hidden: &'de [Note],
 }
 
 impl<'de> Decoder<'de> {
-    #[inline]
-    pub(super) fn new(checked: &'de str, hidden: &'de [Note]) -> Self {
-        Self { tokens: Tokens::new(checked, 0), hidden }
-    }
-
     /// The refusal for a type that asks for something other than its schema said.
     #[cold]
     fn unexpected(&mut self, expected: &dyn Expected) -> Refusal {
@@ -46,6 +50,8 @@ impl<'de> Decoder<'de> {
             Some(b'n') => "null",
             _ => "number",
         };
+        // A type that swallows the error must find the next value, or a list of it would never end.
+        self.skip();
         de::Error::invalid_type(Unexpected::Other(found), expected)
     }
 
@@ -204,6 +210,9 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        if self.tokens.peek() == UNREADABLE.bytes().next() {
+            trial::record(|trial| trial.skipped = true);
+        }
         self.skip();
         visitor.visit_unit()
     }

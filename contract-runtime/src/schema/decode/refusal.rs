@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::{self, Expected, Unexpected};
 
+use super::trial;
 use crate::schema::{
     Problems,
     text::{
@@ -17,24 +18,31 @@ const LONGEST_MESSAGE: usize = 300;
 
 /// Boxed, to keep the results of the hot path small.
 #[derive(Debug)]
-pub(crate) struct Refusal(Box<(String, Option<usize>)>);
+pub(crate) struct Refusal(Box<(String, Option<Place>)>);
+
+/// The position of the value, and the name of the type that was reading it.
+type Place = (usize, &'static str);
 
 impl Refusal {
     #[cold]
     pub(super) fn unread(at: usize) -> Self {
-        <Self as de::Error>::custom("the tool has no use for this").or_at(at)
+        <Self as de::Error>::custom("the tool has no use for this").or_at(at, "")
     }
 
     #[cold]
-    pub(super) fn or_at(mut self, at: usize) -> Self {
-        self.0.1.get_or_insert(at);
+    pub(super) fn or_at(mut self, at: usize, reader: &'static str) -> Self {
+        self.0.1.get_or_insert((at, reader));
         self
+    }
+
+    pub(super) fn place(&self) -> Option<Place> {
+        self.0.1
     }
 
     #[cold]
     pub(crate) fn into_problems(self, text: &str) -> Problems {
-        let (message, at) = *self.0;
-        let mut tokens = Tokens::new(text, at.unwrap_or(0));
+        let (message, place) = *self.0;
+        let mut tokens = Tokens::new(text, place.map_or(0, |(at, _)| at));
         tokens.peek();
         Problems::one(Locator::new(text).path(tokens.at), visible(&message, LONGEST_MESSAGE, &[]))
     }
@@ -43,7 +51,9 @@ impl Refusal {
 impl de::Error for Refusal {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new((message.to_string(), None)))
+        let message = message.to_string();
+        trial::record(|trial| trial.errors.push(message.clone()));
+        Self(Box::new((message, None)))
     }
 
     #[cold]

@@ -95,6 +95,8 @@ pub(crate) struct ExactRules {
     pub(crate) float: Option<Float>,
     /// Whether the number is an argument, which a function will receive and a hash will cover.
     pub(crate) is_argument: bool,
+    /// Whether it is to be written as the `f32` that it becomes.
+    pub(crate) is_respelt_as_single: bool,
 }
 
 pub(crate) struct Bound {

@@ -11,7 +11,8 @@ use serde_json::Value;
 use super::{
     SchemaError,
     node::{
-        Bound, Choice, Document, List, Node, Numeric, Object, Origin, Shape, Text, is_empty_range, is_same,
+        Bound, Choice, Document, List, Node, Numeric, Object, Origin, Property, Shape, Text, is_empty_range,
+        is_same,
     },
     numbers::{self, Range},
 };
@@ -202,22 +203,48 @@ impl<'d> Reading<'d> {
         let mut takes = Takes::Valid;
         for field in &reader.properties {
             takes = takes.and(match sent.property(&field.name) {
-                Some(given) if field.optional && given.null_is_default(self.document) => {
-                    self.takes(&field.node, &given.node).max(Takes::Valid)
+                Some(given) if field.optional && given.null_is_hidden(self.document) => {
+                    self.field(field, &given.node).max(Takes::Valid)
                 }
-                Some(given) => self.takes(&field.node, &given.node),
-                None if field.optional => Takes::Invalid,
+                Some(given) if field.facts.is_lenient && given.null_is_hidden(self.document) => {
+                    Takes::Invalid
+                }
+                Some(given) => self.field(field, &given.node),
+                None if field.optional || field.facts.is_lenient => Takes::Invalid,
                 None => Takes::Nothing,
             });
             if takes == Takes::Nothing {
                 return takes;
             }
         }
+        // The unit variant of a tagged enum takes any keys, even with `deny_unknown_fields`.
+        let denies_unknown =
+            reader.denies_unknown && !matches!(reader.properties.as_slice(), [only] if only.facts.is_tag);
         let unknown = sent.properties.iter().filter(|given| reader.property(&given.name).is_none());
         unknown.fold(takes, |takes, given| {
-            let stops = reader.denies_unknown && !given.null_is_default(self.document);
+            let stops = denies_unknown && !given.null_is_hidden(self.document);
             takes.and(if stops { Takes::Nothing } else { Takes::Invalid })
         })
+    }
+
+    /// What one field takes, which can be more than its node says.
+    fn field(&mut self, field: &'d Property, sent: &'d Node) -> Takes {
+        let takes_null = field.facts.is_lenient && !self.document.is_nullable(&field.node);
+        if (takes_null && self.document.is_nullable(sent)) || (field.facts.is_tag && self.may_be_index(sent))
+        {
+            return Takes::Invalid;
+        }
+        self.takes(&field.node, sent)
+    }
+
+    /// serde reads a number in a tag as the index of a variant.
+    fn may_be_index(&self, sent: &Node) -> bool {
+        match &sent.shape {
+            Shape::Number(_) => true,
+            Shape::Union(_, branches) => branches.iter().any(|branch| self.may_be_index(branch)),
+            Shape::Ref(index) => self.may_be_index(self.document.definition(*index)),
+            _ => false,
+        }
     }
 
     fn struct_from_list(&mut self, reader: &'d Object, sent: &'d List) -> Takes {
@@ -225,14 +252,14 @@ impl<'d> Reading<'d> {
         let count = needed.max(usize::try_from(sent.length.min).unwrap_or(usize::MAX));
         let fits = count as u64 <= sent.length.most()
             && reader.properties.get(..count).is_some_and(|fields| {
-                fields.iter().all(|field| self.takes(&field.node, &sent.item) != Takes::Nothing)
+                fields.iter().all(|field| self.field(field, &sent.item) != Takes::Nothing)
             });
         if fits { Takes::Invalid } else { Takes::Nothing }
     }
 
     /// serde reads `{"Name": null}` as the unit variant `Name`.
     fn unit_variant_from_object(&self, reader: &Text, sent: &Object) -> Takes {
-        let always_sent = || sent.properties.iter().filter(|given| !given.null_is_default(self.document));
+        let always_sent = || sent.properties.iter().filter(|given| !given.null_is_hidden(self.document));
         let fits = always_sent().count() == 1
             && always_sent().all(|given| {
                 self.document.is_nullable(&given.node)

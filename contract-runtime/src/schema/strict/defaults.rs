@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{
     SchemaError,
+    facts::Reader,
     node::{Choice, Document, Node, Object, Origin, Property, Shape, is_same},
 };
 
@@ -14,16 +15,22 @@ const MAX_STEPS: usize = 200_000;
 
 const MAX_DEPTH: usize = 64;
 
+pub(super) const NOT_GIVEN: &str = "a write shows its defaults to the approver, and the schema does not give all of \
+    this one; derive `Serialize` for its type, and remove `skip_serializing_if` from it and from its fields";
+
+const COMPUTED: &str = "a write shows its defaults to the approver, and this one is different each time; make it an \
+    `Option` without a default, and compute the value in the function";
+
 pub(super) fn make_required(document: &mut Document) {
     let before = document.clone();
-    let mut speller = Speller { document: &before, steps: MAX_STEPS };
+    let mut speller = Speller::new(&before);
     // Spelling reads the nodes below a field, so all of it is done before any of them changes.
     let mut settled = Vec::new();
     document.rewrite(|node| {
         let Shape::Object(object) = &node.shape else { return };
         settled.extend(
             (object.properties.iter())
-                .map(|property| property.null_is_default(&before).then(|| speller.default(property, 0))),
+                .map(|property| property.null_is_default(&before).then(|| speller.default(property))),
         );
     });
 
@@ -48,13 +55,31 @@ pub(super) fn make_required(document: &mut Document) {
 }
 
 /// Spells a default as the strict schema wants it. schemars gives it as it is serialized, which may differ.
-struct Speller<'d> {
+pub(super) struct Speller<'d> {
     document: &'d Document,
     steps: usize,
+    /// Whether to leave out each `null` that the decoder hides.
+    hides_nulls: bool,
+    /// Whether a `deserialize_with` reads any of what has been spelt.
+    met_function: bool,
 }
 
-impl Speller<'_> {
-    fn default(&mut self, property: &Property, depth: usize) -> Option<Value> {
+impl<'d> Speller<'d> {
+    pub(super) fn new(document: &'d Document) -> Self {
+        Self { document, steps: MAX_STEPS, hides_nulls: false, met_function: false }
+    }
+
+    pub(super) fn default(&mut self, property: &Property) -> Option<Value> {
+        self.default_at(property, 0)
+    }
+
+    /// The default as serde is shown it, and whether a `deserialize_with` reads any of it.
+    pub(super) fn into_decoded(mut self, property: &Property) -> Option<(Value, bool)> {
+        (self.hides_nulls, self.met_function) = (true, property.facts.reader == Reader::Function);
+        Some((self.default(property)?, self.met_function))
+    }
+
+    fn default_at(&mut self, property: &Property, depth: usize) -> Option<Value> {
         self.spell(property.default.as_ref().filter(|value| !value.is_null())?, &property.node, depth)
     }
 
@@ -100,41 +125,39 @@ impl Speller<'_> {
         if known.count() < members.len() {
             return None;
         }
-        let fields = object.properties.iter().map(|property| {
+        let mut fields = Map::new();
+        for property in &object.properties {
             let has_default = property.null_is_default(self.document);
             let value = match members.get(&property.name) {
                 // `null` here would be read as the field's own default.
                 Some(Value::Null) if has_default => return None,
                 Some(value) => self.spell(value, &property.node, depth)?,
-                None if has_default && self.document.origin == Origin::Rust => {
-                    self.default(property, depth)?
-                }
-                None if has_default => self.default(property, depth).unwrap_or_default(),
+                // It was skipped, and so is not the field's own default, which is given only if it is not.
+                None if has_default && self.document.origin == Origin::Rust => return None,
+                None if has_default => self.default_at(property, depth).unwrap_or_default(),
                 None => self.spell(&Value::Null, &property.node, depth)?,
             };
-            Some((property.name.clone(), value))
-        });
-        fields.collect::<Option<Map<_, _>>>().map(Value::Object)
+            if !(self.hides_nulls && property.facts.hides_null && value.is_null()) {
+                self.met_function |= property.facts.reader == Reader::Function;
+                fields.insert(property.name.clone(), value);
+            }
+        }
+        Some(fields.into())
     }
 }
 
 /// `0.1`, for the `0.10000000149011612` that an `f32` becomes in a JSON value.
-fn shortest_f32(float: f64) -> Option<Value> {
+pub(crate) fn shortest_f32(float: f64) -> Option<Value> {
     let narrow: f32 = float.to_string().parse().ok()?;
     serde_json::Number::from_f64(narrow.to_string().parse().ok()?).map(Value::Number)
 }
 
 /// Refuses a default that could not be shown to an approver. A run-time property without one is simply left out.
 pub(super) fn require_known(document: &Document) -> Result<(), SchemaError> {
-    document.visit(&mut |trail, node| {
-        let (Shape::Object(object), Origin::Rust) = (&node.shape, document.origin) else { return Ok(()) };
-        let mut properties = object.properties.iter().enumerate();
-        match properties.find(|(_, property)| property.optional && property.default.is_none()) {
-            Some((index, property)) => trail.to_property(index, &property.name).refuse(
-                "a write shows its defaults to the approver, and the schema does not give this one; derive \
-                 `Serialize` for its type and remove `skip_serializing_if`, or make it an `Option`",
-            ),
-            None => Ok(()),
+    document.visit_properties(&mut |trail, property| {
+        if document.origin == Origin::Rust && property.optional && property.default.is_none() {
+            return trail.refuse(if property.facts.is_computed { COMPUTED } else { NOT_GIVEN });
         }
+        Ok(())
     })
 }

@@ -12,7 +12,7 @@ use std::{
 use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value};
 
-use super::{SchemaError, read::pointer, walk::join};
+use super::{SchemaError, read::pointer, serialized, walk::join};
 
 /// `#[tool]` lists here the constraints that a parameter was written with, such as `inner.range`.
 const WRITTEN_CONSTRAINTS: &str = "x-constraints";
@@ -27,6 +27,13 @@ const MAX_INLINED: usize = 2_000_000;
 const LAST_SECOND: u64 = 253_402_300_799;
 
 pub(super) fn schema(generate: fn(SchemaGenerator) -> Schema) -> Result<Value, SchemaError> {
+    let mut schema = with_constraints(generate)?;
+    let written = generate(SchemaSettings::draft2020_12().for_serialize().into_generator());
+    serialized::mark(&mut schema, written.as_value());
+    Ok(schema)
+}
+
+fn with_constraints(generate: fn(SchemaGenerator) -> Schema) -> Result<Value, SchemaError> {
     let settings = SchemaSettings::draft2020_12();
     let mut named = generate(settings.clone().into_generator()).to_value();
     if named.get("$defs").is_none() {

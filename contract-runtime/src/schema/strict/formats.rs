@@ -2,7 +2,7 @@
 
 use super::{
     node::{Choice, Document, Node, Shape, Text},
-    probe::{self, Parser},
+    probe::Parser,
 };
 
 const TIME: &str = r"([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?";
@@ -35,13 +35,13 @@ pub(super) fn narrow_to_parser(document: &mut Document, parser: Parser) {
             let mut candidates =
                 NARROWER.iter().filter(|(format, ..)| text.format.as_deref() == Some(format));
             let refused = candidates
-                .find(|(_, odd, _)| probe::refuses(document, parser, trail, &(*odd).into()) == Some(true));
+                .find(|(_, odd, _)| parser.refuses(document, trail, &format!("{odd:?}")) == Some(true));
             patterns.extend(refused.map(|(.., pattern)| (trail.clone(), *pattern)));
         }
         Ok(())
     });
     for (trail, pattern) in patterns {
-        if let Some(Node { shape: Shape::Text(text), .. }) = document.at(&trail) {
+        if let Some(Node { shape: Shape::Text(text), .. }) = document.at(&trail.steps) {
             text.pattern = Some(pattern.into());
         }
     }

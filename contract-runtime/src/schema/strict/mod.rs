@@ -1,36 +1,51 @@
 //! Rewrites a schema into the strict form, or refuses it.
 //!
 //! `read` turns JSON Schema into a small typed tree (`node`). Each other file is one check or one rewrite of that
-//! tree, listed in [`StrictSchema::rewrite`], and `write` turns it back into JSON.
+//! tree, listed in [`StrictSchema::derived`] and [`StrictSchema::rewrite`], and `write` turns it back into JSON.
 
+mod backtracking;
+mod computed;
 mod confusion;
 mod defaults;
 mod derived;
 mod entries;
+mod facts;
 mod formats;
+mod lost;
+mod names;
 mod node;
 mod numbers;
 mod probe;
 mod read;
+mod read_back;
 mod recursion;
+mod sample;
+mod serialized;
+mod survey;
+mod tags;
 mod unions;
 mod walk;
 mod write;
 
 use std::borrow::Cow;
 
-use schemars::{JsonSchema, SchemaGenerator};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Limits, SchemaError};
+use super::{SchemaError, decode::made_up};
+pub(crate) use defaults::shortest_f32;
 pub use entries::Entries;
 pub(crate) use node::Bound;
 use node::{Document, Origin};
 pub(crate) use numbers::format_range;
 use probe::Parser;
 pub(crate) use read::pointer;
+use read_back::{Comparison, Likeness};
 use write::Form;
+
+/// Compares two sets of a tool's arguments, parameter by parameter.
+pub(crate) type Compare<T> = fn(&T, &T) -> Likeness;
 
 /// Marks a property for which `null` means "use the default". `default` beside it has the value, if known.
 pub(crate) const NULL_IS_DEFAULT: &str = "x-null-is-default";
@@ -48,42 +63,59 @@ pub(crate) struct StrictSchema {
 }
 
 impl StrictSchema {
-    pub(crate) fn of<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
-        let schema = derived::schema(SchemaGenerator::into_root_schema_for::<T>)?;
-        let parser: Parser = |schema, text| schema.parse::<T>(text, &Limits::default()).map(drop);
-        Ok(Self { root_name: Some(T::schema_name()), ..Self::rewrite(&schema, Some(parser))? })
+    /// `compare` is given for a write, whose defaults are tested with it.
+    pub(crate) fn of<T: JsonSchema + DeserializeOwned>(
+        compare: Option<Compare<T>>,
+    ) -> Result<Self, SchemaError> {
+        let parser = Parser(|text| made_up::<T>(text).map(drop));
+        let comparison = |one: &str, other: &str| Some(compare?(&made_up(one).ok()?, &made_up(other).ok()?));
+        let comparison = compare.is_some().then_some::<Comparison<'_>>(&comparison);
+        Self::derived(T::schema_name(), SchemaGenerator::into_root_schema_for::<T>, parser, comparison)
+    }
+
+    fn derived(
+        name: Cow<'static, str>,
+        generate: fn(SchemaGenerator) -> Schema,
+        parser: Parser,
+        comparison: Option<Comparison<'_>>,
+    ) -> Result<Self, SchemaError> {
+        let read = || read::document(&derived::schema(generate)?, Origin::Rust);
+        let mut document = read()?;
+        recursion::refuse_endless(&document)?;
+        // This comes before any probe, which could be slow too.
+        backtracking::refuse_exponential(&document)?;
+        computed::forget_values(&mut document, read)?;
+        survey::record_facts(&mut document, parser);
+        confusion::refuse_ambiguous_unions(&document)?;
+        tags::refuse_without_place(&document, parser)?;
+        names::refuse_unread(&document, parser)?;
+        lost::refuse_lost_values(&document, parser)?;
+        if let Some(comparison) = comparison {
+            read_back::refuse_changed_defaults(&document, parser, comparison)?;
+        }
+        formats::narrow_to_parser(&mut document, parser);
+        Self::rewrite(document, Some(name))
     }
 
     #[expect(clippy::needless_pass_by_value, reason = "the public constructors take the schema whole")]
     pub(crate) fn from_json(schema: Value) -> Result<Self, SchemaError> {
-        Self::rewrite(&schema, None)
-    }
-
-    fn rewrite(schema: &Value, parser: Option<Parser>) -> Result<Self, SchemaError> {
-        let origin = if parser.is_some() { Origin::Rust } else { Origin::RunTime };
-        let mut document = read::document(schema, origin)?;
+        let document = read::document(&schema, Origin::RunTime)?;
         recursion::refuse_endless(&document)?;
         confusion::refuse_ambiguous_unions(&document)?;
-        if let Some(parser) = parser {
-            probe::refuse_lost_values(&document, parser)?;
-            formats::narrow_to_parser(&mut document, parser);
-        } else {
-            numbers::refuse_128_bits(&document)?;
-        }
+        numbers::refuse_128_bits(&document)?;
+        Self::rewrite(document, None)
+    }
+
+    fn rewrite(mut document: Document, root_name: Option<Cow<'static, str>>) -> Result<Self, SchemaError> {
         document.rewrite(formats::replace_nonstandard);
         document.rewrite(numbers::bound_by_type);
         document.rewrite(numbers::split_at_zero);
         defaults::make_required(&mut document);
         document.rewrite(unions::simplify);
 
-        let strict = Self::written(document);
-        write::refuse_too_deep(&strict.annotated)?;
-        Ok(strict)
-    }
-
-    fn written(document: Document) -> Self {
         let annotated = write::schema(&document, Form::Annotated);
-        Self { plain: write::schema(&document, Form::Plain), annotated, document, root_name: None }
+        write::refuse_too_deep(&annotated)?;
+        Ok(Self { plain: write::schema(&document, Form::Plain), annotated, document, root_name })
     }
 
     /// The name of the Rust type, which is what `"$ref": "#"` refers to.

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use serde_json::{Number, Value};
 
+use super::facts::Facts;
+
 /// Where a schema came from, which decides what reads its values and how a fix is worded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
@@ -203,17 +205,24 @@ pub(super) struct Property {
     /// It could be left out before the rewrite. After it, `null` stands for leaving it out.
     pub(super) optional: bool,
     pub(super) default: Option<Value>,
+    pub(super) facts: Facts,
 }
 
 impl Property {
     pub(super) fn required(name: impl Into<String>, node: Node) -> Self {
-        Self { name: name.into(), node, optional: false, default: None }
+        Self { name: name.into(), node, optional: false, default: None, facts: Facts::default() }
     }
 
     /// Whether `null` stands for leaving it out, and is not a value of its own.
     pub(super) fn null_is_default(&self, document: &Document) -> bool {
         self.optional
             && (self.default.as_ref().is_some_and(|value| !value.is_null())
+                || self.facts.is_computed
                 || !document.is_nullable(&self.node))
+    }
+
+    /// Whether serde sees it left out when it is `null`.
+    pub(super) fn null_is_hidden(&self, document: &Document) -> bool {
+        self.facts.hides_null || self.null_is_default(document)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::{
     SchemaError,
-    node::{Document, Node, Shape},
+    node::{Choice, Document, Node, Property, Shape},
 };
 
 /// The way from the root to a node. References are followed without a step.
@@ -14,6 +14,8 @@ pub(super) struct Trail {
     pub(super) steps: Vec<usize>,
     /// The same for people, such as `rows[].labels`.
     pub(super) path: String,
+    /// It leads through a variant of an untagged enum.
+    pub(super) is_untagged: bool,
 }
 
 impl Trail {
@@ -22,7 +24,7 @@ impl Trail {
     }
 
     fn then(&self, index: usize, path: String) -> Self {
-        Self { steps: [self.steps.as_slice(), &[index]].concat(), path }
+        Self { steps: [self.steps.as_slice(), &[index]].concat(), path, is_untagged: self.is_untagged }
     }
 
     pub(super) fn refuse<T>(&self, reason: impl Into<String>) -> Result<T, SchemaError> {
@@ -35,7 +37,7 @@ pub(super) fn join(path: &str, name: &str) -> String {
     if path.is_empty() { name.to_string() } else { format!("{path}.{name}") }
 }
 
-type Visitor<'v, 'd> = &'v mut dyn FnMut(&Trail, &'d Node) -> Result<(), SchemaError>;
+type Visitor<'v, 'd, T = Node> = &'v mut dyn FnMut(&Trail, &'d T) -> Result<(), SchemaError>;
 
 impl Document {
     /// Calls `visitor` once for each node, parents first.
@@ -52,10 +54,13 @@ impl Document {
                 Shape::List(list) => {
                     pending.push_back((trail.then(0, format!("{}[]", trail.path)), &list.item));
                 }
-                Shape::Union(_, branches) => pending.extend(
-                    (branches.iter().enumerate())
-                        .map(|(index, node)| (trail.then(index, trail.path.clone()), node)),
-                ),
+                Shape::Union(choice, branches) => {
+                    let is_option = matches!(branches.as_slice(), [_, none] if none.shape == Shape::Null);
+                    let is_untagged = trail.is_untagged || (*choice == Choice::Any && !is_option);
+                    pending.extend(branches.iter().enumerate().map(|(index, node)| {
+                        (Trail { is_untagged, ..trail.then(index, trail.path.clone()) }, node)
+                    }));
+                }
                 Shape::Ref(index) if seen.insert(*index) => {
                     pending.push_back((trail, self.definition(*index)));
                 }
@@ -63,6 +68,20 @@ impl Document {
             }
         }
         Ok(())
+    }
+
+    /// Calls `visitor` once for each property, with the trail to its value.
+    pub(super) fn visit_properties<'d>(
+        &'d self,
+        visitor: Visitor<'_, 'd, Property>,
+    ) -> Result<(), SchemaError> {
+        self.visit(&mut |trail, node| {
+            let Shape::Object(object) = &node.shape else { return Ok(()) };
+            let mut properties = object.properties.iter().enumerate();
+            properties.try_for_each(|(index, property)| {
+                visitor(&trail.to_property(index, &property.name), property)
+            })
+        })
     }
 
     /// Calls `rewrite` once for each node, children first.
@@ -81,10 +100,17 @@ impl Document {
         self.definitions.iter_mut().for_each(|definition| descend(&mut definition.node, &mut rewrite));
     }
 
-    /// The node that `trail` leads to.
-    pub(super) fn at(&mut self, trail: &Trail) -> Option<&mut Node> {
+    /// The property whose value `trail` leads to.
+    pub(super) fn property_at(&mut self, trail: &Trail) -> Option<&mut Property> {
+        let (&index, to_object) = trail.steps.split_last()?;
+        let Shape::Object(object) = &mut self.at(to_object)?.shape else { return None };
+        object.properties.get_mut(index)
+    }
+
+    /// The node that the steps of a trail lead to.
+    pub(super) fn at(&mut self, steps: &[usize]) -> Option<&mut Node> {
         // Find the last definition on the way first, so that only that one is borrowed.
-        let (mut definition, mut rest, mut node) = (0, trail.steps.as_slice(), self.root());
+        let (mut definition, mut rest, mut node) = (0, steps, self.root());
         let mut steps = rest;
         loop {
             if let Shape::Ref(index) = node.shape {

@@ -150,7 +150,10 @@ impl Writer<'_> {
     fn object(&self, object: &Object, out: &mut Keywords) {
         let properties = object.properties.iter().map(|property| {
             let mut schema = self.node(&property.node);
-            if property.optional && self.form != Form::Plain {
+            // Only the decoder needs to know of a hidden `null`: to the model it is one like any other.
+            if (property.optional && self.form != Form::Plain)
+                || (property.facts.hides_null && self.form == Form::Annotated)
+            {
                 schema.set(NULL_IS_DEFAULT, true);
                 schema.put("default", property.default.clone());
             }

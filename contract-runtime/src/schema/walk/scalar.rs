@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
             return self.fault(at, fault);
         }
         if rules.is_argument
-            && let Some(spelling) = received_as(rules.float, literal, &value).filter(|s| s != literal)
+            && let Some(spelling) = received_as(rules, literal, &value).filter(|s| s != literal)
         {
             self.notes.push(Note::Respell { at, end, spelling: spelling.into() });
         }
@@ -109,9 +109,10 @@ impl<'a> Walk<'a> {
 }
 
 /// The spelling of what the function receives, where the written digits do not already give it.
-fn received_as(float: Option<Float>, literal: &str, value: &Decimal<'_>) -> Option<String> {
+fn received_as(rules: &ExactRules, literal: &str, value: &Decimal<'_>) -> Option<String> {
     let is_long = value.magnitude() > LONGEST_WITHOUT_EXPONENT;
-    match float {
+    match rules.float {
+        Some(_) if rules.is_respelt_as_single => Some(shortest_single(to_single(literal))),
         None if !is_long => None,
         None if value.sign() < 0 => value.to_i128().map(|integer| integer.to_string()),
         None => value.unsigned_abs().map(|integer| integer.to_string()),
@@ -122,6 +123,12 @@ fn received_as(float: Option<Float>, literal: &str, value: &Decimal<'_>) -> Opti
             (is_written_out || !is_shortest(value, double)).then(|| shortest(double))
         }
     }
+}
+
+/// serde reads an `f32` by way of a double. Rounding twice turns a rare shortest spelling into its neighbour.
+fn shortest_single(single: f32) -> String {
+    let short = Decimal::new(zmij::Buffer::new().format(single)).to_string();
+    if to_single(&short).total_cmp(&single).is_eq() { short } else { shortest(single.into()) }
 }
 
 fn string_passes(node: &Node, string: Quoted<'_>) -> bool {

@@ -84,6 +84,28 @@ fn a_single_precision_default_has_its_own_shortest_spelling() {
 }
 
 #[test]
+fn a_single_precision_number_is_spelt_as_the_value_that_runs() {
+    #[derive(Deserialize, JsonSchema)]
+    #[serde(tag = "kind")]
+    #[expect(dead_code, reason = "only its spelling is looked at")]
+    enum Rate {
+        Narrow { rate: f32 },
+        Wide { rate: f64 },
+    }
+    assert_eq!(
+        spelling::<Vec<f32>>("[16777217, 0.1000000001, 1e-60, 1.50, 3.4028235e38]"),
+        "[16777216,0.1,0,1.5,3.4028235e+38]"
+    );
+    assert_eq!(
+        spelling::<Vec<Rate>>(r#"[{"rate":16777217,"kind":"Narrow"},{"rate":16777217,"kind":"Wide"}]"#),
+        r#"[{"kind":"Narrow","rate":16777216},{"kind":"Wide","rate":16777217}]"#
+    );
+    // The shortest spelling of this one gives its neighbour when it is read by way of a double.
+    let (text, runs) = ("7.0385307e-26", crate::field::<f32>);
+    assert_eq!(runs(&spelling::<f32>(text)), runs(text));
+}
+
+#[test]
 fn arguments_whose_canonical_form_would_be_refused_are_refused() {
     let item = json!({"type": "object", "properties": {"n": {"type": "number", "default": 1_000_000}}});
     let list = json!({"type": "array", "items": item, "uniqueItems": true});

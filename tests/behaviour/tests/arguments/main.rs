@@ -6,6 +6,7 @@ mod canonical;
 mod decoding;
 mod keywords;
 mod lenient;
+mod merged_results;
 mod messages;
 mod numbers;
 mod results;

@@ -10,7 +10,7 @@ use serde_json::{Value, json, value::RawValue};
 
 use crate::lines;
 
-fn encode<T: Serialize + JsonSchema>(value: &T) -> Result<String, Problems> {
+pub fn encode<T: Serialize + JsonSchema>(value: &T) -> Result<String, Problems> {
     OutputSchema::of::<T>().unwrap().encode(value, &Limits::default())
 }
 
@@ -19,7 +19,7 @@ fn encode_any(value: &impl Serialize, limits: &Limits) -> Result<String, Problem
 }
 
 #[track_caller]
-fn is_sent_as_serde_json_writes_it<T: Serialize + JsonSchema>(value: &T) {
+pub fn is_sent_as_serde_json_writes_it<T: Serialize + JsonSchema>(value: &T) {
     assert_eq!(encode(value), Ok(serde_json::to_string(value).unwrap()));
 }
 
@@ -187,4 +187,12 @@ fn writing_stops_at_the_limits() {
     assert!(lines(encode_any(&Bottomless, &limits))[0].ends_with("the limit is 64 levels"));
     assert_eq!(encode_any(&"\n".repeat(49), &limits).unwrap().len(), 100);
     assert!(encode_any(&["\n".repeat(48) + "x"], &limits).is_err());
+}
+
+#[test]
+fn a_single_precision_number_may_lie_on_its_bound() {
+    #[derive(Serialize, JsonSchema)]
+    struct Share(#[schemars(range(min = 0.1_f32, max = 0.7_f32))] f32);
+    is_sent_as_serde_json_writes_it(&[Share(0.1), Share(0.7)]);
+    assert!(encode(&Share(0.1_f32.next_down())).is_err());
 }

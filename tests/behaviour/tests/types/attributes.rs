@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, HashMap};
 
-use contract_runtime::schema::InputSchema;
+use contract_runtime::{Toolbox, schema::InputSchema, tool};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use crate::support::{assert_refused, closed, exact, exact_root, parse, types};
@@ -141,4 +142,57 @@ fn a_remote_definition_describes_its_field() {
     #[derive(serde::Deserialize, schemars::JsonSchema)]
     struct Holder(#[serde(with = "Local")] Foreign);
     assert_eq!(exact::<Holder>(), closed(json!({"n": exact::<u8>()})));
+}
+
+#[test]
+fn a_name_that_only_schemars_knows_is_refused() {
+    types! {
+        struct Optional { #[schemars(rename = "max")] limit: Option<u8> }
+        struct Defaulted { #[serde(default)] #[schemars(rename = "max")] limit: u8 }
+        struct Required { #[schemars(rename = "max")] limit: u8 }
+        #[schemars(rename_all = "camelCase")]
+        struct All { id: u8, dry_run: Option<bool> }
+        #[serde(deny_unknown_fields)]
+        struct Closed { #[schemars(rename = "max")] limit: Option<u8> }
+        struct Flat<T> { id: u8, #[serde(flatten)] rest: T }
+        #[serde(tag = "kind")]
+        enum Tagged<T> { Empty, Full(T) }
+        #[serde(untagged)]
+        enum Untagged { Id(u8), Page(Optional) }
+        enum Variant { Up, #[schemars(rename = "down")] Down }
+    }
+    macro_rules! refused {
+        ($($name:ty),*) => { $(assert_refused::<$name>("v.max", "`#[serde(rename");)* };
+    }
+    refused!(Optional, Defaulted, Required, Closed, Flat<Optional>, Flat<Defaulted>, Flat<Required>);
+    refused!(Tagged<Optional>, Tagged<Required>, Untagged);
+    assert_refused::<Vec<All>>("v[].dryRun", "`#[serde(rename");
+    assert_refused::<Variant>("v", "\"down\"");
+}
+
+#[test]
+fn a_parameter_that_only_schemars_renames_is_refused() {
+    /// Lists things.
+    #[tool(read)]
+    async fn list(#[schemars(rename = "max")] limit: Option<u8>) -> Option<u8> {
+        limit
+    }
+    let error = Toolbox::<()>::builder().tool::<list>().build().unwrap_err().to_string();
+    assert!(error.contains("`max`: serde does not read"), "{error}");
+}
+
+#[test]
+fn a_parser_that_forgives_is_not_taken_for_a_lost_name() {
+    fn or_none<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u8>, D::Error> {
+        Value::deserialize(deserializer).map(|value| u8::deserialize(value).ok())
+    }
+    types! {
+        struct Page { #[serde(default, deserialize_with = "or_none")] limit: Option<u8> }
+        #[serde(tag = "kind")]
+        enum Tagged { Page(Page) }
+        struct Aliased { #[serde(alias = "max")] #[schemars(rename = "max")] limit: Option<u8> }
+    }
+    exact::<Page>();
+    exact::<Tagged>();
+    assert_eq!(parse(json!({"max": 2})), Some(Aliased { limit: Some(2) }));
 }

@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use contract_runtime::{
     Approvals, Approved, Call, Entries, Limits, Toolbox,
-    testing::{Mismatch, assert_contracts, check_contracts},
+    testing::{assert_contracts, check_contracts},
     tool,
 };
 use serde::{Deserialize, Deserializer, de::Error};
@@ -85,7 +85,7 @@ fn a_sound_toolbox_passes_and_no_hook_or_body_runs() {
 }
 
 #[test]
-fn it_finds_a_default_that_a_write_could_not_read_back() {
+fn a_default_that_a_write_could_not_read_back_needs_no_test() {
     fn many() -> u8 {
         123
     }
@@ -100,12 +100,9 @@ fn it_finds_a_default_that_a_write_could_not_read_back() {
     ) -> u8 {
         qty
     }
-    let toolbox =
-        Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tool::<stock>().build().unwrap();
-    assert_eq!(
-        check_contracts(&toolbox).mismatches().iter().map(Mismatch::path).collect::<Vec<_>>(),
-        ["qty"]
-    );
+    let toolbox = Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tool::<stock>().build();
+    let error = toolbox.unwrap_err().to_string();
+    assert!(error.contains("`qty`") && error.contains("its parser refuses (reserved)"), "{error}");
 }
 
 #[test]

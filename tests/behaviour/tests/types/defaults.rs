@@ -1,6 +1,8 @@
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use contract_runtime::{Approvals, Approved, Limits, Toolbox, schema::InputSchema, tool};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
 use crate::support::{exact, parse, types};
@@ -114,4 +116,74 @@ fn a_write_refuses_a_default_that_its_approver_could_not_be_shown() {
     let error = builder().tool::<outside>().build().unwrap_err().to_string();
     assert!(error.contains("`count`"), "{error}");
     builder().tool::<stated>().build().unwrap();
+}
+
+/// The idiom for a patch: `None` if the field is left out, and `Some(None)` for `null`.
+pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+#[test]
+#[expect(clippy::option_option, reason = "the idiom under test")]
+fn null_never_reaches_the_custom_parser_of_a_field_with_a_default() {
+    types! {
+        #[derive(Default)]
+        struct Patch {
+            #[serde(default, deserialize_with = "present")]
+            stated: Option<Option<u8>>,
+            #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+            skipped: Option<Option<u8>>,
+            #[serde(default, deserialize_with = "present")]
+            unstated: Option<Option<Unserializable>>,
+        }
+        #[serde(tag = "op")]
+        enum Step { Patch(Patch) }
+        #[serde(untagged)]
+        enum Loose {
+            Patch {
+                #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+                note: Option<Option<u8>>,
+            },
+            Id(u8),
+        }
+    }
+    exact::<Step>();
+    assert_eq!(parse(json!({"stated": null, "skipped": null, "unstated": null})), Some(Patch::default()));
+    assert_eq!(
+        parse(json!({"op": "Patch", "stated": 1, "skipped": null, "unstated": null})),
+        Some(Step::Patch(Patch { stated: Some(Some(1)), ..Patch::default() }))
+    );
+    assert_eq!(parse(json!({"note": null})), Some(Loose::Patch { note: None }));
+}
+
+#[test]
+#[expect(clippy::option_option, reason = "the idiom under test")]
+fn null_reaches_the_custom_parser_of_a_field_without_a_default() {
+    types! { struct Patch { #[serde(deserialize_with = "present")] note: Option<Option<u8>> } }
+    assert_eq!(parse(json!({"note": null})), Some(Patch { note: Some(None) }));
+}
+
+pub fn next() -> u64 {
+    static COUNTER: AtomicU64 = AtomicU64::new(0);
+    COUNTER.fetch_add(1, Ordering::Relaxed)
+}
+
+#[test]
+fn a_computed_default_is_not_stated_and_is_computed_for_each_call() {
+    types! {
+        struct Ticket { #[serde(default = "next")] id: u64, #[serde(default = "some_next")] batch: Option<u64> }
+    }
+    #[expect(clippy::unnecessary_wraps, reason = "it is the default of an `Option`")]
+    fn some_next() -> Option<u64> {
+        Some(next())
+    }
+    let (schema, text) = (InputSchema::of::<Ticket>().unwrap(), r#"{"batch":null,"id":null}"#);
+    for field in ["id", "batch"] {
+        assert_eq!(schema.as_json()["properties"][field]["description"], "Send null for the default.");
+    }
+    assert_eq!(schema.canonical(text, &Limits::default()).unwrap(), text);
+    let [first, second] = [(); 2].map(|()| schema.parse::<Ticket>(text, &Limits::default()).unwrap());
+    assert!(first.id < second.id && first.batch < second.batch);
 }

@@ -115,3 +115,19 @@ fn a_128_bit_integer_is_refused_where_serde_buffers() {
     assert_refused::<Flat>("v.n", "128-bit");
     exact::<External>();
 }
+
+#[test]
+fn a_tag_cannot_stand_inside_a_scalar_or_a_list() {
+    types! {
+        #[serde(tag = "kind")]
+        enum Holds<T> { Nothing, Value(T) }
+        struct Id(String);
+        struct Pair { first: Holds<Disc>, second: Holds<bool> }
+    }
+    macro_rules! refused {
+        ($($name:ty),*) => { $(assert_refused::<Holds<$name>>("v", "variant \"Value\" holds no struct");)* };
+    }
+    refused!(String, bool, u8, f64, char, Vec<u8>, (u8, u8), Id, Option<String>, uuid::Uuid);
+    assert_refused::<Pair>("v.second", "`content");
+    exact::<Holds<()>>();
+}

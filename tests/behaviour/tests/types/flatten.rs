@@ -98,3 +98,28 @@ fn a_flattened_map_and_a_repeated_name_are_refused() {
     assert_refused::<Twice>("v.from", "rename one");
     assert_refused::<Tagged>("v.kind", "rename one");
 }
+
+#[test]
+fn a_repeated_name_is_refused_when_a_field_is_optional() {
+    types! {
+        struct Hints { from: Option<u8> }
+        struct Optional { from: Option<u8>, #[serde(flatten)] page: Page }
+        struct Defaulted { #[serde(flatten)] page: Page, #[serde(default)] from: u8 }
+        struct Skipped {
+            #[serde(skip_serializing_if = "Option::is_none")] from: Option<u8>,
+            #[serde(flatten)] page: Page,
+        }
+        struct Inner { from: u8, #[serde(flatten)] hints: Hints }
+        struct Both { from: Option<u8>, #[serde(flatten)] hints: Hints }
+        struct Siblings { #[serde(flatten)] first: Hints, #[serde(flatten)] second: Hints }
+        #[serde(tag = "kind")]
+        enum Step { Go(Hints) }
+        struct Variant { from: Option<u8>, #[serde(flatten)] step: Step }
+        struct Unit { #[serde(rename = "Invoice")] invoice: Option<u8>, #[serde(flatten)] pay: Pay }
+    }
+    macro_rules! refused {
+        ($($name:ty),*) => { $(assert_refused::<$name>("v.from", "rename one");)* };
+    }
+    refused!(Optional, Defaulted, Skipped, Inner, Both, Siblings, Variant);
+    assert_refused::<Unit>("v.Invoice", "rename one");
+}

@@ -16,3 +16,4 @@ mod run_time;
 mod support;
 mod untagged;
 mod well_known;
+mod write_defaults;

@@ -71,3 +71,40 @@ fn a_recursive_newtype_list_is_refused_since_its_constraints_are_lost() {
     assert_refused::<Forest>("v[].children", "use the `Vec` directly");
     assert_eq!(exact_root::<Tree>()["properties"]["children"]["maxItems"], 1);
 }
+
+#[test]
+fn an_untagged_enum_that_would_read_its_children_twice_at_each_level_is_refused() {
+    types! {
+        #[serde(untagged)]
+        enum Chain { Add { next: Box<Chain>, add: u8 }, Mul { next: Box<Chain>, mul: u8 }, End(u8) }
+        #[serde(untagged)]
+        enum Indirect { Add { next: Link, add: u8 }, Mul { next: Link, mul: u8 } }
+        struct Link { all: Vec<Indirect> }
+        #[serde(untagged)]
+        enum Named { Add { of: Vec<Named>, op: Add }, Mul { of: Vec<Named>, op: Mul } }
+        enum Add { Add }
+        enum Mul { Mul }
+    }
+    assert_refused::<Chain>("v", "exponential");
+    assert_refused::<Indirect>("v", "exponential");
+    assert_refused::<Named>("v", "exponential");
+}
+
+#[test]
+fn a_recursive_untagged_enum_works_if_each_child_is_read_once() {
+    types! {
+        #[serde(untagged)]
+        enum Filter { All { all: Vec<Filter> }, Any { any: Vec<Filter> }, Is(String) }
+        #[serde(tag = "op")]
+        enum Term { Add { of: Vec<Term> }, Mul { of: Vec<Term> }, #[serde(untagged)] Name(bool) }
+        #[serde(untagged)]
+        enum Job { Now { task: Task, now: bool }, Later { task: Task, at: u8 } }
+        struct Node { children: Vec<Node>, #[serde(flatten)] size: Size }
+        #[serde(untagged)]
+        enum Size { Bytes { bytes: u8 }, Lines { lines: u8 } }
+    }
+    exact_root::<One<Filter>>();
+    exact_root::<One<Term>>();
+    exact_root::<One<Job>>();
+    exact_root::<One<Node>>();
+}

@@ -83,3 +83,42 @@ fn one_untagged_variant_among_tagged_ones_is_checked_too() {
     assert_eq!(parse(json!("Auto")), Some(Fine::Auto));
     assert_refused::<Confused>("v", "untagged variant 2");
 }
+
+#[test]
+fn serde_does_not_hold_a_variant_to_a_required_option() {
+    untagged! {
+        Missing { B { x: u8, #[schemars(required)] y: Option<u8> }, A { x: u8 } }
+        Null { Set { #[schemars(required)] y: Option<u8> }, Clear { y: () } }
+        Content { Tagged(Adjacent), Plain { t: String } }
+        Apart { B { x: u8, #[schemars(required)] y: Option<u8> }, A { z: u8 } }
+    }
+    types! {
+        #[serde(tag = "t", content = "c")]
+        enum Adjacent { Limit(Option<u8>) }
+    }
+    assert_refused::<Missing>("v", "variant 2 as variant 1");
+    assert_refused::<Null>("v", "variant 2 as variant 1");
+    assert_refused::<Content>("v", "variant 2 as variant 1");
+    exact::<Apart>();
+}
+
+#[test]
+fn the_unit_variant_of_a_tagged_enum_takes_more_than_its_schema() {
+    types! {
+        #[serde(tag = "kind", deny_unknown_fields)]
+        enum Shape { Dot }
+    }
+    untagged! {
+        IgnoresKey { Shape(Shape), Other { kind: String, size: u8 } }
+        ReadsIndex { Shape(Shape), Other { kind: u8 } }
+        ReadsArray { Shape(Shape), List(Vec<u8>) }
+        OneOrMany { One(Shape), Many(Vec<Shape>) }
+    }
+    assert_eq!(serde_json::from_str(r#"{"kind":"Dot","size":1}"#).ok(), Some(IgnoresKey::Shape(Shape::Dot)));
+    assert_eq!(serde_json::from_str(r#"{"kind":0}"#).ok(), Some(ReadsIndex::Shape(Shape::Dot)));
+    assert_eq!(serde_json::from_str("[0]").ok(), Some(ReadsArray::Shape(Shape::Dot)));
+    assert_refused::<IgnoresKey>("v", "variant 2 as variant 1");
+    assert_refused::<ReadsIndex>("v", "variant 2 as variant 1");
+    assert_refused::<ReadsArray>("v", "variant 2 as variant 1");
+    exact::<OneOrMany>();
+}

@@ -160,6 +160,7 @@ impl<'s> Reader<'s> {
         if let Some(variants) = self.flattened_unit_variants(parts, path)? {
             return Ok(union(Choice::One, variants));
         }
+        self.refuse_misplaced_tag(parts, path)?;
         let values = scalar::values(parts, path)?;
         let types = keywords::types(parts, values.as_deref(), self.origin, path)?;
         let shapes = types.into_iter().map(|kind| {

@@ -1,6 +1,9 @@
 //! Reads objects, joining the fields of every part, and refuses maps.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ptr,
+};
 
 use serde_json::Value;
 
@@ -12,7 +15,11 @@ use super::{
 use crate::schema::{
     SchemaError,
     strict::{
+        facts::Facts,
+        names::REPEATED,
         node::{Node, Object, Origin, Property, Shape},
+        serialized::{REPEATED_NAME, SKIPPED},
+        tags,
         walk::join,
     },
 };
@@ -30,15 +37,11 @@ impl<'s> Reader<'s> {
         }
         let mut required = BTreeSet::new();
         for name in parts.iter().flat_map(|part| part.list("required")).filter_map(Value::as_str) {
-            let Some(schemas) = declared.get(name) else {
+            if !declared.contains_key(name) {
                 return refuse(&join(path, name), "it is required but has no schema; add it to `properties`");
-            };
-            let repeated = !required.insert(name) || schemas.len() > 1;
-            if repeated && self.origin == Origin::Rust {
-                return refuse(
-                    &join(path, name),
-                    "a flattened field or a tag has the same name, and serde fills only one of them; rename one",
-                );
+            }
+            if !required.insert(name) && self.origin == Origin::Rust {
+                return refuse(&join(path, name), REPEATED);
             }
         }
 
@@ -50,6 +53,11 @@ impl<'s> Reader<'s> {
         let mut properties = Vec::new();
         for name in order {
             let (path, schemas) = (join(path, name), declared.remove(name).unwrap_or_default());
+            let facts = match (self.origin, schemas.as_slice()) {
+                (Origin::RunTime, _) => Facts::default(),
+                (Origin::Rust, [only]) if only.get(REPEATED_NAME).is_none() => facts(only),
+                (Origin::Rust, _) => return refuse(&path, REPEATED),
+            };
             self.spend(closed.len(), &path)?;
             let allowed = closed.iter().all(|known| known.is_some_and(|known| known.get(name).is_some()));
             let node = if allowed { self.all_of(&schemas, &path)? } else { self.empty(&path) };
@@ -63,6 +71,7 @@ impl<'s> Reader<'s> {
                         node,
                         optional,
                         default: default.cloned(),
+                        facts,
                     });
                 }
                 None if optional => {}
@@ -108,6 +117,10 @@ impl<'s> Reader<'s> {
         let (strings, rest): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(|part| is(part, "string"));
         let Some(names) = scalar::values(&strings, path)? else { return Ok(None) };
         let base = self.object(&rest, path)?;
+        let mut taken = base.iter().flat_map(|base| &base.properties).map(|property| &property.name);
+        if let Some(name) = taken.find(|name| names.iter().any(|variant| variant == *name)) {
+            return refuse(&join(path, name), REPEATED);
+        }
         let variants = names.iter().filter_map(Value::as_str).map(|name| {
             let mut object = base.clone()?;
             object.properties.push(Property::required(name, Shape::Null.into()));
@@ -115,4 +128,31 @@ impl<'s> Reader<'s> {
         });
         Ok(Some(variants.collect()))
     }
+
+    /// Refuses a tag among parts that describe no object. schemars puts it into whatever its variant holds.
+    pub(super) fn refuse_misplaced_tag(&self, parts: &[Part<'s>], path: &str) -> Result<(), SchemaError> {
+        let properties = each(parts, "properties").filter_map(Value::as_object).flatten();
+        let Some(variant) = properties.filter_map(|(_, schema)| tag(schema)).last() else { return Ok(()) };
+        // `null` is the other half of an `Option` of a struct.
+        let is_other_type =
+            |name: &Value| name.as_str().is_some_and(|name| name != "object" && name != "null");
+        let leftovers = ["format", "pattern", "minLength", "items", "prefixItems"];
+        let is_misplaced = each(parts, "type").any(is_other_type)
+            || leftovers.iter().any(|keyword| each(parts, keyword).next().is_some());
+        if is_misplaced && self.origin == Origin::Rust { refuse(path, tags::reason(variant)) } else { Ok(()) }
+    }
+}
+
+fn facts(schema: &Value) -> Facts {
+    Facts {
+        declaration: ptr::from_ref(schema).addr(),
+        is_tag: tag(schema).is_some(),
+        is_skipped: schema.get(SKIPPED).is_some(),
+        ..Facts::default()
+    }
+}
+
+/// The variant that a tag names. schemars writes no field so: an enum of one variant has `enum` or `oneOf`.
+fn tag(schema: &Value) -> Option<&Value> {
+    schema.get("const").filter(|variant| variant.is_string())
 }

@@ -1,3 +1,5 @@
+mod merged;
+
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::Serialize;
 use serde_json::Value;
@@ -10,6 +12,7 @@ use super::{
     explain::Author,
     formats::ISO_DURATION,
     node::Graph,
+    strict::shortest_f32,
 };
 
 /// The schema of a tool's result. It is enforced as it stands, not made strict.
@@ -34,7 +37,12 @@ impl OutputSchema {
     /// # Errors
     /// When the schema has a keyword that is not enforced.
     pub fn of<T: JsonSchema + ?Sized>() -> Result<Self, SchemaError> {
-        Self::from_json(settings().into_generator().into_root_schema_for::<T>().to_value())
+        Self::derived(settings().into_generator().into_root_schema_for::<T>())
+    }
+
+    fn derived(mut schema: Schema) -> Result<Self, SchemaError> {
+        merged::correct(&mut schema);
+        Self::from_json(schema.to_value())
     }
 
     /// A JSON Schema that is known only at run time.
@@ -73,12 +81,29 @@ impl OutputSchema {
     }
 }
 
-/// schemars calls jiff's spans `duration`, but they write `PT0.5S` and `-P1D`, which that format forbids.
 fn settings() -> SchemaSettings {
-    let rename_durations = |schema: &mut Schema| {
-        if let Some(format) = schema.get_mut("format").filter(|format| *format == "duration") {
-            *format = ISO_DURATION.into();
+    (SchemaSettings::draft2020_12().for_serialize())
+        .with_transform(RecursiveTransform(rename_duration))
+        .with_transform(RecursiveTransform(shorten_f32_bounds))
+}
+
+/// schemars calls jiff's spans `duration`, but they write `PT0.5S` and `-P1D`, which that format forbids.
+fn rename_duration(schema: &mut Schema) {
+    if let Some(format) = schema.get_mut("format").filter(|format| *format == "duration") {
+        *format = ISO_DURATION.into();
+    }
+}
+
+/// A bound of `0.1_f32` arrives as 0.10000000149011612, but the same value is written as 0.1.
+fn shorten_f32_bounds(schema: &mut Schema) {
+    if schema.get("format").is_none_or(|format| format != "float") {
+        return;
+    }
+    for keyword in ["minimum", "maximum"] {
+        if let Some(bound) = schema.get_mut(keyword).filter(|bound| bound.is_f64())
+            && let Some(short) = bound.as_f64().and_then(shortest_f32)
+        {
+            *bound = short;
         }
-    };
-    SchemaSettings::draft2020_12().for_serialize().with_transform(RecursiveTransform(rename_durations))
+    }
 }

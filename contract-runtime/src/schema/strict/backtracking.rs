@@ -1,0 +1,87 @@
+//! Refuses a recursive untagged enum on which serde can take exponential time.
+//!
+//! serde reads a value anew for each variant that it tries. If two variants come back to the enum at the same place
+//! in a value, each level of nesting doubles the work.
+
+use std::{collections::BTreeSet, ptr};
+
+use super::{
+    SchemaError,
+    node::{Choice, Document, Node, Object, Shape},
+};
+
+pub(super) fn refuse_exponential(document: &Document) -> Result<(), SchemaError> {
+    document.visit(&mut |trail, union| {
+        let Shape::Union(Choice::Any, branches) = &union.shape else { return Ok(()) };
+        let recursive: Vec<_> =
+            branches.iter().zip(1..).filter(|(branch, _)| leads_to(document, branch, union)).collect();
+        for (earlier, i) in &recursive {
+            let mut later = recursive.iter().filter(|(_, j)| j > i);
+            if let Some((_, j)) = later.find(|(later, _)| meet(document, earlier, later, union)) {
+                return trail.refuse(format!(
+                    "untagged variants {i} and {j} both hold the enum again in the same place, so serde can take \
+                     exponential time on a nested value; give the enum a tag with `#[serde(tag = \"kind\")]`"
+                ));
+            }
+        }
+        Ok(())
+    })
+}
+
+fn leads_to(document: &Document, from: &Node, target: &Node) -> bool {
+    let (mut pending, mut seen) = (vec![from], BTreeSet::new());
+    while let Some(node) = pending.pop() {
+        match &node.shape {
+            _ if ptr::eq(node, target) => return true,
+            Shape::Object(object) => pending.extend(object.properties.iter().map(|property| &property.node)),
+            Shape::List(list) => pending.push(&list.item),
+            Shape::Union(_, branches) => pending.extend(branches),
+            Shape::Ref(index) if seen.insert(*index) => pending.push(document.definition(*index)),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Whether two variants can each read one part of a value as the same type, which leads back to their `union`.
+fn meet(document: &Document, one: &Node, other: &Node, union: &Node) -> bool {
+    // The flag says that both are still at the value itself, and not at a part of it.
+    let (mut pending, mut seen) = (vec![(one, other, true)], BTreeSet::new());
+    while let Some((one, other, is_top)) = pending.pop() {
+        if !seen.insert((ptr::from_ref(one), ptr::from_ref(other), is_top)) {
+            continue;
+        }
+        match (&one.shape, &other.shape) {
+            _ if ptr::eq(one, other) => {
+                if leads_to(document, one, union) {
+                    return true;
+                }
+            }
+            (Shape::Ref(index), _) => pending.push((document.definition(*index), other, is_top)),
+            (_, Shape::Ref(index)) => pending.push((one, document.definition(*index), is_top)),
+            (Shape::Union(_, all), _) => pending.extend(all.iter().map(|one| (one, other, is_top))),
+            (_, Shape::Union(_, all)) => pending.extend(all.iter().map(|other| (one, other, is_top))),
+            (Shape::List(one), Shape::List(other)) => pending.push((&one.item, &other.item, false)),
+            // serde reads an array as a struct too.
+            (Shape::Object(object), Shape::List(list)) | (Shape::List(list), Shape::Object(object)) => {
+                pending.extend(object.properties.iter().map(|field| (&field.node, &list.item, false)));
+            }
+            (Shape::Object(one), Shape::Object(other)) if !have_different_tags(one, other) => {
+                let shared = one.properties.iter().filter_map(|one| Some((one, other.property(&one.name)?)));
+                // A field beside a flattened enum is in each branch, but is read only once.
+                let twice =
+                    shared.filter(|(one, other)| !is_top || one.facts.declaration != other.facts.declaration);
+                pending.extend(twice.map(|(one, other)| (&one.node, &other.node, false)));
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+/// serde looks at a tag before any field.
+fn have_different_tags(one: &Object, other: &Object) -> bool {
+    let [one, other] = [one, other].map(|object| object.properties.iter().filter(|field| field.facts.is_tag));
+    let others: Vec<_> = other.collect();
+    !others.is_empty() && one.into_iter().any(|tag| !others.contains(&tag))
+}
