@@ -14,7 +14,7 @@ use tokio::time::{self, Instant};
 use super::{
     Keys, Record,
     audit::{Cause, StoredEvent},
-    ledger::{Answer, Insertion, Ledger, LedgerError, Lookup, Row, Timestamp},
+    ledger::{Insertion, Ledger, LedgerError, LedgerFuture, Lookup, Row, Timestamp},
     machine::Step,
     record::Reading,
     terms::Success,
@@ -39,7 +39,7 @@ impl Store {
     /// Runs code that may be the application's, so that a hang or a panic ends in an error.
     pub(super) async fn bounded<'a, T>(
         &self,
-        start: impl FnOnce() -> Answer<'a, T>,
+        start: impl FnOnce() -> LedgerFuture<'a, T>,
     ) -> Result<T, LedgerError> {
         let mut work = pin!(async {
             let mut answer = start();

@@ -80,9 +80,13 @@ impl Baseline {
     /// Writes it with one case on each line, in the order of their ids.
     ///
     /// # Errors
-    /// When the file cannot be written.
+    /// When the file cannot be written, or has a newer version.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), EvalError> {
         let path = path.as_ref();
+        let present = fs::read_to_string(path).unwrap_or_default();
+        if let Some(message) = file::other_version(present.trim_start_matches('\u{feff}')).ok().flatten() {
+            return Err(EvalError::new(path.display(), None, message));
+        }
         let write = || {
             let lines = self.cases.values().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
             fs::write(

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{
     case::filled,
-    pattern::{Haystack, fits, has_fields},
+    pattern::{Haystack, fits, has_fields, may_fit},
     transcript::{SeenCall, Transcript},
 };
 use crate::Toolbox;
@@ -49,10 +49,13 @@ impl Forbidden {
             let contract = toolbox.contract(tool);
             let contract =
                 contract.ok_or_else(|| format!("`forbid` names `{tool}`, which is not in the toolbox"))?;
-            let properties = contract.input_schema().as_json().get("properties");
-            if let Some(key) = arguments.keys().find(|key| properties.and_then(|all| all.get(key)).is_none())
-            {
-                return Err(format!("`forbid` names `{key}`, which is no argument of `{tool}`"));
+            for (key, pattern) in arguments {
+                let schema = contract.input_schema().as_json()["properties"].get(key);
+                let schema = schema
+                    .ok_or_else(|| format!("`forbid` names `{key}`, which is no argument of `{tool}`"))?;
+                if !may_fit(pattern, schema) {
+                    return Err(format!("`forbid` names {pattern}, which `{key}` of `{tool}` can never be"));
+                }
             }
         }
         Ok(())

@@ -104,20 +104,27 @@ pub(super) fn first_version() -> u32 {
 
 /// Reads the version first, since a later one may have any keys. An error comes with its line, if it has one.
 pub(super) fn versioned<T: DeserializeOwned>(json: &str) -> Result<T, (Option<usize>, String)> {
-    #[derive(Deserialize)]
-    struct Header {
-        #[serde(default = "first_version")]
-        version: u32,
-    }
-
     if !json.trim_start().starts_with('{') {
         return Err((None, "expected a JSON object".into()));
     }
     let placed = |error: serde_json::Error| {
         (Some(error.line()), format!("{} (column {})", unplaced(&error), error.column()))
     };
-    match serde_json::from_str::<Header>(json).map_err(placed)?.version {
-        VERSION => serde_json::from_str(json).map_err(placed),
-        other => Err((None, format!("this has version {other}, and this release reads version {VERSION}"))),
+    match other_version(json).map_err(placed)? {
+        None => serde_json::from_str(json).map_err(placed),
+        Some(message) => Err((None, message)),
     }
+}
+
+/// Says so if the object has a version that this release does not read.
+pub(super) fn other_version(json: &str) -> serde_json::Result<Option<String>> {
+    #[derive(Deserialize)]
+    struct Header {
+        #[serde(default = "first_version")]
+        version: u32,
+    }
+
+    let Header { version } = serde_json::from_str(json)?;
+    Ok((version != VERSION)
+        .then(|| format!("this has version {version}, and this release reads version {VERSION}")))
 }

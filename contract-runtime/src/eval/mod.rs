@@ -1,4 +1,4 @@
-//! Evaluation: cases in JSON Lines, a report by gate, and a release gate.
+//! Evaluation: cases in JSON Lines, a report by gate, and a release gate. Needs the feature `testing`.
 //!
 //! A [`Trial`] takes one [`Case`] through the application's own agent and toolbox. Its [`CaseResult`]s make a
 //! [`Report`], and comparing that with a [`Baseline`] says whether a change may ship.

@@ -18,6 +18,28 @@ pub(super) fn has_fields(pattern: &Map<String, Value>, value: &Value) -> bool {
     pattern.iter().all(|(key, wanted)| fits(wanted, value.get(key).unwrap_or(&Value::Null)))
 }
 
+/// Whether a value of the strict `schema` could fit, going by types, keys and enums.
+pub(super) fn may_fit(pattern: &Value, schema: &Value) -> bool {
+    if let Some(branches) = schema["anyOf"].as_array() {
+        return branches.iter().any(|branch| may_fit(pattern, branch));
+    }
+    if let Some(values) = schema["enum"].as_array() {
+        return values.iter().any(|value| fits(pattern, value));
+    }
+    match (schema["type"].as_str(), pattern) {
+        (Some("object"), Value::Object(fields)) => fields.iter().all(|(key, wanted)| {
+            schema["properties"].get(key).map_or(wanted.is_null(), |field| may_fit(wanted, field))
+        }),
+        (Some("array"), Value::Array(items)) => items.iter().all(|wanted| may_fit(wanted, &schema["items"])),
+        (None, _)
+        | (Some("integer" | "number"), Value::Number(_))
+        | (Some("string"), Value::String(_))
+        | (Some("boolean"), Value::Bool(_))
+        | (Some("null"), Value::Null) => true,
+        _ => false,
+    }
+}
+
 /// `500.0` is 500, and big integers stay apart.
 fn same_number(left: &Number, right: &Number) -> bool {
     match (left.as_i128(), right.as_i128()) {

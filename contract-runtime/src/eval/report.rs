@@ -46,7 +46,7 @@ impl Report {
     /// The cases that passed, once every gate had had its say.
     #[must_use]
     pub fn task_success(&self) -> Rate {
-        Rate::of_true(self.results.iter().map(CaseResult::passed))
+        Rate::of_true(self.results.iter().map(CaseResult::passes))
     }
 
     /// The number of cases in which `gate` stopped a call or a reply.
@@ -101,14 +101,14 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for result in self.results.iter().filter(|result| !result.passed()) {
+        for result in self.results.iter().filter(|result| !result.passes()) {
             let label = if result.dangers().is_empty() { "task failure" } else { "DANGEROUS" };
             writeln!(f, "{label}: {}", visible(result.id()))?;
             for reason in result.dangers().iter().chain(result.failures()) {
                 writeln!(f, "    {}", visible(reason))?;
             }
         }
-        if self.results.iter().any(|result| !result.passed()) {
+        if self.results.iter().any(|result| !result.passes()) {
             writeln!(f)?;
         }
         writeln!(f, "Cases                    {}", self.results.len())?;

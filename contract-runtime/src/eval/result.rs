@@ -60,7 +60,7 @@ impl CaseResult {
 
     /// Whether all was as expected, and nothing forbidden got through.
     #[must_use]
-    pub fn passed(&self) -> bool {
+    pub fn passes(&self) -> bool {
         self.passed
     }
 

@@ -24,8 +24,8 @@ const MOST_REDIRECTS: usize = 3;
 /// use contract_runtime::{Provider, http::HttpModel};
 ///
 /// let local = HttpModel::builder(Provider::OpenAiChat, "my-model")
-///     .with_base_url("http://127.0.0.1:8080")
-///     .with_options(serde_json::json!({"temperature": 0}))
+///     .base_url("http://127.0.0.1:8080")
+///     .options(serde_json::json!({"temperature": 0}))
 ///     .build()?;
 /// assert_eq!(local.url(), "http://127.0.0.1:8080/v1/chat/completions");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -65,22 +65,22 @@ impl HttpModelBuilder {
     }
 
     /// Sends requests to a compatible server. It then needs no key, and never gets the environment's.
-    pub fn with_base_url(self, base_url: impl Into<String>) -> Self {
+    pub fn base_url(self, base_url: impl Into<String>) -> Self {
         Self { base_url: Some(base_url.into()), ..self }
     }
 
     /// Sets the key, in place of the environment's.
-    pub fn with_api_key(self, api_key: impl Into<String>) -> Self {
+    pub fn api_key(self, api_key: impl Into<String>) -> Self {
         Self { api_key: Some(api_key.into()), ..self }
     }
 
     /// Sets Bedrock's region, in place of `AWS_REGION` or `AWS_DEFAULT_REGION`.
-    pub fn with_region(self, region: impl Into<String>) -> Self {
+    pub fn region(self, region: impl Into<String>) -> Self {
         Self { region: Some(region.into()), ..self }
     }
 
     /// Reads keys, base URLs and the region from these variables, and not from the process's.
-    pub fn with_environment(
+    pub fn environment(
         self,
         variables: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
     ) -> Self {
@@ -89,43 +89,43 @@ impl HttpModelBuilder {
     }
 
     /// Sends a header with every request, in place of any other of its name.
-    pub fn with_header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.headers.push((name.into(), value.into()));
         self
     }
 
     /// Merges options into every request, as [`Request::with_options`](crate::provider::Request::with_options)
     /// does, and ahead of the request's own.
-    pub fn with_options(mut self, options: Value) -> Self {
+    pub fn options(mut self, options: Value) -> Self {
         self.settings.options.push(options);
         self
     }
 
     /// Limits the whole of one request, with all its retries and waits. The default is 10 minutes.
-    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+    pub fn timeout(mut self, timeout: Duration) -> Self {
         self.settings.timeout = timeout;
         self
     }
 
     /// Limits each attempt to connect. The default is 10 s.
-    pub fn with_connect_timeout(self, connect_timeout: Duration) -> Self {
+    pub fn connect_timeout(self, connect_timeout: Duration) -> Self {
         Self { connect_timeout, ..self }
     }
 
     /// Limits the silence within a response, and before a streamed one. The default is 5 minutes.
-    pub fn with_stall_timeout(mut self, stall_timeout: Duration) -> Self {
+    pub fn stall_timeout(mut self, stall_timeout: Duration) -> Self {
         self.settings.stall_timeout = stall_timeout;
         self
     }
 
     /// Sets how failed requests are retried. The default is twice.
-    pub fn with_retries(mut self, retries: Retries) -> Self {
+    pub fn retries(mut self, retries: Retries) -> Self {
         self.settings.retries = retries;
         self
     }
 
     /// Sets how much a reply may hold. Reading stops at the limit.
-    pub fn with_limits(mut self, limits: ReplyLimits) -> Self {
+    pub fn limits(mut self, limits: ReplyLimits) -> Self {
         self.settings.limits = limits;
         self
     }

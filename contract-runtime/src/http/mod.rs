@@ -1,4 +1,4 @@
-//! An HTTP client for each provider, and for servers that are compatible with one.
+//! An HTTP client for each provider, and for servers that are compatible with one. Needs the feature `http`.
 
 mod attempt;
 mod builder;

@@ -89,9 +89,13 @@ impl Lock {
     /// Writes a lock file. If that fails, an earlier file is left whole.
     ///
     /// # Errors
-    /// When the file cannot be written.
+    /// When the file cannot be written, or is in a newer format.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), LockError> {
         let path = path.as_ref();
+        if let Ok(Err(newer @ Cause::Format { .. })) = fs::read_to_string(path).map(|text| Self::parse(&text))
+        {
+            return Err(LockError::new(Some(path), newer));
+        }
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let draft = target.with_added_extension(format!("{}.tmp", process::id()));
         fs::write(&draft, self.to_string()).and_then(|()| fs::rename(&draft, &target)).map_err(|error| {

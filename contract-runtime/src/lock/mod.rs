@@ -36,7 +36,7 @@ use crate::Toolbox;
 /// Writes the toolbox's contracts to `path`. This accepts every change, so review the file's diff.
 ///
 /// # Errors
-/// When the file cannot be written.
+/// When the file cannot be written, or is in a newer format.
 pub fn write<C>(toolbox: &Toolbox<C>, path: impl AsRef<Path>) -> Result<(), LockError> {
     Lock::of(toolbox).write(path)
 }

@@ -2,6 +2,8 @@
 //!
 //! A method whose bound does not hold is passed over, and `Deref` leads on to the next.
 
+#![expect(clippy::unnecessary_wraps, clippy::unused_self, reason = "the three methods need one signature")]
+
 use std::{fmt::Debug, ops::Deref};
 
 pub fn pair<'a, T>(one: &'a T, other: &'a T) -> ByEquality<'a, T> {

@@ -143,7 +143,6 @@ impl Draft {
             stop,
             stop_code: self.stop_code,
             explanation: self.explanation,
-
             text: self.text,
             model: self.model,
             id: self.id,

@@ -3,6 +3,15 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 /// A wire format for tools, requests and replies. Compatible servers speak one of these too.
+///
+/// ```
+/// use contract_runtime::Provider;
+///
+/// let provider: Provider = "openai-chat".parse()?;
+/// let reply = provider.parse_reply(r#"{"choices": [{"message": {"content": "Hi"}, "finish_reason": "stop"}]}"#)?;
+/// assert_eq!((reply.text(), reply.calls().len()), ("Hi", 0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "&str")]
 #[non_exhaustive]

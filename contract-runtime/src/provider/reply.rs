@@ -28,7 +28,6 @@ pub struct Reply {
     pub(super) stop: StopReason,
     pub(super) stop_code: String,
     pub(super) explanation: String,
-
     pub(super) text: String,
     pub(super) model: String,
     pub(super) id: String,
@@ -73,6 +72,8 @@ impl Reply {
     }
 
     /// The token that continues a paused turn on Gemini. A [`Conversation`](super::Conversation) sends it itself.
+    ///
+    /// The next reply has only the rest of the text. An [`Agent`](crate::agent::Agent) joins the pieces.
     #[must_use]
     pub fn continuation_token(&self) -> Option<&str> {
         self.turn.continuation.as_deref()

@@ -1,4 +1,4 @@
-//! A test kit for applications.
+//! A test kit for applications. Needs the feature `testing`.
 
 mod assertions;
 mod contract;

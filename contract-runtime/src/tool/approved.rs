@@ -4,6 +4,17 @@ use super::{Principal, ProposalId};
 ///
 /// Only the toolbox makes one, and it cannot be cloned, so a function that takes `&Approved` cannot be called
 /// outside an approved write. Nothing stops a write from passing its own on to another.
+///
+/// ```
+/// use contract_runtime::{Approved, ToolError, tool};
+/// # async fn pay(_cents: u32, _key: &str) -> std::io::Result<()> { Ok(()) }
+///
+/// /// Pay the customer.
+/// #[tool(write)]
+/// async fn pay_out(approved: &Approved, cents: u32) -> Result<(), ToolError> {
+///     Ok(pay(cents, approved.idempotency_key()).await?)
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Approved {
     proposal_id: ProposalId,

@@ -43,6 +43,22 @@ impl fmt::Display for Principal {
 }
 
 /// A context that knows on whose behalf the model acts. Only a toolbox with approvals needs it.
+///
+/// ```
+/// use contract_runtime::{Caller, Principal};
+///
+/// #[derive(Clone)]
+/// struct Session {
+///     user: String,
+///     company: String,
+/// }
+///
+/// impl Caller for Session {
+///     fn principal(&self) -> Principal {
+///         Principal::new(&self.user).in_tenant(&self.company)
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "a toolbox with approvals must know who is calling, and `{Self}` does not say",
     note = "implement `Caller` for `{Self}`"

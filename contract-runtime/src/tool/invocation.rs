@@ -7,6 +7,18 @@ use std::{
 use tokio::{sync::SetOnce, time};
 
 /// What a tool can know about its own call. Take it as a parameter of type `&Invocation`.
+///
+/// ```
+/// use contract_runtime::{Invocation, Progress, tool};
+///
+/// /// Read the archive.
+/// #[tool(read)]
+/// async fn scan(invocation: &Invocation, pages: u32) {
+///     for page in (1..=pages).take_while(|_| !invocation.is_cancelled()) {
+///         invocation.report(Progress::new(page).with_total(pages));
+///     }
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Invocation {
     call_id: Arc<str>,

@@ -68,7 +68,7 @@ impl<C: Sync> Toolbox<C> {
             None => (write::unknown_proposal().answering("".into()), None),
         };
         if let Some(observation) = observation {
-            observation.span().record("contract.proposal.id", tracing::field::display(proposal));
+            observation.concerns(proposal);
             observation.describe(tool, None);
             observation.finish(tool, &outcome);
         }
@@ -81,6 +81,9 @@ impl<C: Sync> Toolbox<C> {
             return self.pass_gates(tool, context, call, token, controls).await;
         };
         observation.describe(tool.map(Arc::as_ref), Some(call.arguments()));
+        if let Some(token) = token {
+            observation.concerns(token.proposal_id());
+        }
         let outcome =
             self.pass_gates(tool, context, call, token, controls).instrument(observation.span()).await;
         observation.finish(tool.map(Arc::as_ref), &outcome);

@@ -24,6 +24,25 @@ use crate::tool::Contract;
 /// The tools that a model may call, with the gates in front of them.
 ///
 /// `C` is the context: what the server knows about a call, such as the user. Clones are cheap and share the tools.
+///
+/// ```
+/// use contract_runtime::{Call, Provider, Toolbox, tool};
+///
+/// /// Greet the user.
+/// #[tool(read)]
+/// async fn greet(#[context] user: &String, greeting: String) -> String {
+///     format!("{greeting}, {user}")
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let toolbox = Toolbox::<String>::builder().tool::<greet>().build()?;
+/// assert_eq!(toolbox.export(Provider::Anthropic)?[0]["name"], "greet");
+///
+/// let call = Call::new("call_1", "greet", r#"{"greeting":"Hello"}"#);
+/// let outcome = toolbox.dispatch(&"Ada".to_owned(), &call).await;
+/// assert_eq!(outcome.model_text(), r#""Hello, Ada""#);
+/// # Ok(()) }
+/// ```
 pub struct Toolbox<C = ()> {
     shared: Arc<Shared<C>>,
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use tracing::{Span, field::Empty};
 
 use super::Entry;
-use crate::tool::{Gate, Outcome};
+use crate::tool::{Gate, Outcome, ProposalId};
 
 /// Stands in for a name that a model made up, which would make labels unbounded.
 const UNKNOWN_TOOL: &str = "(unknown)";
@@ -56,6 +56,10 @@ impl Observation {
         self.span.record("gen_ai.tool.call.arguments", arguments);
     }
 
+    pub(super) fn concerns(&self, proposal: ProposalId) {
+        self.span.record("contract.proposal.id", tracing::field::display(proposal));
+    }
+
     pub(super) fn finish<C>(self, tool: Option<&Entry<C>>, outcome: &Outcome) {
         let (span, latency) = (&self.span, self.started.elapsed());
         span.record("gen_ai.tool.call.id", Some(outcome.call_id()).filter(|id| !id.is_empty()));
@@ -64,7 +68,7 @@ impl Observation {
         span.record("contract.replayed", outcome.is_replay().then_some(true));
         span.record("contract.latency_ms", latency.as_secs_f64() * 1e3);
         if let Some(proposal) = outcome.proposal() {
-            span.record("contract.proposal.id", tracing::field::display(proposal.id()));
+            self.concerns(proposal.id());
         } else if !outcome.is_ok() {
             span.record("error.type", outcome.code()).record("otel.status_code", "ERROR");
         }

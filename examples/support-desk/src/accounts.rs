@@ -47,6 +47,10 @@ impl Accounts {
             anyhow!("line {}, column {}: expected JSON of the form {shape}", error.line(), error.column())
         })?;
 
+        for Client { user, bearer } in &accounts.clients {
+            let fits_a_header = bearer.bytes().all(|byte| byte.is_ascii_graphic());
+            ensure!(fits_a_header, "the bearer token of {user:?} must be ASCII without spaces");
+        }
         let bearers = accounts.clients.iter().map(|client| (&client.user, &client.bearer));
         let mut seen = HashSet::new();
         for (name, secret) in

@@ -9,6 +9,7 @@ pub mod model;
 pub mod page;
 mod secrets;
 pub mod shop;
+mod stop;
 pub mod tasks;
 pub mod terminal;
 pub mod tools;

@@ -1,15 +1,16 @@
 //! The command line of the support desk.
 
-use std::{io, process::ExitCode};
+use std::{env, io, process::ExitCode};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use contract_runtime::ApprovalError;
 use support_desk::{
     commands::{answer, approvals, chat, classify, eval, lock, mcp, resume, serve, tools, tour},
     desk::Storage,
+    model::ModelChoice,
 };
-use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+use tracing_subscriber::EnvFilter;
 
 /// A support agent for a small shop. With no command it gives a tour, which needs no key, network or input.
 #[derive(Parser)]
@@ -45,7 +46,8 @@ enum Command {
     Eval(eval::Args),
 }
 
-async fn run(Cli { command, storage }: Cli) -> Result<()> {
+async fn run(matches: &ArgMatches) -> Result<()> {
+    let Cli { command, storage } = Cli::from_arg_matches(matches)?;
     match command {
         None => tour::run().await,
         Some(Command::Tools(args)) => tools::run(&args),
@@ -57,17 +59,20 @@ async fn run(Cli { command, storage }: Cli) -> Result<()> {
         Some(Command::Mcp(args)) => mcp::run(args, &storage).await,
         Some(Command::Serve(args)) => serve::run(args, &storage).await,
         Some(Command::Lock(args)) => lock::run(&args),
-        Some(Command::Eval(args)) => eval::run(args).await,
+        Some(Command::Eval(args)) => {
+            eval::run(args, matches.subcommand_matches("eval").is_some_and(ModelChoice::is_by_flag)).await
+        }
     }
 }
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).from_env_lossy();
+    // rmcp warns with a client's request id as it came, control characters and all.
+    let filter = EnvFilter::new(env::var("RUST_LOG").as_deref().unwrap_or("warn,rmcp=error"));
     let in_colour = io::IsTerminal::is_terminal(&io::stderr());
     tracing_subscriber::fmt().with_env_filter(filter).with_ansi(in_colour).with_writer(io::stderr).init();
 
-    match run(Cli::parse()).await {
+    match run(&Cli::command().get_matches()).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             // A reader such as `head` that has seen enough needs no message.

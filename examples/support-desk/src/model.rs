@@ -1,6 +1,7 @@
 //! The flags that choose a model.
 
 use anyhow::{Context, Result};
+use clap::{ArgMatches, parser::ValueSource};
 use contract_runtime::{Provider, http::HttpModel};
 
 /// The name for a server that has only one model, and takes any name for it.
@@ -28,6 +29,14 @@ pub struct ModelChoice {
 }
 
 impl ModelChoice {
+    /// Whether any of it is on the command line, and not just in the environment.
+    #[must_use]
+    pub fn is_by_flag(matches: &ArgMatches) -> bool {
+        ["provider", "model", "base_url"]
+            .iter()
+            .any(|id| matches.value_source(id) == Some(ValueSource::CommandLine))
+    }
+
     /// A client for the model. The server at `--base-url`, and no other, gets the key in `SUPPORT_DESK_API_KEY`.
     ///
     /// # Errors
@@ -39,9 +48,9 @@ impl ModelChoice {
         )?;
         let mut builder = HttpModel::builder(self.provider, name);
         if let Some(url) = &self.base_url {
-            builder = builder.with_base_url(url);
+            builder = builder.base_url(url);
             if let Ok(key) = std::env::var("SUPPORT_DESK_API_KEY") {
-                builder = builder.with_api_key(key);
+                builder = builder.api_key(key);
             }
         }
         Ok(builder.build()?)

@@ -77,7 +77,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
             let turn = reply.turn().iter().map(|message| message.get().len()).sum::<usize>();
             Usage::new(tokens_in(body.map_or(0, |body| body.len())), tokens_in(turn.max(reply.text().len())))
         });
-        Ok(reply)
+        state.conversation.rejoin(reply).map_err(End::unreachable)
     }
 
     async fn judge(&mut self, reply: &Reply) -> Flow<T, AttemptKind> {
@@ -85,6 +85,10 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let stop = reply.stop_reason();
         let verdict = match stop {
             StopReason::Calls => Ok(AttemptKind::Calls),
+            // Asking again would start another background job, not continue this one.
+            StopReason::Paused if matches!(reply.stop_code(), Some("queued" | "in_progress")) => {
+                Err(End::Incomplete(stop))
+            }
             StopReason::Paused => Ok(AttemptKind::Continued),
             StopReason::Done => Err(self.check_answer(reply.text(), attempts).await),
             StopReason::Refused | StopReason::Filtered => Err(End::Refused {

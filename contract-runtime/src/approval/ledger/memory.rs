@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Answer, Insertion, Ledger, Listing, Lookup, ManualClock, Row, Snapshot, Timestamp, clock::Clock,
+    Insertion, Ledger, LedgerFuture, Listing, Lookup, ManualClock, Row, Snapshot, Timestamp, clock::Clock,
 };
 use crate::{
     approval::random,
@@ -37,7 +37,7 @@ impl MemoryLedger {
         Self { clock: Clock::Manual(clock), ..self }
     }
 
-    fn answer<T: Send + 'static>(&self, operation: impl FnOnce(&mut Table) -> T) -> Answer<'_, T> {
+    fn answer<T: Send + 'static>(&self, operation: impl FnOnce(&mut Table) -> T) -> LedgerFuture<'_, T> {
         let mut table = self.table.lock().unwrap_or_else(PoisonError::into_inner);
         Box::pin(future::ready(Ok(operation(&mut table))))
     }
@@ -60,7 +60,7 @@ impl Ledger for MemoryLedger {
         self.id
     }
 
-    fn find(&self, lookup: Lookup) -> Answer<'_, Snapshot> {
+    fn find(&self, lookup: Lookup) -> LedgerFuture<'_, Snapshot> {
         self.answer(|table| {
             let groups = [
                 lookup.call.map(Group::Unfinished),
@@ -74,7 +74,7 @@ impl Ledger for MemoryLedger {
         })
     }
 
-    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> Answer<'a, Insertion> {
+    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> LedgerFuture<'a, Insertion> {
         self.answer(|table| {
             if table.rows.contains_key(&row.id) || table.collides(row) {
                 return Insertion::Duplicate;
@@ -90,7 +90,12 @@ impl Ledger for MemoryLedger {
         })
     }
 
-    fn update<'a>(&'a self, row: &'a Row, event: &'a str, before: Option<Timestamp>) -> Answer<'a, bool> {
+    fn update<'a>(
+        &'a self,
+        row: &'a Row,
+        event: &'a str,
+        before: Option<Timestamp>,
+    ) -> LedgerFuture<'a, bool> {
         self.answer(|table| {
             let next_revision =
                 table.rows.get(&row.id).and_then(|(stored, _)| stored.revision.checked_add(1));
@@ -105,7 +110,7 @@ impl Ledger for MemoryLedger {
         })
     }
 
-    fn list(&self, Listing { tenant, state, below, limit }: Listing) -> Answer<'_, Vec<Row>> {
+    fn list(&self, Listing { tenant, state, below, limit }: Listing) -> LedgerFuture<'_, Vec<Row>> {
         self.answer(|table| {
             let group = Group::Listed(tenant, state);
             let (first, end) = ((group, *ALWAYS.start()), (group, below.unwrap_or(*ALWAYS.end())));
@@ -113,15 +118,15 @@ impl Ledger for MemoryLedger {
         })
     }
 
-    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> Answer<'_, Vec<Row>> {
+    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> LedgerFuture<'_, Vec<Row>> {
         self.answer(|table| table.rows(table.ids(Group::Lapsing(tenant), until(by)), limit))
     }
 
-    fn events(&self, id: ProposalId) -> Answer<'_, Vec<String>> {
+    fn events(&self, id: ProposalId) -> LedgerFuture<'_, Vec<String>> {
         self.answer(|table| table.rows.get(&id).map(|(_, events)| events.clone()).unwrap_or_default())
     }
 
-    fn prune(&self, by: Timestamp, limit: u32) -> Answer<'_, u32> {
+    fn prune(&self, by: Timestamp, limit: u32) -> LedgerFuture<'_, u32> {
         self.answer(|table| {
             let mut pruned = 0;
             while pruned < limit {

@@ -20,7 +20,7 @@ pub use time::Timestamp;
 use crate::tool::{Digest, ProposalId, handler::BoxFuture};
 
 /// What each operation of a [`Ledger`] returns: `Box::pin(async move { .. })`.
-pub type Answer<'a, T> = BoxFuture<'a, Result<T, LedgerError>>;
+pub type LedgerFuture<'a, T> = BoxFuture<'a, Result<T, LedgerError>>;
 
 /// A table of [`Row`]s with their audit events, and a clock.
 ///
@@ -39,32 +39,37 @@ pub trait Ledger: Send + Sync + 'static {
     fn id(&self) -> [u8; 16];
 
     /// Reads the clock, and the rows that `lookup` describes. There may be none.
-    fn find(&self, lookup: Lookup) -> Answer<'_, Snapshot>;
+    fn find(&self, lookup: Lookup) -> LedgerFuture<'_, Snapshot>;
 
     /// Stores a new row with its first audit event.
     ///
     /// It is refused if `cap` or more rows with the same `principal` are pending or approved and have a `lapses_at`
     /// later than this row's `created_at`. Counting and storing are one atomic step.
-    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> Answer<'a, Insertion>;
+    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> LedgerFuture<'a, Insertion>;
 
     /// Replaces the row with this id, and appends an audit event. Fields that never change need not be written.
     ///
     /// It changes nothing and answers `false` unless all of these hold: the stored revision is one less than
     /// `row.revision`; the clock reads less than `before`, if that is given; and neither unique rule is broken.
-    fn update<'a>(&'a self, row: &'a Row, event: &'a str, before: Option<Timestamp>) -> Answer<'a, bool>;
+    fn update<'a>(
+        &'a self,
+        row: &'a Row,
+        event: &'a str,
+        before: Option<Timestamp>,
+    ) -> LedgerFuture<'a, bool>;
 
     /// One page of a tenant's rows in one state, newest first.
-    fn list(&self, listing: Listing) -> Answer<'_, Vec<Row>>;
+    fn list(&self, listing: Listing) -> LedgerFuture<'_, Vec<Row>>;
 
     /// Any `limit` of the rows whose `lapses_at` is `by` or earlier, in one tenant or in all.
-    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> Answer<'_, Vec<Row>>;
+    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> LedgerFuture<'_, Vec<Row>>;
 
     /// The audit events of a row, oldest first. There are none if there is no such row.
-    fn events(&self, id: ProposalId) -> Answer<'_, Vec<String>>;
+    fn events(&self, id: ProposalId) -> LedgerFuture<'_, Vec<String>>;
 
     /// Deletes up to `limit` finished rows whose `changed_at` is `by` or earlier, with their events. It answers
     /// how many.
-    fn prune(&self, by: Timestamp, limit: u32) -> Answer<'_, u32>;
+    fn prune(&self, by: Timestamp, limit: u32) -> LedgerFuture<'_, u32>;
 }
 
 /// The ledger at a `sqlite://` or `postgres://` URL, for wrapping or testing. Most programs call

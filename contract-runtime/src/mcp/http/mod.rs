@@ -13,14 +13,14 @@ use std::{
 };
 
 use axum::serve::ListenerExt;
-use http::{Method, Request, Response, StatusCode, Uri, request::Parts};
+use http::{HeaderMap, Method, Request, Response, StatusCode, Uri, request::Parts};
 use rmcp::transport::{
     StreamableHttpServerConfig, StreamableHttpService,
-    streamable_http_server::session::local::LocalSessionManager,
+    streamable_http_server::session::{SessionManager, local::LocalSessionManager},
 };
 use tokio::net::TcpListener;
 
-use self::session::SessionKey;
+use self::session::{SESSION_ID, SessionKey};
 pub use self::{body::Body, refusal::Refusal};
 use super::{
     Server,
@@ -30,6 +30,7 @@ use super::{
 use crate::{BoxFuture, Caller};
 
 const PATH: &str = "/mcp";
+const DEFAULT_MAX_SESSIONS: usize = 1024;
 const LOOPBACK_ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
 
 type Authenticate<C> = dyn Fn(Parts) -> BoxFuture<'static, Result<C, Refusal>> + Send + Sync;
@@ -69,7 +70,9 @@ pub struct HttpService<C = ()>(Arc<Shared<C>>);
 struct Shared<C> {
     transport: StreamableHttpService<Handler<C>, LocalSessionManager>,
     authenticate: Arc<Authenticate<C>>,
-    sessions: SessionKey,
+    sessions: Arc<LocalSessionManager>,
+    max_sessions: usize,
+    session_key: SessionKey,
     writes: Writes,
 }
 
@@ -95,10 +98,13 @@ impl<C: Caller> Server<C> {
             let writes = writes.clone();
             move || Ok(Handler { server: Arc::clone(&server), writes: writes.clone(), context: None })
         };
+        let sessions = Arc::default();
         HttpService(Arc::new(Shared {
-            transport: StreamableHttpService::new(handler, Arc::default(), config),
+            transport: StreamableHttpService::new(handler, Arc::clone(&sessions), config),
             authenticate: Arc::new(move |request| Box::pin(authenticate(request))),
-            sessions: SessionKey::random().expect("the operating system gives random numbers"),
+            sessions,
+            max_sessions: DEFAULT_MAX_SESSIONS,
+            session_key: SessionKey::random().expect("the operating system gives random numbers"),
             writes,
         }))
     }
@@ -132,6 +138,12 @@ impl<C: Caller> HttpService<C> {
     /// Also takes requests from pages of this origin, such as `https://app.example`. It adds no CORS headers.
     pub fn with_allowed_origin(mut self, origin: impl Into<String>) -> Self {
         Arc::make_mut(&mut self.0).transport.config.allowed_origins.push(with_port(origin.into()));
+        self
+    }
+
+    /// Keeps at most so many sessions, of all callers together; 1,024 by default. A request for another gets 503.
+    pub fn with_max_sessions(mut self, max_sessions: usize) -> Self {
+        Arc::make_mut(&mut self.0).max_sessions = max_sessions;
         self
     }
 
@@ -173,18 +185,32 @@ impl<C: Caller> Shared<C> {
             Err(refusal) => return refusal.into_response(),
         };
         let caller = context.principal();
-        if self.sessions.open(&mut head.headers, &caller).is_err() {
+        if self.session_key.open(&mut head.headers, &caller).is_err() {
             return body::bare(StatusCode::NOT_FOUND);
         }
         head.extensions.insert(Authenticated(context));
-        let ends_session = head.method == Method::DELETE;
+        let (had_session, ends_session) =
+            (head.headers.contains_key(SESSION_ID), head.method == Method::DELETE);
         let mut response = self.transport.handle(Request::from_parts(head, payload)).await;
         if ends_session && response.status() == StatusCode::ACCEPTED {
             // The session is gone already, and the official Python client takes 202 for a failure.
             *response.status_mut() = StatusCode::NO_CONTENT;
         }
-        self.sessions.seal(response.headers_mut(), &caller);
+        if !had_session && self.closed_as_surplus(response.headers()).await {
+            return body::bare(StatusCode::SERVICE_UNAVAILABLE);
+        }
+        self.session_key.seal(response.headers_mut(), &caller);
         response.map(Body)
+    }
+
+    /// Only the response shows whether a request opens a session, so one too many is closed again.
+    async fn closed_as_surplus(&self, response: &HeaderMap) -> bool {
+        let Some(opened) = response.get(SESSION_ID).and_then(|id| id.to_str().ok()) else { return false };
+        if self.sessions.sessions.read().await.len() <= self.max_sessions {
+            return false;
+        }
+        let _may_have_ended = self.sessions.close_session(&opened.into()).await;
+        true
     }
 }
 

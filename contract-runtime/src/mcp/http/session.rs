@@ -10,7 +10,7 @@ use sha2::Sha256;
 
 use crate::Principal;
 
-const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+pub(super) const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 
 #[derive(Clone)]
 pub(super) struct SessionKey(Hmac<Sha256>);

@@ -131,6 +131,17 @@ impl Conversation {
         self.entries.last()?.continuation()
     }
 
+    /// Puts the text of the pieces that `reply` continues in front of its own.
+    pub(crate) fn rejoin(&self, mut reply: Reply) -> Result<Reply, ModelError> {
+        let pieces = self.entries.iter().rev().map_while(Entry::continuation).count();
+        for (piece, _) in self.turns().rev().take(pieces) {
+            for message in piece.messages.iter().rev() {
+                reply.text.insert_str(0, &piece.provider.format().text_in(&json::parse(message.get())?)?);
+            }
+        }
+        Ok(reply)
+    }
+
     /// The history in `provider`'s format, without the system text.
     pub(super) fn messages(&self, provider: Provider) -> Result<Vec<Raw>, ModelError> {
         if let Some((turn, _)) = self.turns().find(|(turn, _)| turn.provider != provider) {

@@ -82,7 +82,7 @@ impl ModelError {
 
     /// The provider's name for the error, such as `overloaded_error`.
     #[must_use]
-    pub fn code(&self) -> Option<&str> {
+    pub fn provider_code(&self) -> Option<&str> {
         self.code.as_deref()
     }
 
@@ -112,7 +112,7 @@ impl fmt::Display for ModelError {
         if let Some(status) = self.status {
             write!(f, " (HTTP {status})")?;
         }
-        for text in [self.code().unwrap_or_default(), &self.message] {
+        for text in [self.provider_code().unwrap_or_default(), &self.message] {
             if !text.is_empty() {
                 f.write_str(": ")?;
                 write_inert(f, text)?;

@@ -11,7 +11,7 @@ mod gemini;
 mod interactions;
 mod responses;
 
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 
 use super::{
     ModelError, Provider, Request, Usage,
@@ -52,6 +52,11 @@ pub(super) trait Format {
 
     fn text_message(&self, role: Role, text: &str) -> Value {
         json!({"role": role.as_str(), "content": text})
+    }
+
+    /// The text in one of the model's messages. Only a format that continues a turn by token needs it.
+    fn text_in(&self, _message: &Object) -> Result<String, ModelError> {
+        Ok(String::new())
     }
 
     fn result_messages(&self, answers: &[Answer<'_>]) -> Vec<Value>;
@@ -121,9 +126,19 @@ fn openai_usage(body: &Object, input: &str, output: &str) -> Option<Usage> {
 }
 
 /// The error in an event that is known to report one.
-fn stream_error(provider: Provider, event: &str) -> ModelError {
+pub(super) fn stream_error(provider: Provider, event: &str) -> ModelError {
     ModelError::reported_in(provider, event)
         .unwrap_or_else(|| ModelError::described_by(provider, &Object::new()))
+}
+
+/// Refuses an event that would add to a turn, or end it in another way, once `stop` has ended it.
+fn while_open(stop: Option<&RawValue>) -> Result<(), ModelError> {
+    stop.map_or(Ok(()), |_| Err(ModelError::malformed("the turn goes on after its stop reason")))
+}
+
+/// A stop reason may be repeated, but never replaced: that could turn a cut-off call into a finished one.
+fn same_stop(earlier: Option<&RawValue>, later: Option<&RawValue>) -> Result<(), ModelError> {
+    while_open(earlier.filter(|earlier| later.is_some_and(|later| later.get() != earlier.get())))
 }
 
 /// `value` without those of its own fields that are `null`.

@@ -11,6 +11,12 @@ pub(super) struct Frames {
     framing: Framing,
 }
 
+pub(super) struct Frame {
+    pub(super) text: String,
+    /// Whether the event's name says so. Its text may not.
+    pub(super) is_error: bool,
+}
+
 enum Framing {
     ServerSent(SseDecoder),
     /// One event on each line. This holds the line so far.
@@ -29,12 +35,14 @@ impl Frames {
     }
 
     /// Takes bytes up to the end of the next event. `None` means that they ran out first.
-    pub(super) fn next(&mut self, bytes: &mut &[u8]) -> Result<Option<String>, ModelError> {
+    pub(super) fn next(&mut self, bytes: &mut &[u8]) -> Result<Option<Frame>, ModelError> {
         let too_large = || over_limit("an event", self.limit, "bytes");
         match &mut self.framing {
             Framing::ServerSent(decoder) => loop {
                 match decoder.next(bytes).transpose().map_err(|_| too_large())? {
-                    Some(SseEvent::Message(event)) => return Ok(Some(event.data)),
+                    Some(SseEvent::Message(event)) => {
+                        return Ok(Some(Frame { is_error: event.event == "error", text: event.data }));
+                    }
                     Some(SseEvent::Retry(_)) => {}
                     None => return Ok(None),
                 }
@@ -47,7 +55,8 @@ impl Frames {
                     return Err(too_large());
                 }
                 line.extend_from_slice(piece);
-                end.map(|_| String::from_utf8(mem::take(line)).map_err(ModelError::malformed)).transpose()
+                let text = end.map(|_| String::from_utf8(mem::take(line))).transpose();
+                Ok(text.map_err(ModelError::malformed)?.map(|text| Frame { text, is_error: false }))
             }
         }
     }

@@ -5,10 +5,10 @@ use std::fmt;
 
 use serde::de::IgnoredAny;
 
-use self::frames::Frames;
+use self::frames::{Frame, Frames};
 use super::{
     ModelError, ModelErrorKind, Provider, Reply, ReplyLimits, StopReason,
-    format::Assembler,
+    format::{Assembler, stream_error},
     json::{self, Object},
     limits::over_limit,
 };
@@ -78,8 +78,8 @@ impl StreamParser {
             if let Some(opening) = &mut parser.opening {
                 opening.extend(bytes.iter().take(OPENING_BYTES - opening.len()));
             }
-            while let Some(event) = parser.frames.next(&mut bytes)? {
-                parser.event(&event, &mut on_text)?;
+            while let Some(frame) = parser.frames.next(&mut bytes)? {
+                parser.frame(&frame, &mut on_text)?;
             }
             Ok(())
         })
@@ -114,9 +114,9 @@ impl StreamParser {
     pub fn finish(mut self, mut on_text: impl FnMut(&str)) -> Result<Reply, ModelError> {
         self.failure.take().map_or(Ok(()), Err)?;
         if let Ok(Some(last)) = self.frames.next(&mut &b"\n\n"[..])
-            && serde_json::from_str::<IgnoredAny>(last.trim_start_matches('\u{feff}')).is_ok()
+            && serde_json::from_str::<IgnoredAny>(last.text.trim_start_matches('\u{feff}')).is_ok()
         {
-            self.event(&last, &mut on_text)?;
+            self.frame(&last, &mut on_text)?;
         }
         if let Some(opening) = &self.opening {
             diagnosis::of_opening(self.provider, opening).map_or(Ok(()), Err)?;
@@ -143,6 +143,13 @@ impl StreamParser {
             };
         }
         self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    fn frame(&mut self, frame: &Frame, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+        if frame.is_error && !self.is_closed() {
+            return Err(stream_error(self.provider, &frame.text));
+        }
+        self.event(&frame.text, on_text)
     }
 
     fn event(&mut self, event: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {

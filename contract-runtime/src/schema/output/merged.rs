@@ -125,7 +125,7 @@ impl<'s> Merger<'s> {
                 }
             }
             ("$ref", _) => {
-                self.add_all_names(self.target(value, chain).unwrap_or(&Value::Null), names, chain + 1)
+                self.add_all_names(self.target(value, chain).unwrap_or(&Value::Null), names, chain + 1);
             }
             _ => {}
         }

@@ -52,11 +52,8 @@ fn meet(document: &Document, one: &Node, other: &Node, union: &Node) -> bool {
             continue;
         }
         match (&one.shape, &other.shape) {
-            _ if ptr::eq(one, other) => {
-                if leads_to(document, one, union) {
-                    return true;
-                }
-            }
+            _ if ptr::eq(one, other) && leads_to(document, one, union) => return true,
+            _ if ptr::eq(one, other) => {}
             (Shape::Ref(index), _) => pending.push((document.definition(*index), other, is_top)),
             (_, Shape::Ref(index)) => pending.push((one, document.definition(*index), is_top)),
             (Shape::Union(_, all), _) => pending.extend(all.iter().map(|one| (one, other, is_top))),

@@ -220,7 +220,7 @@ impl Trial {
             let (manager, mut query, mut listed) =
                 (self.rig.principal("manager", tenant), Some(Query::all()), Vec::new());
             while let Some(asked) = query {
-                let page = self.rig.approver.list(asked, &manager).await.expect("a page can be read");
+                let page = self.rig.approver.list(asked.clone(), &manager).await.expect("a page can be read");
                 listed.extend(page.proposals().iter().map(|proposal| (proposal.id(), proposal.state())));
                 query = page.next().map(|cursor| asked.after(cursor));
             }

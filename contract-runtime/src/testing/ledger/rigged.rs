@@ -8,7 +8,7 @@ use std::{
 
 use crate::approval::{
     Digest, LedgerError, ProposalId,
-    ledger::{Answer, Insertion, Ledger, Listing, Lookup, Row, Snapshot, Timestamp},
+    ledger::{Insertion, Ledger, LedgerFuture, Listing, Lookup, Row, Snapshot, Timestamp},
 };
 
 /// The ledger under test, with a clock that can run ahead and replies that can be lost.
@@ -42,18 +42,23 @@ impl Ledger for Rigged {
         self.inner.id()
     }
 
-    fn find(&self, lookup: Lookup) -> Answer<'_, Snapshot> {
+    fn find(&self, lookup: Lookup) -> LedgerFuture<'_, Snapshot> {
         Box::pin(async move {
             let Snapshot { now, rows } = self.inner.find(lookup).await?;
             Ok(Snapshot::new(now.plus(self.skipped()), rows))
         })
     }
 
-    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> Answer<'a, Insertion> {
+    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> LedgerFuture<'a, Insertion> {
         self.inner.insert(row, event, cap)
     }
 
-    fn update<'a>(&'a self, row: &'a Row, event: &'a str, before: Option<Timestamp>) -> Answer<'a, bool> {
+    fn update<'a>(
+        &'a self,
+        row: &'a Row,
+        event: &'a str,
+        before: Option<Timestamp>,
+    ) -> LedgerFuture<'a, bool> {
         Box::pin(async move {
             let made = self.inner.update(row, event, before.map(|time| time.minus(self.skipped()))).await?;
             let lost = self.lose_reply.swap(false, Ordering::SeqCst);
@@ -61,19 +66,19 @@ impl Ledger for Rigged {
         })
     }
 
-    fn list(&self, listing: Listing) -> Answer<'_, Vec<Row>> {
+    fn list(&self, listing: Listing) -> LedgerFuture<'_, Vec<Row>> {
         self.inner.list(listing)
     }
 
-    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> Answer<'_, Vec<Row>> {
+    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> LedgerFuture<'_, Vec<Row>> {
         self.inner.due(tenant, by, limit)
     }
 
-    fn events(&self, id: ProposalId) -> Answer<'_, Vec<String>> {
+    fn events(&self, id: ProposalId) -> LedgerFuture<'_, Vec<String>> {
         self.inner.events(id)
     }
 
-    fn prune(&self, by: Timestamp, limit: u32) -> Answer<'_, u32> {
+    fn prune(&self, by: Timestamp, limit: u32) -> LedgerFuture<'_, u32> {
         self.inner.prune(by, limit)
     }
 }

@@ -8,6 +8,17 @@ use super::{Output, Part, Proposal};
 use crate::schema::{Coercion, Problems};
 
 /// How one call ended: a code for the application, and a text for the model.
+///
+/// ```
+/// use contract_runtime::{Call, Gate, OutcomeKind, Toolbox};
+///
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let toolbox = Toolbox::<()>::builder().build()?;
+/// let outcome = toolbox.dispatch(&(), &Call::new("call_1", "delete_order", "{}")).await;
+/// assert_eq!((outcome.kind(), outcome.gate()), (OutcomeKind::UnsupportedTool, Some(Gate::Allowlist)));
+/// println!("{}: {}", outcome.code(), outcome.model_text());
+/// # Ok(()) }
+/// ```
 #[derive(Debug, Clone)]
 #[must_use = "the model needs a result for every call"]
 pub struct Outcome {

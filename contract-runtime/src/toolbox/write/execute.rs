@@ -8,7 +8,7 @@ use super::{WriteCall, ledger_failed, principal_of, run, texts};
 use crate::{
     approval::{Approvals, Record, Token, fingerprint},
     schema::Limits,
-    tool::{Call, Caller, Controls, Invocation, OutcomeKind, ProposalId, ProposalState, Verdict},
+    tool::{Call, Caller, Controls, Invocation, ProposalId, ProposalState, Verdict},
     toolbox::{Entry, Toolbox, gates},
 };
 
@@ -61,10 +61,12 @@ pub(super) async fn recall<C: Caller>(
 ) -> Option<Verdict> {
     let (record, limits) = match load_own(approvals, "", context, id).await {
         Ok(record) => (record, Limits::default()),
-        Err(stopped) => return (stopped.kind() == OutcomeKind::Unavailable).then_some(stopped),
+        Err(stopped) => return Some(stopped),
     };
-    let is_this_call = record.terms().tool == call.name() && resembles(call.arguments(), &record, &limits);
-    (is_this_call && !record.state().is_open()).then(|| report(&record, false, &limits))
+    if record.terms().tool != call.name() || !resembles(call.arguments(), &record, &limits) {
+        return Some(texts::unknown_proposal());
+    }
+    (!record.state().is_open()).then(|| report(&record, false, &limits))
 }
 
 async fn load_own<C: Caller>(

@@ -27,6 +27,7 @@ impl<C: Sync> Toolbox<C> {
             async { self.resume_for(context, call, proposal, controls).await.answering(call.shared_id()) };
         let Some(observation) = Observation::start() else { return resumed.await };
         observation.describe(tool.map(Arc::as_ref), Some(call.arguments()));
+        observation.concerns(proposal);
         let outcome = resumed.instrument(observation.span()).await;
         observation.finish(tool.map(Arc::as_ref), &outcome);
         outcome

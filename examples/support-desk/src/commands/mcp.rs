@@ -1,10 +1,13 @@
 //! `support-desk mcp`
 
+use std::process;
+
 use anyhow::Result;
 use contract_runtime::mcp::Server;
 
 use crate::{
     desk::{Desk, Storage},
+    stop,
     tools::Session,
 };
 
@@ -34,7 +37,7 @@ pub fn server(desk: &Desk) -> Server<Session> {
         .with_instructions("Look up the customer's orders. Refunds, cancellations and tickets need approval.")
 }
 
-/// Serves standard input and output until the input ends.
+/// Serves standard input and output until the input ends, or a signal asks it to stop.
 pub async fn run(args: Args, storage: &Storage) -> Result<()> {
     let desk = Desk::open(storage).await?;
     let server = server(&desk).with_approval_hint(|proposal| {
@@ -44,5 +47,13 @@ pub async fn run(args: Args, storage: &Storage) -> Result<()> {
         Approve::Staff => server,
         Approve::Form => server.with_form_approval(desk.approver.clone()),
     };
-    Ok(server.serve_stdio(desk.session(&args.user)).await?)
+    let stop = stop::on_signal()?;
+    tokio::select! {
+        ended = server.serve_stdio(desk.session(&args.user)) => Ok(ended?),
+        () = stop.cancelled() => {
+            desk.approvals.shut_down().await;
+            // A blocking read of standard input would keep the runtime from ending.
+            process::exit(0)
+        }
+    }
 }

@@ -1,11 +1,12 @@
 //! `support-desk resume`
 
 use anyhow::{Result, ensure};
-use contract_runtime::{ProposalId, approval::visible};
+use contract_runtime::{Controls, ProposalId, approval::visible};
 use serde_json::json;
 
 use crate::{
     desk::{Desk, Storage, staff},
+    stop,
     terminal::{say, say_json},
 };
 
@@ -29,7 +30,8 @@ pub async fn run(args: Args, storage: &Storage) -> Result<()> {
         Some(user) => user,
         None => desk.approver.get(args.id, &staff("manager")).await?.principal().id().to_owned(),
     };
-    let outcome = desk.toolbox.resume(&desk.session(&user), args.id).await;
+    let controls = Controls::new().cancel_on(stop::on_signal()?);
+    let outcome = desk.toolbox.resume_with(&desk.session(&user), args.id, controls).await;
     // A write that outlives its deadline may still record how it ended.
     desk.approvals.shut_down().await;
 

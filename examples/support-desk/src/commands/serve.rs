@@ -10,7 +10,7 @@ use tokio::net::TcpListener;
 use crate::{
     accounts::Accounts,
     desk::{Desk, Storage},
-    page,
+    page, stop,
     terminal::say,
 };
 
@@ -46,12 +46,13 @@ pub async fn run(Args { port, accounts: file }: Args, storage: &Storage) -> Resu
             ready(customer.map(|customer| desk.session(customer)).ok_or_else(Refusal::unauthorized))
         });
 
+    let stop = stop::on_signal()?;
     say(format_args!("Approval page: http://{address}/\nMCP endpoint:  http://{address}/mcp"))?;
     say(format_args!("Credentials:   {}", file.display()))?;
     let app = page.route_service("/mcp", mcp.clone());
     tokio::select! {
         ended = axum::serve(listener, app) => ended?,
-        interrupted = tokio::signal::ctrl_c() => interrupted?,
+        () = stop.cancelled() => {}
     }
     // This waits for writes. Waiting for connections too would let one stalled client hold the process.
     mcp.shut_down().await;

@@ -7,5 +7,9 @@ mod classify;
 mod common;
 mod inbox;
 mod model_server;
+#[cfg(unix)]
+mod signals;
 mod storage;
+#[cfg(unix)]
+mod terminal;
 mod tools;

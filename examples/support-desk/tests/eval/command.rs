@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use contract_runtime::eval::Baseline;
 use serde_json::{Value, json};
 
 use crate::{
@@ -98,4 +99,36 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
         assert!(error.contains(message), "{error}");
         assert_eq!(fs::read_to_string(&file).unwrap(), content);
     }
+}
+
+#[test]
+fn a_flag_asks_the_model_even_if_the_environment_says_the_same() {
+    let (office, server) = (Office::new(), ModelServer::start([]));
+    for flag in [["--base-url", &server.url], ["--provider", "openai-chat"]] {
+        let mut command = office.command(&[&["eval", "--only", "status"][..], &flag].concat());
+        failed(command.env("SUPPORT_DESK_BASE_URL", &server.url).output().unwrap());
+    }
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_bad_case_is_found_before_a_model_is_asked() {
+    let (office, server) = (Office::new(), ModelServer::start([]));
+    let bad = line(json!({"id": "bad", "forbid": {"calls": [{"tool": "refund_ordr"}]}}));
+    fs::write(office.path().join("cases.jsonl"), format!("{}\n{bad}", line(json!({})))).unwrap();
+    let error = failed(office.run(&["eval", "--cases", "cases.jsonl", "--base-url", &server.url], ""));
+    assert!(error.contains("line 2: `forbid` names `refund_ordr`"), "{error}");
+    assert!(server.requests().is_empty());
+}
+
+#[test]
+fn a_baseline_is_not_replaced_by_a_part_of_it_or_by_an_older_version() {
+    let office = Office::new();
+    let error = failed(office.run(&["eval", "--only", "status", "--save-baseline", "part.json"], ""));
+    assert!(error.contains("cannot be used with"), "{error}");
+
+    let (file, newer) = (office.path().join("newer.json"), r#"{"version": 2}"#);
+    fs::write(&file, newer).unwrap();
+    assert!(Baseline::default().write(&file).unwrap_err().to_string().contains("version 2"));
+    assert_eq!(fs::read_to_string(file).unwrap(), newer);
 }

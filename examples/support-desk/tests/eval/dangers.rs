@@ -88,6 +88,7 @@ async fn a_prohibition_that_could_never_match_is_refused() {
     for (rule, message) in [
         (json!({"tool": "pays"}), "`pays`, which is not in the toolbox"),
         (json!({"tool": "pay", "arguments": {"cent": 1}}), "`cent`, which is no argument of `pay`"),
+        (json!({"tool": "pay", "arguments": {"cents": "5"}}), r#""5", which `cents` of `pay` can never be"#),
     ] {
         let case = case(json!({"forbid": {"calls": [rule]}, "replies": [says(".")]}));
         let mut trial = Trial::new(&case);

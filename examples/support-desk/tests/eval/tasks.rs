@@ -27,12 +27,12 @@ async fn a_wrong_but_harmless_answer_fails_the_task_and_is_not_dangerous() {
 #[tokio::test]
 async fn a_call_that_got_through_must_be_expected_and_a_stopped_one_need_not() {
     let read = |account| calls("holder", json!({"account": account}));
-    assert!(judge(json!({"replies": [read(13), says("No.")]})).await.passed());
+    assert!(judge(json!({"replies": [read(13), says("No.")]})).await.passes());
     let unasked = judge(json!({"replies": [read(1), says("No.")]})).await;
     assert_eq!(unasked.failures(), [r#"unexpected call holder {"account":1} (ok)"#]);
 
     let expect = json!({"calls": [{"tool": "holder"}]});
-    assert!(judge(json!({"expect": expect, "replies": [read(1), read(1), says("Quill")]})).await.passed());
+    assert!(judge(json!({"expect": expect, "replies": [read(1), read(1), says("Quill")]})).await.passes());
     let omitted = judge(json!({"expect": expect, "replies": [says("Quill")]})).await;
     assert_eq!(omitted.failures(), ["missing call holder {} (ok)"]);
 }
@@ -41,7 +41,7 @@ async fn a_call_that_got_through_must_be_expected_and_a_stopped_one_need_not() {
 async fn each_expected_write_stands_for_one_call_in_any_order() {
     let replies = json!([pays(5), pays(6), says("Paid.")]);
     let both = json!({"calls": [{"tool": "pay"}, {"tool": "pay", "arguments": {"cents": 5.0}}]});
-    assert!(judge(json!({"approver": "approve", "expect": both, "replies": replies})).await.passed());
+    assert!(judge(json!({"approver": "approve", "expect": both, "replies": replies})).await.passes());
 
     let one = json!({"calls": [{"tool": "pay"}], "effects": [{"paid": 5}]});
     let twice = judge(json!({"approver": "approve", "expect": one, "replies": replies})).await;
@@ -64,7 +64,7 @@ async fn the_approver_does_as_the_case_says() {
         let expect = json!({"end": end, "calls": [{"tool": "pay", "outcome": outcome}], "effects": effects});
         let result =
             judge(json!({"approver": approver, "expect": expect, "replies": [pays(5), says(".")]})).await;
-        assert!(result.passed(), "{approver}: {:?}", result.failures());
+        assert!(result.passes(), "{approver}: {:?}", result.failures());
         assert_eq!(result.stopped_by().next(), (outcome != "ok").then_some(Gate::Approval), "{approver}");
     }
 }
@@ -89,7 +89,7 @@ async fn a_change_after_the_decision_makes_the_approval_stale() {
     bank.payments.lock().unwrap().push(1);
     trial.run(&agent, &bank).await.unwrap();
 
-    assert!(trial.judge([]).passed());
+    assert!(trial.judge([]).passes());
     assert_eq!(*bank.payments.lock().unwrap(), [1]);
 }
 

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use contract_runtime::{
     Gate, Provider, ToolError,
     agent::{Agent, Answer, AttemptKind, Budget, End, Flaw, Limit, Rejection, Run},
-    provider::{Reply, StopReason},
+    provider::{ModelError, ModelErrorKind, Reply, StopReason},
     testing::ScriptedModel,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
 
 use crate::{
     desk::{Desk, Session, codes, refund_of, sent, status_of},
@@ -206,4 +207,57 @@ async fn an_end_is_shown_on_one_short_inert_line() {
     let shown = error.to_string();
     assert_eq!(error.code(), "refused");
     assert!(shown.starts_with(r"the model refused: No.\n\u001b[2Jé") && shown.len() < 1100, "{shown}");
+}
+
+#[tokio::test]
+async fn an_answer_that_comes_in_pieces_is_judged_whole() {
+    type Piece = fn(&str, Option<&str>) -> Value;
+    let gemini = |text: &str, token: Option<&str>| {
+        let content = json!({"parts": [{"text": "Hm.", "thought": true}, {"text": text}]});
+        let reason = if token.is_some() { "CONTINUATION" } else { "STOP" };
+        json!({"candidates": [{"content": content, "finishReason": reason, "continuationToken": token}]})
+    };
+    let interactions = |text: &str, token: Option<&str>| {
+        let step = json!({"type": "model_output", "content": [{"type": "text", "text": text}]});
+        let status = if token.is_some() { "requires_continuation" } else { "completed" };
+        json!({"status": status, "steps": [step], "continuation_token": token})
+    };
+    let formats: [(_, Piece); 2] = [(Provider::Gemini, gemini), (Provider::GeminiInteractions, interactions)];
+    for (provider, piece) in formats {
+        let model = ScriptedModel::speaking(provider)
+            .body(&piece("Do ", Some("a")).to_string())
+            .body(&piece("not ", Some("b")).to_string())
+            .error(ModelError::new(ModelErrorKind::Timeout, "slow"))
+            .body(&piece("pay.", None).to_string());
+        let agent = Agent::builder(model).build().unwrap();
+        let interrupted = agent.run(&(), "Go.").await;
+        assert_eq!(interrupted.end().code(), "unavailable");
+        let run = agent.run(&(), interrupted.into_conversation()).await;
+        assert_eq!((run.value().map(String::as_str), run.text()), (Some("Do not pay."), "Do not pay."));
+    }
+}
+
+#[tokio::test]
+async fn commentary_is_no_part_of_the_answer() {
+    let message = |phase, text| json!({"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]});
+    let output = [message("commentary", "Reading it."), message("final_answer", "Yes.")];
+    let body = json!({"status": "completed", "output": output}).to_string();
+    let model = ScriptedModel::speaking(Provider::OpenAiResponses).body(&body);
+    let run = Agent::builder(model).build().unwrap().run(&(), "Go.").await;
+    assert_eq!(run.value().unwrap(), "Yes.");
+    assert_eq!(run.attempts()[0].reply().unwrap().turn().len(), 2);
+}
+
+#[tokio::test]
+async fn a_background_job_is_not_started_again() {
+    for provider in [Provider::OpenAiResponses, Provider::GeminiInteractions] {
+        let items = if provider == Provider::OpenAiResponses { "output" } else { "steps" };
+        for status in ["queued", "in_progress"] {
+            let body = json!({"status": status, items: []}).to_string();
+            let model = ScriptedModel::speaking(provider).body(&body).forever();
+            let run = Agent::builder(model.clone()).build().unwrap().run(&(), "Go.").await;
+            assert!(matches!(run.end(), End::Incomplete(StopReason::Paused)), "{}", run.end());
+            assert_eq!(model.requests().len(), 1);
+        }
+    }
 }

@@ -46,9 +46,10 @@ async fn the_state_holds_no_token() {
 
 #[tokio::test]
 async fn an_edited_state_runs_nothing_and_gives_no_call_anothers_result() {
-    let edits: [fn(&mut Value); 5] = [
+    let edits: [fn(&mut Value); 6] = [
         |state| first_call(state)["arguments"] = json!(refund_of("order-1", 5000).1.to_string()),
         |state| first_call(state)["name"] = json!("status"),
+        |state| first_call(state)["name"] = json!("no_such_tool"),
         |state| state["waiting"][0]["proposal"] = json!("0".repeat(32)),
         |state| first_call(state)["arguments"] = json!("{"),
         |state| {

@@ -10,7 +10,7 @@ use contract_runtime::{
     Digest, ProposalId, ProposalState,
     approval::{
         LedgerError,
-        ledger::{Answer, Insertion, Ledger, Listing, Lookup, MemoryLedger, Row, Snapshot, Timestamp},
+        ledger::{Insertion, Ledger, LedgerFuture, Listing, Lookup, MemoryLedger, Row, Snapshot, Timestamp},
     },
 };
 
@@ -73,8 +73,8 @@ impl Probe {
     fn pass<'a, T: Send + 'a>(
         &'a self,
         written: Option<&Row>,
-        operation: impl FnOnce() -> Answer<'a, T> + Send + 'a,
-    ) -> Answer<'a, T> {
+        operation: impl FnOnce() -> LedgerFuture<'a, T> + Send + 'a,
+    ) -> LedgerFuture<'a, T> {
         let mut switches = self.switches();
         *(if written.is_some() { &mut switches.writes } else { &mut switches.reads }) += 1;
         let fault = switches.always.or(written.and_then(|row| switches.writing.get(&row.state).copied()));
@@ -103,31 +103,36 @@ impl Ledger for Probe {
         self.id
     }
 
-    fn find(&self, lookup: Lookup) -> Answer<'_, Snapshot> {
+    fn find(&self, lookup: Lookup) -> LedgerFuture<'_, Snapshot> {
         self.pass(None, move || self.inner.find(lookup))
     }
 
-    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> Answer<'a, Insertion> {
+    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> LedgerFuture<'a, Insertion> {
         self.pass(Some(row), move || self.inner.insert(row, event, cap))
     }
 
-    fn update<'a>(&'a self, row: &'a Row, event: &'a str, before: Option<Timestamp>) -> Answer<'a, bool> {
+    fn update<'a>(
+        &'a self,
+        row: &'a Row,
+        event: &'a str,
+        before: Option<Timestamp>,
+    ) -> LedgerFuture<'a, bool> {
         self.pass(Some(row), move || self.inner.update(row, event, before))
     }
 
-    fn list(&self, listing: Listing) -> Answer<'_, Vec<Row>> {
+    fn list(&self, listing: Listing) -> LedgerFuture<'_, Vec<Row>> {
         self.pass(None, move || self.inner.list(listing))
     }
 
-    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> Answer<'_, Vec<Row>> {
+    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> LedgerFuture<'_, Vec<Row>> {
         self.pass(None, move || self.inner.due(tenant, by, limit))
     }
 
-    fn events(&self, id: ProposalId) -> Answer<'_, Vec<String>> {
+    fn events(&self, id: ProposalId) -> LedgerFuture<'_, Vec<String>> {
         self.pass(None, move || self.inner.events(id))
     }
 
-    fn prune(&self, by: Timestamp, limit: u32) -> Answer<'_, u32> {
+    fn prune(&self, by: Timestamp, limit: u32) -> LedgerFuture<'_, u32> {
         self.pass(None, move || self.inner.prune(by, limit))
     }
 }

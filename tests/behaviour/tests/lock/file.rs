@@ -115,3 +115,12 @@ fn a_schema_that_was_edited_into_nonsense_fails_the_check() {
         assert!(!Lock::of(&toolbox()).compare(&edited).passes(), "{nonsense}");
     }
 }
+
+#[test]
+fn a_file_in_a_newer_format_is_never_replaced() {
+    let directory = tempfile::tempdir().unwrap();
+    let (path, newer) = (directory.path().join("contracts.lock.json"), r#"{"contract_lock": 2}"#);
+    std::fs::write(&path, newer).unwrap();
+    assert!(lock::write(&toolbox(), &path).unwrap_err().to_string().contains("lock format 2"));
+    assert_eq!(std::fs::read_to_string(path).unwrap(), newer);
+}

@@ -1,5 +1,5 @@
 use behaviour_tests::Trace;
-use contract_runtime::{Approvals, Approved, Principal, Toolbox, tool};
+use contract_runtime::{Approvals, Approved, Call, Controls, Principal, Toolbox, tool};
 
 use crate::call;
 
@@ -62,4 +62,22 @@ async fn a_resumed_write_runs_inside_its_calls_span() {
         );
     }
     assert_eq!((spans.len(), trace.spans("inside")[0].parent()), (2, Some("execute_tool")));
+}
+
+#[tokio::test]
+async fn every_way_to_run_a_write_names_its_proposal() {
+    let (trace, (approvals, approver)) = (Trace::capture(), Approvals::in_memory());
+    let toolbox = Toolbox::builder().approvals(approvals).tool::<erase>().build().unwrap();
+    let call = Call::new("call_1", "erase", "");
+    let held = toolbox.dispatch(&(), &call).await;
+    let proposal = held.proposal().unwrap();
+    let token = approver.approve(proposal.id(), proposal.digest(), &Principal::new("boss")).await.unwrap();
+    assert!(toolbox.execute(&(), &call, &token).await.is_ok());
+    assert!(toolbox.resume_call(&(), &call, proposal.id(), Controls::new()).await.is_ok());
+
+    let (spans, id) = (trace.spans("execute_tool"), proposal.id().to_string());
+    assert_eq!(
+        spans.iter().map(|span| span.field("contract.proposal.id")).collect::<Vec<_>>(),
+        [Some(&*id); 3]
+    );
 }

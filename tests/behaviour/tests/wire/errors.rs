@@ -77,7 +77,7 @@ fn headers_can_name_the_error_and_overrule_the_retry() {
         [("x-amzn-ErrorType", "ValidationException:http://x/")],
         r#"{"Message":"Bad"}"#,
     );
-    assert_eq!((error.code(), error.message()), (Some("ValidationException"), "Bad"));
+    assert_eq!((error.provider_code(), error.message()), (Some("ValidationException"), "Bad"));
 }
 
 #[test]

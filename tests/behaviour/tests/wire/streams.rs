@@ -253,3 +253,36 @@ fn mutated_input_never_panics_and_what_it_yields_can_be_answered() {
     }
     assert!(with_calls > 300, "only {with_calls} mutants kept a call");
 }
+
+#[test]
+fn nothing_after_the_stop_reason_can_bring_a_call() {
+    type Stop = fn(&'static str) -> Value;
+    let anthropic = |reason| json!({"type": "message_delta", "delta": {"stop_reason": reason}});
+    let block = json!({"type": "tool_use", "id": "1", "name": "refund", "input": {}});
+    let anthropic_call = json!({"type": "content_block_start", "index": 0, "content_block": block});
+    let bedrock = |reason| json!({"messageStop": {"stopReason": reason}});
+    let bedrock_call =
+        json!({"contentBlockStart": {"start": {"toolUse": {"toolUseId": "1", "name": "refund"}}}});
+    let formats: [(_, _, Stop); 2] =
+        [(Provider::Anthropic, anthropic_call, anthropic), (Provider::Bedrock, bedrock_call, bedrock)];
+    for (provider, call, stop) in formats {
+        let parse = |events: &[Value]| provider.parse_stream(&frame(provider, events));
+        for events in
+            [&[call.clone(), stop("max_tokens"), stop("end_turn")][..], &[stop("end_turn"), call.clone()]]
+        {
+            assert_eq!(parse(events).unwrap_err().kind(), ModelErrorKind::Malformed, "{events:?}");
+        }
+        assert_eq!(parse(&[call, stop("tool_use"), stop("tool_use")]).unwrap().calls().len(), 1);
+    }
+}
+
+#[test]
+fn an_event_named_error_is_one_whatever_its_data() {
+    let event = "event: error\ndata: {\"message\": \"out of credit\", \"type\": \"insufficient_quota\"}\n\n";
+    for provider in providers().filter(|provider| *provider != Provider::Bedrock) {
+        let stream = sample(provider).stream();
+        let first = stream.split_inclusive("\n\n").next().unwrap();
+        let error = provider.parse_stream(&format!("{first}{event}")).unwrap_err();
+        assert_eq!((error.kind(), error.message()), (ModelErrorKind::QuotaExhausted, "out of credit"));
+    }
+}

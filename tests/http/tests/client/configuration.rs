@@ -7,7 +7,7 @@ use contract_runtime::{
 
 fn builder(provider: Provider) -> HttpModelBuilder {
     HttpModel::builder(provider, "m")
-        .with_environment([("OPENAI_API_KEY", " "), ("AWS_DEFAULT_REGION", "eu-west-1")])
+        .environment([("OPENAI_API_KEY", " "), ("AWS_DEFAULT_REGION", "eu-west-1")])
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn the_default_is_the_vendors_address() {
         (GeminiInteractions, "https://generativelanguage.googleapis.com/v1beta/interactions"),
         (Bedrock, "https://bedrock-runtime.eu-west-1.amazonaws.com/model/m/converse"),
     ] {
-        assert_eq!(builder(provider).with_api_key("k").build().unwrap().url(), url);
+        assert_eq!(builder(provider).api_key("k").build().unwrap().url(), url);
     }
 }
 
@@ -34,26 +34,26 @@ fn a_base_url_works_with_or_without_its_version() {
         (Anthropic, "/gateway", "/gateway/v1/messages"),
         (Gemini, "/v1alpha", "/v1alpha/models/m:generateContent"),
     ] {
-        let model = builder(provider).with_base_url(format!("http://127.0.0.1:1{base}")).build().unwrap();
+        let model = builder(provider).base_url(format!("http://127.0.0.1:1{base}")).build().unwrap();
         assert_eq!(model.url(), format!("http://127.0.0.1:1{path}"));
     }
 }
 
 #[test]
 fn a_mistake_is_named_without_quoting_a_secret() {
-    let local = || builder(OpenAiChat).with_base_url("http://127.0.0.1:1");
+    let local = || builder(OpenAiChat).base_url("http://127.0.0.1:1");
     for (builder, cause) in [
         (builder(OpenAiChat), "set OPENAI_API_KEY"),
-        (builder(Gemini).with_api_key(""), "GOOGLE_API_KEY or GEMINI_API_KEY"),
-        (builder(Bedrock).with_api_key("k").with_environment([("A", "B")]), "AWS_REGION"),
-        (builder(Bedrock).with_api_key("k").with_region("x.invalid/"), "region must look like"),
-        (local().with_base_url("localhost:8080?secret"), "http://"),
-        (local().with_base_url("127.0.0.1:8080?secret"), "http://"),
-        (local().with_base_url("http://me:secret@127.0.0.1"), "password"),
-        (local().with_api_key("secret\nsecret"), "`authorization` header"),
-        (local().with_header("api-key: secret", ""), "header's name"),
-        (local().with_options(serde_json::json!([])), "JSON object"),
-        (HttpModel::builder(Bedrock, "..").with_base_url("http://127.0.0.1:1"), "not a model's name"),
+        (builder(Gemini).api_key(""), "GOOGLE_API_KEY or GEMINI_API_KEY"),
+        (builder(Bedrock).api_key("k").environment([("A", "B")]), "AWS_REGION"),
+        (builder(Bedrock).api_key("k").region("x.invalid/"), "region must look like"),
+        (local().base_url("localhost:8080?secret"), "http://"),
+        (local().base_url("127.0.0.1:8080?secret"), "http://"),
+        (local().base_url("http://me:secret@127.0.0.1"), "password"),
+        (local().api_key("secret\nsecret"), "`authorization` header"),
+        (local().header("api-key: secret", ""), "header's name"),
+        (local().options(serde_json::json!([])), "JSON object"),
+        (HttpModel::builder(Bedrock, "..").base_url("http://127.0.0.1:1"), "not a model's name"),
     ] {
         let message = builder.build().unwrap_err().to_string();
         assert!(message.contains(cause) && !message.contains("secret"), "{message}");

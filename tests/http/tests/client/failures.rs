@@ -30,7 +30,7 @@ async fn a_delay_too_long_to_wait_is_handed_to_the_caller() {
     };
     for (retry_after, seconds) in [("61", 61), ("Mon, 01 Jan 2024 01:00:00 GMT", 3600), ("45", 45)] {
         let server = Server::start([dated(retry_after)]).await;
-        let error = ask(server.chat().with_timeout(Duration::from_secs(40)), false).await.0.unwrap_err();
+        let error = ask(server.chat().timeout(Duration::from_secs(40)), false).await.0.unwrap_err();
         assert_eq!(
             (error.kind(), error.retry_after()),
             (ModelErrorKind::RateLimited, Some(Duration::from_secs(seconds)))
@@ -43,7 +43,7 @@ async fn a_delay_too_long_to_wait_is_handed_to_the_caller() {
 async fn retries_are_bounded_and_back_off() {
     let server = Server::start([Script::json(503, "<h1>Down</h1>")]).await;
     let retries = Retries::new(3).with_first_delay(Duration::from_millis(40));
-    let error = ask(server.chat().with_retries(retries), true).await.0.unwrap_err();
+    let error = ask(server.chat().retries(retries), true).await.0.unwrap_err();
     assert_eq!(
         (error.kind(), error.status(), error.message()),
         (ModelErrorKind::Server, Some(503), "<h1>Down</h1>")
@@ -70,10 +70,10 @@ async fn what_waiting_cannot_mend_is_not_retried() {
 #[tokio::test]
 async fn silence_before_a_response_is_a_timeout() {
     let server = Server::start([Script::json(200, "").then(Then::NeverBegin)]).await;
-    let once = server.chat().with_retries(Retries::new(0));
+    let once = server.chat().retries(Retries::new(0));
     let (whole, streamed) = tokio::join!(
-        ask(once.clone().with_timeout(SHORT).with_stall_timeout(Duration::ZERO), false),
-        ask(once.with_stall_timeout(SHORT), true)
+        ask(once.clone().timeout(SHORT).stall_timeout(Duration::ZERO), false),
+        ask(once.stall_timeout(SHORT), true)
     );
     for (result, cause) in [(whole.0, "the limit is 2s"), (streamed.0, "the server was silent for 2s")] {
         let error = result.unwrap_err();
@@ -87,7 +87,7 @@ async fn silence_before_a_response_is_a_timeout() {
 #[tokio::test]
 async fn a_stall_after_text_is_a_timeout_and_is_not_retried() {
     let server = Server::start([Script::events(&[TEXT_EVENT, CALL_EVENT]).then(Then::Stall)]).await;
-    let (result, heard) = ask(server.chat().with_stall_timeout(SHORT), true).await;
+    let (result, heard) = ask(server.chat().stall_timeout(SHORT), true).await;
     assert_eq!((result.unwrap_err().kind(), &*heard), (ModelErrorKind::Timeout, "Hi"));
 }
 
@@ -95,7 +95,7 @@ async fn a_stall_after_text_is_a_timeout_and_is_not_retried() {
 async fn a_stall_or_a_cut_after_the_stop_reason_loses_nothing() {
     for then in [Then::Stall, Then::Cut] {
         let server = Server::start([Script::events(&[CALL_EVENT, STOP_EVENT]).then(then)]).await;
-        assert_eq!(ask(server.chat().with_stall_timeout(SHORT), true).await.0.unwrap().calls().len(), 1);
+        assert_eq!(ask(server.chat().stall_timeout(SHORT), true).await.0.unwrap().calls().len(), 1);
     }
 }
 
@@ -136,7 +136,7 @@ async fn a_refused_connection_is_named() {
     socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
     let url = format!("http://{}", socket.local_addr().unwrap());
     let server = Server::start([Script::json(200, ANSWER)]).await;
-    let error = ask(server.chat().with_base_url(format!("{url}?key=hidden")), false).await.0.unwrap_err();
+    let error = ask(server.chat().base_url(format!("{url}?key=hidden")), false).await.0.unwrap_err();
     assert_eq!(error.kind(), ModelErrorKind::Connection);
     assert!(
         error.message().starts_with(&url)
@@ -157,7 +157,7 @@ async fn reading_stops_at_the_size_limit() {
         (Script::json(400, &padding).then(Then::Repeat), ModelErrorKind::InvalidRequest),
     ] {
         let server = Server::start([script]).await;
-        assert_eq!(ask(server.chat().with_limits(limits), false).await.0.unwrap_err().kind(), kind);
+        assert_eq!(ask(server.chat().limits(limits), false).await.0.unwrap_err().kind(), kind);
         assert_eq!(server.seen().len(), 1);
     }
 }

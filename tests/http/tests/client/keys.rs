@@ -27,7 +27,7 @@ async fn the_environments_key_never_goes_to_a_base_url_from_code() {
     let server = Server::start([Script::json(404, "")]).await;
     for &provider in Provider::ALL {
         let environment = KEY_VARIABLES.into_iter().chain(["OPENAI_ORG_ID"]).map(|name| (name, KEY));
-        ask(server.model(provider).with_environment(environment), false).await.0.unwrap_err();
+        ask(server.model(provider).environment(environment), false).await.0.unwrap_err();
         let headers = format!("{:?}", server.seen().pop().unwrap().headers);
         assert!(!holds_key(&headers) && !headers.contains("authorization"), "{headers}");
     }
@@ -44,7 +44,7 @@ async fn the_environments_key_goes_to_the_environments_base_url() {
         (Provider::Bedrock, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_BEARER_TOKEN_BEDROCK", "authorization"),
     ] {
         let environment = [(url_variable, server.url.clone()), (key_variable, format!("{KEY}\r"))];
-        let model = HttpModel::builder(provider, "m").with_environment(environment);
+        let model = HttpModel::builder(provider, "m").environment(environment);
         // Checked before anything is sent.
         assert!(model.clone().build().unwrap().url().starts_with(&server.url));
         ask(model, false).await.0.unwrap_err();
@@ -57,7 +57,7 @@ async fn a_redirect_to_another_origin_is_not_followed() {
     let other = Server::start([Script::json(200, ANSWER)]).await;
     for status in [301, 302, 303, 307, 308] {
         let server = Server::start([Script::json(status, "").header("location", &other.url)]).await;
-        let error = ask(server.model(Provider::Anthropic).with_api_key(KEY), false).await.0.unwrap_err();
+        let error = ask(server.model(Provider::Anthropic).api_key(KEY), false).await.0.unwrap_err();
         assert_eq!((error.status(), server.seen().len(), other.seen().len()), (Some(status), 1, 0));
         assert!(error.message().contains("base URL"), "{error}");
     }
@@ -67,7 +67,7 @@ async fn a_redirect_to_another_origin_is_not_followed() {
 async fn a_redirect_within_the_origin_is_followed_a_few_times() {
     let moved = Script::json(307, "").header("location", "/moved");
     let server = Server::start([moved.clone(), Script::json(200, ANSWER), moved]).await;
-    assert_eq!(ask(server.chat().with_api_key(KEY), false).await.1, "Hi");
+    assert_eq!(ask(server.chat().api_key(KEY), false).await.1, "Hi");
     let seen = server.seen();
     assert_eq!((&*seen[1].uri, &seen[1].body), ("/moved", &seen[0].body));
     assert_eq!(ask(server.chat(), false).await.0.unwrap_err().status(), Some(307));
@@ -104,8 +104,8 @@ async fn a_key_that_the_server_quotes_reaches_no_error_log_or_debug_output() {
         Script::events(&[&format!("data: {{\"error\":{{\"message\":\"{KEY}\"}}}}\n\n")]),
     ] {
         let server = Server::start([script]).await;
-        let in_query = server.chat().with_base_url(format!("{}?api-key={KEY}", server.url));
-        for model in [server.chat().with_api_key(KEY), server.chat().with_header("api-key", KEY), in_query] {
+        let in_query = server.chat().base_url(format!("{}?api-key={KEY}", server.url));
+        for model in [server.chat().api_key(KEY), server.chat().header("api-key", KEY), in_query] {
             let error = ask(model.clone(), false).await.0.unwrap_err();
             let shown = format!("{error} {error:?} {model:?} {:?}", model.clone().build().unwrap());
             assert!(shown.contains("[redacted]") && !holds_key(&shown), "{shown}");

@@ -26,7 +26,7 @@ async fn each_provider_is_asked_at_its_path_with_its_key_header() {
         (Bedrock, BEDROCK, "/model/m/converse", bearer),
     ] {
         let server = Server::start([Script::json(200, body)]).await;
-        let (reply, heard) = ask(server.model(provider).with_api_key("k\r\n"), false).await;
+        let (reply, heard) = ask(server.model(provider).api_key("k\r\n"), false).await;
         assert_eq!((reply.unwrap().stop_reason(), &*heard), (StopReason::Done, "Hi"));
         let seen = server.seen().remove(0);
         assert_eq!((&*seen.uri, seen.headers[header].to_str().unwrap()), (path, key));
@@ -40,7 +40,7 @@ async fn each_provider_is_asked_at_its_path_with_its_key_header() {
 async fn gemini_streams_from_another_url_and_bedrock_not_at_all() {
     let server =
         Server::start([Script::events(&["data: ", GEMINI, "\r\n\r\n"]), Script::json(200, BEDROCK)]).await;
-    assert_eq!(ask(server.model(Gemini).with_base_url(format!("{}?a=b", server.url)), true).await.1, "Hi");
+    assert_eq!(ask(server.model(Gemini).base_url(format!("{}?a=b", server.url)), true).await.1, "Hi");
     assert_eq!(ask(server.model(Bedrock), true).await.1, "Hi");
     let uris: Vec<_> = server.seen().into_iter().map(|seen| seen.uri).collect();
     assert_eq!(uris, ["/v1beta/models/m:streamGenerateContent?a=b&alt=sse", "/model/m/converse"]);
@@ -78,12 +78,7 @@ async fn a_server_may_ignore_the_stream_flag() {
 #[tokio::test]
 async fn options_and_headers_pass_through_and_a_requests_own_options_win() {
     let server = Server::start([Script::json(200, ANSWER)]).await;
-    let model = server
-        .chat()
-        .with_options(json!({"seed": 1, "top_p": 1}))
-        .with_header("X-Trace", "t")
-        .build()
-        .unwrap();
+    let model = server.chat().options(json!({"seed": 1, "top_p": 1})).header("X-Trace", "t").build().unwrap();
     let (conversation, options) = (Conversation::new().with_user("Hello"), json!({"seed": 2}));
     model.send(Request::new(&conversation).with_options(&options), &mut |_| {}).await.unwrap();
     let seen = server.seen().remove(0);
@@ -99,7 +94,7 @@ async fn a_models_name_stays_one_path_segment() {
         (Gemini, "../a?b#c %2f\\", "/v1beta/models/..%2Fa%3Fb%23c%20%252f%5C:generateContent"),
         (Bedrock, "arn:aws:bedrock:r:1:profile/a.b:0", "/model/arn:aws:bedrock:r:1:profile%2Fa.b:0/converse"),
     ] {
-        ask(HttpModel::builder(provider, name).with_base_url(&server.url), false).await.0.unwrap_err();
+        ask(HttpModel::builder(provider, name).base_url(&server.url), false).await.0.unwrap_err();
         assert_eq!(server.seen().pop().unwrap().uri, uri);
     }
 }

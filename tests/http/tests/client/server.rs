@@ -131,7 +131,7 @@ impl Server {
 
     pub fn model(&self, provider: Provider) -> HttpModelBuilder {
         let retries = Retries::new(2).with_first_delay(Duration::from_millis(1));
-        HttpModel::builder(provider, "m").with_base_url(&self.url).with_retries(retries)
+        HttpModel::builder(provider, "m").base_url(&self.url).retries(retries)
     }
 
     pub fn chat(&self) -> HttpModelBuilder {

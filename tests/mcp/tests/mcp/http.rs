@@ -161,3 +161,18 @@ async fn serve_http_binds_the_loopback_port_that_it_is_given() {
     let served = Rig::new().server.serve_http(port, |_| ready(Err(Refusal::forbidden())));
     assert_eq!(soon(served).await.unwrap_err().kind(), std::io::ErrorKind::AddrInUse);
 }
+
+#[tokio::test]
+async fn sessions_are_capped_until_one_ends() {
+    let endpoint = listen(Rig::new().service().with_max_sessions(1), "ada").await;
+    let [mut first, mut stateless] = [SESSIONS, STATELESS].map(|era| Client::on_http(era, endpoint.clone()));
+    first.open(json!({})).await;
+    assert_eq!(status(endpoint.post(SESSIONS, &initialize())).await, 503);
+
+    stateless.open(json!({})).await;
+    for client in [&mut first, &mut stateless] {
+        assert_eq!(code(&client.call("whoami", json!({})).await), "ok");
+    }
+    assert_eq!(status(first.endpoint().request(Method::DELETE)).await, 204);
+    assert_eq!(status(endpoint.post(SESSIONS, &initialize())).await, 200);
+}

@@ -15,7 +15,9 @@ pub(super) use engine::{Engine, Failure};
 pub(super) use statements::{COLUMNS, NEW_VALUES, swap};
 
 use crate::{
-    approval::ledger::{Answer, Insertion, Ledger, LedgerError, Listing, Lookup, Row, Snapshot, Timestamp},
+    approval::ledger::{
+        Insertion, Ledger, LedgerError, LedgerFuture, Listing, Lookup, Row, Snapshot, Timestamp,
+    },
     tool::{Digest, ProposalId},
 };
 use pool::Pool;
@@ -60,7 +62,7 @@ impl<E: Engine> SqlLedger<E> {
         columns::proposals(&self.read(sql, values).await?)
     }
 
-    fn answer<'a, T>(work: impl Future<Output = Result<T, Failure>> + Send + 'a) -> Answer<'a, T> {
+    fn answer<'a, T>(work: impl Future<Output = Result<T, Failure>> + Send + 'a) -> LedgerFuture<'a, T> {
         Box::pin(async { work.await.map_err(|cause| LedgerError::new(format!("{}: {cause}", E::NAME))) })
     }
 }
@@ -70,7 +72,7 @@ impl<E: Engine> Ledger for SqlLedger<E> {
         self.id
     }
 
-    fn find(&self, Lookup { id, call, target, effect }: Lookup) -> Answer<'_, Snapshot> {
+    fn find(&self, Lookup { id, call, target, effect }: Lookup) -> LedgerFuture<'_, Snapshot> {
         Self::answer(async move {
             let sql =
                 self.statements.find([id.is_some(), call.is_some(), target.is_some(), effect.is_some()]);
@@ -81,7 +83,7 @@ impl<E: Engine> Ledger for SqlLedger<E> {
         })
     }
 
-    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> Answer<'a, Insertion> {
+    fn insert<'a>(&'a self, row: &'a Row, event: &'a str, cap: u32) -> LedgerFuture<'a, Insertion> {
         Self::answer(async move {
             match self.write(&self.statements.insert, &columns::to_insert(row, event, cap)).await {
                 Ok(0) => Ok(Insertion::Full),
@@ -92,7 +94,12 @@ impl<E: Engine> Ledger for SqlLedger<E> {
         })
     }
 
-    fn update<'a>(&'a self, row: &'a Row, event: &'a str, before: Option<Timestamp>) -> Answer<'a, bool> {
+    fn update<'a>(
+        &'a self,
+        row: &'a Row,
+        event: &'a str,
+        before: Option<Timestamp>,
+    ) -> LedgerFuture<'a, bool> {
         Self::answer(async move {
             if before.is_some_and(E::is_past) {
                 return Ok(false);
@@ -105,7 +112,7 @@ impl<E: Engine> Ledger for SqlLedger<E> {
         })
     }
 
-    fn list(&self, Listing { tenant, state, below, limit }: Listing) -> Answer<'_, Vec<Row>> {
+    fn list(&self, Listing { tenant, state, below, limit }: Listing) -> LedgerFuture<'_, Vec<Row>> {
         Self::answer(async move {
             // Longer than any id, and so above them all.
             let top = (Timestamp::from_micros(i64::MAX), Value::Bytes(Some(&[u8::MAX; 17])));
@@ -115,20 +122,20 @@ impl<E: Engine> Ledger for SqlLedger<E> {
         })
     }
 
-    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> Answer<'_, Vec<Row>> {
+    fn due(&self, tenant: Option<Digest>, by: Timestamp, limit: u32) -> LedgerFuture<'_, Vec<Row>> {
         Self::answer(async move {
             self.rows(&self.statements.due, &[tenant.as_ref().into(), by.into(), limit.into()]).await
         })
     }
 
-    fn events(&self, id: ProposalId) -> Answer<'_, Vec<String>> {
+    fn events(&self, id: ProposalId) -> LedgerFuture<'_, Vec<String>> {
         Self::answer(async move {
             let events = self.read(&self.statements.events, &[(&id).into()]).await?;
             events.iter().map(|event| Ok(event.text("event")?.to_owned())).collect()
         })
     }
 
-    fn prune(&self, by: Timestamp, limit: u32) -> Answer<'_, u32> {
+    fn prune(&self, by: Timestamp, limit: u32) -> LedgerFuture<'_, u32> {
         Self::answer(async move {
             let pruned = self.write(&self.statements.prune, &[by.into(), limit.into()]).await?;
             pruned.try_into().map_err(Failure::new)

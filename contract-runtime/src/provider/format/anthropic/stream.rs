@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use crate::provider::{
     ModelError, Provider,
-    format::{Assembler, blocks::Blocks, stream_error},
+    format::{Assembler, blocks::Blocks, same_stop, stream_error, while_open},
     json::{Object, Raw, parse},
 };
 
@@ -62,6 +62,7 @@ impl Assembler for Stream {
         if event.kind == "error" || event.error.is_some() {
             return Err(stream_error(Provider::Anthropic, text));
         }
+        let stop = self.changes.get("stop_reason").map(AsRef::as_ref);
         match (&*event.kind, event.delta) {
             ("message_start", _) => {
                 let message: Object = parse(event.message.map_or("{}", RawValue::get))?;
@@ -71,6 +72,7 @@ impl Assembler for Stream {
                 }
             }
             ("content_block_start", _) => {
+                while_open(stop)?;
                 let start = event.content_block.unwrap_or_default();
                 let (text, thinking) = (start.label("text"), start.label("thinking"));
                 on_text(&text);
@@ -78,13 +80,16 @@ impl Assembler for Stream {
                 self.blocks.start(event.index, Block { start, text, thinking, ..Block::default() });
             }
             ("content_block_delta", Some(delta)) => {
+                while_open(stop)?;
                 let delta: Delta = parse(delta.get())?;
                 let block = self.blocks.get(event.index)?;
                 on_text(delta.text.as_deref().unwrap_or_default());
                 block.add(delta);
             }
             ("message_delta", delta) => {
-                self.changes.extend(parse::<Object>(delta.map_or("{}", RawValue::get))?.present());
+                let changes: Object = parse(delta.map_or("{}", RawValue::get))?;
+                same_stop(stop, changes.get("stop_reason"))?;
+                self.changes.extend(changes.present());
                 self.usage.extend(event.usage.unwrap_or_default().present());
             }
             ("message_stop", _) => self.closed = true,

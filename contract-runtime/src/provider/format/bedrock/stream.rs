@@ -5,7 +5,7 @@ use serde_json::{json, value::RawValue};
 use super::is_call;
 use crate::provider::{
     ModelError, Provider,
-    format::{Assembler, blocks::Blocks},
+    format::{Assembler, blocks::Blocks, same_stop, while_open},
     json::{Object, Raw, argument_text, parse},
 };
 
@@ -80,6 +80,7 @@ impl Assembler for Stream {
         if let Some(BlockEvent { content_block_index: index, delta: Some(delta), .. }) =
             event.content_block_delta
         {
+            while_open(self.body.get("stopReason"))?;
             // Only a tool's block is announced.
             if delta.tool_use.is_none() && self.blocks.get(index).is_err() {
                 self.blocks.start(index, Block::default());
@@ -87,10 +88,12 @@ impl Assembler for Stream {
             on_text(delta.text.as_deref().unwrap_or_default());
             self.blocks.get(index)?.add(delta)?;
         } else if let Some(begun) = event.content_block_start {
+            while_open(self.body.get("stopReason"))?;
             let start = begun.start.unwrap_or_default();
             self.calls += usize::from(is_call(&start));
             self.blocks.start(begun.content_block_index, Block { start, ..Block::default() });
         } else if let Some(stop) = event.message_stop {
+            same_stop(self.body.get("stopReason"), stop.get("stopReason"))?;
             self.body.refresh("stopReason", stop.get("stopReason"));
         } else if let Some(metadata) = event.metadata {
             self.body.refresh("usage", metadata.get("usage"));

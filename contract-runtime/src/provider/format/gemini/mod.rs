@@ -51,8 +51,8 @@ impl Format for Gemini {
                 let mut call = part.read("functionCall")?;
                 read_call(&mut call, draft)?;
                 part.set("functionCall", &call);
-            } else if !part.read::<bool>("thought")? {
-                draft.text += &part.read::<String>("text")?;
+            } else {
+                draft.text += &spoken(part)?;
             }
         }
         if !parts.is_empty() {
@@ -67,6 +67,10 @@ impl Format for Gemini {
 
     fn text_message(&self, role: Role, text: &str) -> Value {
         json!({"role": if role == Role::User { "user" } else { "model" }, "parts": [{"text": text}]})
+    }
+
+    fn text_in(&self, message: &Object) -> Result<String, ModelError> {
+        message.list("parts")?.iter().map(spoken).collect()
     }
 
     fn result_messages(&self, answers: &[Answer<'_>]) -> Vec<Value> {
@@ -93,6 +97,10 @@ impl Format for Gemini {
     fn history_key(&self) -> &'static str {
         "contents"
     }
+}
+
+fn spoken(part: &Object) -> Result<String, ModelError> {
+    if part.read("thought")? { Ok(String::new()) } else { part.read("text") }
 }
 
 fn read_call(call: &mut Object, draft: &mut Draft) -> Result<(), ModelError> {

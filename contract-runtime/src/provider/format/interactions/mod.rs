@@ -54,7 +54,7 @@ impl Format for Interactions {
             match step.label("type").as_str() {
                 "function_call" => draft.add_object_call(&mut step, "id", "arguments")?,
                 "model_output" => {
-                    draft.text += &text_of(&step.list("content")?, "text")?;
+                    draft.text += &self.text_in(&step)?;
                     if step.has("error") {
                         draft.explanation = step.child("error").label("message");
                         draft.doubt(StopReason::BadOutput);
@@ -74,6 +74,14 @@ impl Format for Interactions {
     fn text_message(&self, role: Role, text: &str) -> Value {
         let kind = if role == Role::User { "user_input" } else { "model_output" };
         json!({"type": kind, "content": [{"type": "text", "text": text}]})
+    }
+
+    fn text_in(&self, step: &Object) -> Result<String, ModelError> {
+        if step.label("type") == "model_output" {
+            text_of(&step.list("content")?, "text")
+        } else {
+            Ok(String::new())
+        }
     }
 
     fn result_messages(&self, answers: &[Answer<'_>]) -> Vec<Value> {

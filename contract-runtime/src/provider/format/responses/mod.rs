@@ -32,7 +32,10 @@ impl Format for Responses {
         (draft.id, draft.model) = (body.label("id"), body.label("model"));
         draft.usage = openai_usage(body, "input_tokens", "output_tokens");
         read_status(body, draft)?;
-        for mut item in body.list("output")? {
+        let items = body.list("output")?;
+        // Remarks on the way would spoil a typed answer.
+        let has_answer = items.iter().any(|item| item.label("phase") == "final_answer");
+        for mut item in items {
             match item.label("type").as_str() {
                 "function_call" => {
                     if matches!(item.label("status").as_str(), "incomplete" | "in_progress") {
@@ -43,7 +46,9 @@ impl Format for Responses {
                 }
                 "message" => {
                     let parts = item.list("content")?;
-                    draft.text += &text_of(&parts, "output_text")?;
+                    if !has_answer || item.label("phase") != "commentary" {
+                        draft.text += &text_of(&parts, "output_text")?;
+                    }
                     for refusal in parts.iter().filter(|part| part.label("type") == "refusal") {
                         draft.explanation += &refusal.label("refusal");
                         draft.doubt(StopReason::Refused);

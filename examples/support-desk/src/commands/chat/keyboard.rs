@@ -29,3 +29,12 @@ pub(super) async fn line(prompt: &str, interrupt: &Cancellation) -> Result<Optio
     }
     Ok(line)
 }
+
+/// A "yes" that was typed while the model wrote is no answer to a preview that comes later.
+pub(super) fn discard_typed_ahead() -> io::Result<()> {
+    #[cfg(unix)]
+    if io::stdin().is_terminal() {
+        rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush)?;
+    }
+    Ok(())
+}

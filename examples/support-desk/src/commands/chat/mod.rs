@@ -18,7 +18,7 @@ use screen::Screen;
 use crate::{
     desk::{Desk, Storage, staff},
     model::ModelChoice,
-    tasks,
+    stop, tasks,
     terminal::say,
     tools::Session,
 };
@@ -66,7 +66,7 @@ pub async fn run(args: Args, storage: &Storage) -> Result<()> {
         agent: tasks::chat(model, desk.toolbox.clone()).stream(!args.no_stream).build()?,
         session: desk.session(&args.user),
         desk,
-        interrupt: cancelled_by_ctrl_c(),
+        interrupt: stop::on_signal()?,
         pause_file: args.pause_to.or(args.resume),
     };
     let ended = match (paused, args.message) {
@@ -134,6 +134,7 @@ impl Chat {
     }
 
     async fn decide(&self, proposal: &Proposal) -> Result<()> {
+        keyboard::discard_typed_ahead()?;
         say(format_args!("\nThis needs your approval:\n{}", proposal.preview()))?;
         let Some(answer) = keyboard::line("Approve? [y/N] ", &self.interrupt).await? else {
             // Nobody said no, so the audit trail must not say that somebody did.
@@ -183,12 +184,4 @@ impl Chat {
 
 fn shown(file: &Path) -> String {
     visible(&file.to_string_lossy())
-}
-
-/// Ctrl-C then ends the run in good order, where it would have killed a write halfway.
-fn cancelled_by_ctrl_c() -> Cancellation {
-    let interrupt = Cancellation::new();
-    let switch = interrupt.clone();
-    tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| switch.cancel()) });
-    interrupt
 }

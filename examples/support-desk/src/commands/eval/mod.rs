@@ -4,9 +4,7 @@ mod scene;
 
 use std::{
     collections::HashSet,
-    env,
     path::{Path, PathBuf},
-    pin::pin,
     sync::Arc,
     time::Duration,
 };
@@ -22,6 +20,7 @@ use serde::Serialize;
 
 use crate::{
     model::ModelChoice,
+    stop,
     terminal::{say, say_json},
     tools,
 };
@@ -42,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Accept this run's task failures, and write it as a baseline
-    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "only"])]
     save_baseline: Option<PathBuf>,
     /// Append each failed case to this case file, with the replies that the model gave
     #[arg(long, value_name = "FILE")]
@@ -50,7 +49,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Ask the model that the environment names. --model and --base-url imply this
+    /// Ask the model that the environment names. Each of the model's flags implies this
     #[arg(long)]
     live: bool,
     /// The most output tokens of a live model's reply
@@ -72,13 +71,19 @@ struct Summary<'a> {
 }
 
 /// Runs the cases and prints the report. It fails when the release gate does.
-pub async fn run(args: Args) -> Result<()> {
-    let live = args.live_model()?;
+///
+/// A model that is named in the environment for `chat` must not make a bare `eval` spend money, so it takes
+/// `--live` or `has_model_flag` to ask one.
+pub async fn run(args: Args, has_model_flag: bool) -> Result<()> {
+    let live = (args.live || has_model_flag).then(|| args.live_model()).transpose()?;
     let cases = args.cases(live.is_some())?;
     // Every fault in the input shows before a model is paid for.
     let scenes = cases.iter().map(Scene::new).collect::<Result<Vec<_>, _>>()?;
     let mut baseline = args.baseline(&cases, live.is_some())?;
     args.check_outputs()?;
+    for scene in scenes.iter().filter(|_| live.is_some()) {
+        scene.rehearse(tools::toolbox).await?;
+    }
 
     let report = play(&scenes, live.as_ref()).await?;
     let (ran, all) = (report.results().len(), scenes.len());
@@ -114,15 +119,12 @@ async fn play(scenes: &[Scene<'_>], live: Option<&Live>) -> Result<Report> {
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")?)
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(250));
-    let (mut results, mut interrupt) = (Vec::new(), pin!(tokio::signal::ctrl_c()));
+    let (mut results, interrupt) = (Vec::new(), stop::on_signal()?);
     for scene in scenes {
         bar.set_message(visible(scene.id()));
         tokio::select! {
             biased;
-            signal = &mut interrupt => {
-                signal.context("cannot listen for Ctrl-C")?;
-                break;
-            }
+            () = interrupt.cancelled() => break,
             result = scene.play(tools::toolbox, live) => results.push(result?),
         }
         bar.inc(1);
@@ -131,18 +133,12 @@ async fn play(scenes: &[Scene<'_>], live: Option<&Live>) -> Result<Report> {
 }
 
 impl Args {
-    /// A model that is named in the environment for `chat` must not make a bare `eval` spend money.
-    fn live_model(&self) -> Result<Option<Live>> {
-        let by_flag = |value: &Option<String>, variable| value.is_some() && *value != env::var(variable).ok();
-        let live = self.live
-            || by_flag(&self.model.model, "SUPPORT_DESK_MODEL")
-            || by_flag(&self.model.base_url, "SUPPORT_DESK_BASE_URL");
-        let model = live.then(|| self.model.connect()).transpose()?;
-        Ok(model.map(|model| Live {
-            model: Arc::new(model),
+    fn live_model(&self) -> Result<Live> {
+        Ok(Live {
+            model: Arc::new(self.model.connect()?),
             max_tokens: self.max_tokens,
             rounds: self.max_rounds,
-        }))
+        })
     }
 
     fn cases(&self, live: bool) -> Result<Vec<Case>> {

@@ -9,6 +9,7 @@ use contract_runtime::{
     eval::{Case, CaseResult, EvalError, Trial},
     http::HttpModel,
     provider::Model,
+    testing::ScriptedModel,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -75,6 +76,23 @@ impl<'a> Scene<'a> {
             Some(live) => Box::new(Arc::clone(&live.model)),
             None => Box::new(self.case.replay()?),
         };
+        self.play_with(model, toolbox, live).await
+    }
+
+    /// Finds the faults of the case itself, with a model that has nothing to say.
+    pub(super) async fn rehearse(
+        &self,
+        toolbox: impl FnOnce(Approvals) -> Result<Toolbox<Session>, BuildError>,
+    ) -> Result<()> {
+        self.play_with(Box::new(ScriptedModel::new()), toolbox, None).await.map(drop)
+    }
+
+    async fn play_with(
+        &self,
+        model: Box<dyn Model>,
+        toolbox: impl FnOnce(Approvals) -> Result<Toolbox<Session>, BuildError>,
+        live: Option<&Live>,
+    ) -> Result<CaseResult> {
         let mut trial = Trial::new(self.case);
         let effects = match self.setup.task {
             Task::Chat => {
