@@ -16,13 +16,10 @@ async fn resuming_for_a_call_runs_only_the_proposal_of_that_call() {
     assert_eq!(resume_call(&desk, &call("order-1", 500), proposal.id()).await.code(), "approval_required");
     desk.approve(&proposal).await;
 
-    for other in [call("order-1", 5), call_of("voucher", "order-1", 500), Call::new("1", "count", "{}")] {
+    let (read, unknown) = (Call::new("1", "count", "{}"), Call::new("1", "nope", "{}"));
+    for other in [call("order-1", 5), call_of("voucher", "order-1", 500), read, unknown] {
         assert_eq!(resume_call(&desk, &other, proposal.id()).await.code(), "approval_invalid");
     }
-    assert_eq!(
-        resume_call(&desk, &Call::new("1", "nope", "{}"), proposal.id()).await.code(),
-        "unsupported_tool"
-    );
     let bob = desk.called_by(member("bob"));
     assert_eq!(resume_call(&bob, &call("order-1", 500), proposal.id()).await.code(), "approval_invalid");
     assert_eq!(desk.effects(), 0);
