@@ -141,6 +141,7 @@ impl InputSchema {
         lenient::coerce(&self.graph, admitted(text, limits).ok()?, limits)
     }
 
+    #[inline]
     fn settle<'t>(
         graph: &Graph,
         text: &'t str,
@@ -149,11 +150,21 @@ impl InputSchema {
     ) -> Result<Settled<'t>, Problems> {
         let text = admitted(text, limits)?;
         let notes = check(graph, text, limits.depth(), Author::Reader)?;
-        if edits(graph, &notes, fill_defaults).next().is_none() {
+        if notes.is_empty() || edits(graph, &notes, fill_defaults).next().is_none() {
             return Ok(Settled { text: text.into(), notes });
         }
-        // What the function receives differs from what was written, so that has to pass as well.
-        let text = splice(text, edits(graph, &notes, fill_defaults), limits.input_bytes())
+        Self::edit(graph, text, &notes, limits, fill_defaults)
+    }
+
+    /// What the function receives differs from what was written, so that has to pass as well.
+    fn edit(
+        graph: &Graph,
+        text: &str,
+        notes: &[Note],
+        limits: &Limits,
+        fill_defaults: bool,
+    ) -> Result<Settled<'static>, Problems> {
+        let text = splice(text, edits(graph, notes, fill_defaults), limits.input_bytes())
             .ok_or_else(|| too_long_in_full(limits))?;
         let notes = check(graph, &text, limits.depth(), Author::Reader)
             .map_err(|problems| problems.remarking(" (with floats rounded and defaults filled in)"))?;
@@ -167,6 +178,7 @@ impl InputSchema {
     }
 }
 
+#[inline]
 fn admitted<'t>(text: &'t str, limits: &Limits) -> Result<&'t str, Problems> {
     within_size(text, limits)?;
     Ok(if is_blank(text) { "{}" } else { text })

@@ -27,6 +27,7 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    #[inline]
     pub(crate) fn new(call_id: Arc<str>, timeout: Duration, controls: Controls) -> Self {
         Self { call_id, deadline: time::Instant::now() + timeout, controls }
     }
@@ -66,10 +67,12 @@ impl Invocation {
         }
     }
 
+    #[inline]
     pub(crate) fn cancelled_by_caller(&self) -> bool {
         self.controls.cancellation.as_ref().is_some_and(Cancellation::is_cancelled)
     }
 
+    #[inline]
     pub(crate) fn into_call_id(self) -> Arc<str> {
         self.call_id
     }

@@ -37,10 +37,12 @@ impl fmt::Display for Interrupted {
     }
 }
 
+#[inline]
 pub(super) fn catch<T>(code: impl FnOnce() -> T) -> Result<T, Interrupted> {
     catch_unwind(AssertUnwindSafe(code)).map_err(|payload| Interrupted::panicked(&*payload))
 }
 
+#[inline]
 pub(super) fn poll_caught<T>(
     future: &mut BoxFuture<'_, T>,
     cx: &mut Context<'_>,

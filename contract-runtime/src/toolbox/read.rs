@@ -24,7 +24,10 @@ pub(super) async fn run<C: Sync>(
         None => pass_hooks(tool, arguments, scope).await,
     };
     match body {
-        Ok(body) => judge(tool, guard::within(invocation, body).await),
+        Ok(body) => match guard::within(invocation, body).await {
+            Ok(Finish::Done(output)) => Verdict::ok(output),
+            ending => judge(tool, ending),
+        },
         Err(stopped) => stopped,
     }
 }
@@ -40,6 +43,7 @@ async fn pass_hooks<'a, C: Sync>(
     Ok(bound.run(scope, None))
 }
 
+#[cold]
 fn judge<C>(entry: &Entry<C>, ending: Result<Finish, Interrupted>) -> Verdict {
     let (tool, limits) = (entry.contract.name(), &entry.limits);
     match ending {

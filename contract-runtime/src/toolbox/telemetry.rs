@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use tracing::{Span, field::Empty};
+use tracing::{Span, field::Empty, level_filters::LevelFilter};
 
 use super::Entry;
 use crate::tool::{Gate, Outcome, ProposalId};
@@ -20,6 +20,14 @@ impl Observation {
     /// `None` if nobody listens, so that the call pays for no clock and no span.
     #[inline]
     pub(super) fn start() -> Option<Self> {
+        if cfg!(feature = "metrics") || LevelFilter::current() >= LevelFilter::INFO {
+            Self::open()
+        } else {
+            None
+        }
+    }
+
+    fn open() -> Option<Self> {
         let span = tracing::info_span!(
             "execute_tool",
             otel.name = Empty,

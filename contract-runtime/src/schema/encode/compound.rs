@@ -27,6 +27,7 @@ impl<'e> Compound<'e> {
         if std::mem::take(&mut self.is_empty) { Ok(()) } else { self.encoder.put(",") }
     }
 
+    #[inline]
     fn field(&mut self, name: &str) -> Result<(), Failure> {
         if !self.encoder.is_verbatim {
             self.separate()?;

@@ -43,19 +43,27 @@ impl Encoder {
         Self { out: String::with_capacity(128), max_bytes, room, is_verbatim: false }
     }
 
+    #[inline]
     pub(super) fn finish(self, written: Result<(), Failure>, limits: &Limits) -> Result<String, Problems> {
-        let message = match written.and_then(|()| self.has_space_for(0)) {
-            Ok(()) => return Ok(self.out),
-            Err(Failure::TooLong) => {
-                return Err(Problems::one(
+        match written.and_then(|()| self.has_space_for(0)) {
+            Ok(()) => Ok(self.out),
+            Err(failure) => Err(self.problems(failure, limits)),
+        }
+    }
+
+    #[cold]
+    fn problems(&self, failure: Failure, limits: &Limits) -> Problems {
+        let message = match failure {
+            Failure::TooLong => {
+                return Problems::one(
                     "",
                     format!("the result is over the limit of {} bytes", self.max_bytes),
-                ));
+                );
             }
-            Err(Failure::TooDeep) => explain::too_deep(limits.depth()),
-            Err(failure) => failure.to_string(),
+            Failure::TooDeep => explain::too_deep(limits.depth()),
+            failure => failure.to_string(),
         };
-        Err(Problems::one(Locator::new(&self.out).path(self.out.len()), message))
+        Problems::one(Locator::new(&self.out).path(self.out.len()), message)
     }
 
     #[inline]
@@ -83,6 +91,7 @@ impl Encoder {
         self.out.push(bracket);
     }
 
+    #[inline]
     fn key(&mut self, key: &str) {
         push_quoted(&mut self.out, key);
         self.out.push(':');

@@ -8,6 +8,7 @@ pub(crate) fn skip_space(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
+#[inline]
 pub(crate) fn is_blank(text: &str) -> bool {
     skip_space(text.as_bytes(), 0) == text.len()
 }
@@ -23,41 +24,81 @@ fn is_special(byte: u8) -> bool {
     (byte == b'"') | (byte == b'\\') | (byte < 0x20)
 }
 
+/// The place of the first special byte among eight.
+#[inline]
+fn special_in(word: u64) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+
+    // A subtraction borrows into a byte's top bit when the byte is below the subtrahend. Bytes after the first
+    // such one may be flagged wrongly, but only the first is used.
+    let quotes = (word ^ (ONES * u64::from(b'"'))).wrapping_sub(ONES);
+    let backslashes = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
+    let controls = word.wrapping_sub(ONES * 0x20);
+    let found = (quotes | backslashes | controls) & !word & (ONES << 7);
+    (found != 0).then(|| found.trailing_zeros() as usize / 8)
+}
+
 /// The next quote, backslash or control character, or else the end.
 #[inline]
 pub(crate) fn next_special(bytes: &[u8], start: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    const LONG: usize = 64;
+    // Most strings end within two words, and this much needs no loop.
+    let Some((first, later)) = rest(bytes, start).split_first_chunk() else {
+        return next_in_tail(bytes, start);
+    };
+    if let Some(place) = special_in(u64::from_le_bytes(*first)) {
+        return start + place;
+    }
+    let Some(second) = later.first_chunk() else { return next_in_tail(bytes, start + 8) };
+    match special_in(u64::from_le_bytes(*second)) {
+        Some(place) => start + 8 + place,
+        None => next_far(bytes, start + 16),
+    }
+}
+
+#[inline(never)]
+fn next_far(bytes: &[u8], start: usize) -> usize {
+    const LONG: usize = 48;
 
     let mut at = start;
     while let Some(word) = rest(bytes, at).first_chunk() {
-        // A subtraction borrows into a byte's top bit when the byte is below the subtrahend. Bytes after the
-        // first such one may be flagged wrongly, but only the first is used.
-        let word = u64::from_le_bytes(*word);
-        let quotes = (word ^ (ONES * u64::from(b'"'))).wrapping_sub(ONES);
-        let backslashes = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
-        let controls = word.wrapping_sub(ONES * 0x20);
-        let found = (quotes | backslashes | controls) & !word & (ONES << 7);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
+        if let Some(place) = special_in(u64::from_le_bytes(*word)) {
+            return at + place;
         }
         at += 8;
         if at - start == LONG {
             at += plain_blocks(rest(bytes, at));
         }
     }
+    next_in_tail(bytes, at)
+}
+
+#[inline]
+fn next_in_tail(bytes: &[u8], mut at: usize) -> usize {
     while bytes.get(at).is_some_and(|&byte| !is_special(byte)) {
         at += 1;
     }
     at
 }
 
+/// Whether a string needs no escape. Most are short, and two pieces that may overlap cover them.
+#[inline]
+pub(crate) fn is_plain(bytes: &[u8]) -> bool {
+    if let (..=16, Some(first), Some(last)) = (bytes.len(), bytes.first_chunk(), bytes.last_chunk()) {
+        special_in(u64::from_le_bytes(*first)).or(special_in(u64::from_le_bytes(*last))).is_none()
+    } else if let (..8, Some(first), Some(last)) = (bytes.len(), bytes.first_chunk(), bytes.last_chunk()) {
+        special_in(u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)))
+            .is_none()
+    } else {
+        next_special(bytes, 0) == bytes.len()
+    }
+}
+
 /// How many bytes lie in whole blocks with nothing special. A block has no early exit, so it is vectorized.
 #[inline(never)]
 fn plain_blocks(bytes: &[u8]) -> usize {
-    let is_plain =
+    let has_none =
         |block: &&[u8; 32]| block.iter().fold(0, |any, &byte| any | u8::from(is_special(byte))) == 0;
-    bytes.as_chunks().0.iter().take_while(is_plain).count() * 32
+    bytes.as_chunks().0.iter().take_while(has_none).count() * 32
 }
 
 /// A number as it is written.

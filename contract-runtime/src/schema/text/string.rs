@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::scan::{next_special, rest};
+use super::scan::{is_plain, next_special, rest};
 
 /// A well-formed string, still as it is written.
 #[derive(Clone, Copy)]
@@ -20,6 +20,7 @@ pub(crate) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, bool), us
     if bytes.get(at) == Some(&b'"') { Ok((at + 1, false)) } else { Ok((escaped_end(bytes, at)?, true)) }
 }
 
+#[inline(never)]
 fn escaped_end(bytes: &[u8], mut at: usize) -> Result<usize, usize> {
     loop {
         match bytes.get(at) {
@@ -89,7 +90,12 @@ pub(crate) fn read(text: &str, start: usize) -> (Cow<'_, str>, usize) {
     if text.as_bytes().get(special) == Some(&b'"') {
         return (Cow::Borrowed(text.get(first..special).unwrap_or_default()), special + 1);
     }
-    let (decoded, length) = unescape(text.get(first..).unwrap_or_default(), special - first + 32);
+    read_escaped(text, first, special - first)
+}
+
+#[inline(never)]
+fn read_escaped(text: &str, first: usize, plain: usize) -> (Cow<'_, str>, usize) {
+    let (decoded, length) = unescape(text.get(first..).unwrap_or_default(), plain + 32);
     (Cow::Owned(decoded), first + length + 1)
 }
 
@@ -112,7 +118,7 @@ fn unescape(text: &str, capacity: usize) -> (String, usize) {
 pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.reserve(text.len() + 2);
     out.push('"');
-    if next_special(text.as_bytes(), 0) == text.len() {
+    if is_plain(text.as_bytes()) {
         out.push_str(text);
     } else {
         push_escaped(out, text);
@@ -120,6 +126,7 @@ pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
 }
 
+#[inline(never)]
 fn push_escaped(out: &mut String, mut text: &str) {
     while let Some((plain, special)) = text.split_at_checked(next_special(text.as_bytes(), 0)) {
         out.push_str(plain);

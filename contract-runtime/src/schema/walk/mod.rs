@@ -32,7 +32,6 @@ use super::{
 type End = Option<usize>;
 
 /// Checks a whole text. If it passes, the notes on it come in the order of the text.
-#[inline]
 pub(super) fn check(graph: &Graph, root: NodeId, text: &str, depth: usize) -> Option<Vec<Note>> {
     let mut walk = Walk::new(graph, text);
     walk.document(root, depth)?;
@@ -113,6 +112,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline]
     fn document(&mut self, root: NodeId, depth: usize) -> End {
         let end = self.value(root, self.next_byte(0).1, depth)?;
         match self.next_byte(end) {
@@ -181,7 +181,12 @@ impl<'a> Walk<'a> {
     /// Ends a quiet walk. A loud one records the fault and goes on.
     #[inline]
     fn fault(&mut self, at: usize, fault: Fault<'a>) -> Option<()> {
-        self.is_loud.then(|| self.memory().findings.record(Finding { at, fault }))
+        self.is_loud.then(|| self.record(Finding { at, fault }))
+    }
+
+    #[cold]
+    fn record(&mut self, finding: Finding<'a>) {
+        self.memory().findings.record(finding);
     }
 
     /// A fault in the whole value at `at`, which is not looked into.

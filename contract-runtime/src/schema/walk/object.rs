@@ -35,7 +35,8 @@ impl Seen {
     }
 
     /// Says whether the property is new.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "as for `Walk::declared`")]
     fn insert(&mut self, index: usize, property: &Property) -> bool {
         let is_new = !self.contains(index);
         match index.checked_sub(64) {
@@ -96,7 +97,8 @@ impl<'a> Walk<'a> {
     }
 
     /// Books a member that the schema names. It is the expected one unless `index` says otherwise.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "the call costs more than the work, for every member")]
     fn declared(
         &mut self,
         seen: &mut Seen,

@@ -30,6 +30,7 @@ impl<'a> Walk<'a> {
         Some(end)
     }
 
+    #[inline]
     pub(super) fn word(&mut self, id: NodeId, node: &'a Node, at: usize) -> End {
         let (kind, length) = match rest(self.bytes(), at) {
             [b'n', b'u', b'l', b'l', ..] => (Kinds::NULL, 4),
@@ -49,6 +50,7 @@ impl<'a> Walk<'a> {
         node.choices.as_ref().is_none_or(|choices| self.is_among(&choices.others, at))
     }
 
+    #[inline(never)]
     fn is_among(&mut self, choices: &[(u64, Box<str>)], at: usize) -> bool {
         let value = Tokens::new(self.text, at);
         let hash = self.hash(&mut value.clone());
@@ -131,6 +133,7 @@ fn shortest_single(single: f32) -> String {
     if to_single(&short).total_cmp(&single).is_eq() { short } else { shortest(single.into()) }
 }
 
+#[inline(never)]
 fn string_passes(node: &Node, string: Quoted<'_>) -> bool {
     let string = string.decode();
     node.choices.as_ref().is_none_or(|choices| choices.strings.position(&string).is_some())

@@ -66,6 +66,7 @@ impl OutcomeKind {
     }
 
     /// The gate that gives this kind. `ok` has none, and any gate can be `unavailable`.
+    #[inline]
     pub(super) fn gate(self) -> Option<Gate> {
         Some(match self {
             Self::Ok | Self::Unavailable => return None,

@@ -52,7 +52,17 @@ impl Verdict {
         Self { kind, gate: kind.gate(), structured: false, replayed: false, text: text.into(), details: None }
     }
 
-    pub(crate) fn ok(Output { json, parts }: Output) -> Self {
+    #[inline]
+    pub(crate) fn ok(output: Output) -> Self {
+        match output {
+            Output { json: Some(json), parts } if parts.is_empty() => {
+                Self { structured: true, ..Self::new(OutcomeKind::Ok, json) }
+            }
+            output => Self::with_parts(output),
+        }
+    }
+
+    fn with_parts(Output { json, parts }: Output) -> Self {
         let structured = json.is_some();
         let text = json.unwrap_or_else(|| text_of(&parts));
         let details = (!parts.is_empty()).then(|| Box::new(Details { parts, ..Details::default() }));
