@@ -6,6 +6,7 @@ set -euo pipefail
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 TOOLS=${CONTRACT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/contract-runtime/tools}
+# shellcheck disable=SC2034 # The suites use it.
 TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
 SCRATCH=$(mktemp -d)
 mkdir -p "$TOOLS"
@@ -97,6 +98,12 @@ node_env() {
   install_once "$folder" fill_node_env "$folder" "$1"
   ln -sfn "$folder/node_modules" "$1/node_modules"
   PATH=$folder/node_modules/.bin:$PATH
+}
+
+# lint_typescript FOLDER: after node_env.
+lint_typescript() {
+  (cd "$1" && biome lint --error-on-warnings ./*.ts)
+  tsc --project "$1"
 }
 
 need_test_data() {

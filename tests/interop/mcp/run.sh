@@ -7,7 +7,7 @@ need_test_data
 python_env "$suite"
 node_env "$suite"
 lint_python "$suite"
-tsc --project "$suite"
+lint_typescript "$suite"
 build_workspace
 
 # start_fixture VARIABLE OPTION...: serves HTTP, and exports the URL.

@@ -6,7 +6,7 @@ suite=tests/interop/sdks
 python_env "$suite"
 node_env "$suite"
 lint_python "$suite"
-tsc --project "$suite"
+lint_typescript "$suite"
 
 build_workspace
 python -B "$suite/check.py" "$TARGET/debug/support-desk" "$TARGET/debug/examples/sdk_samples"

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use anyhow::{Context, Result};
 use contract_benchmarks::rounds::{Contender, Rounds, calling, duration, print_heading};
-use contract_runtime::{DynamicTool, Toolbox};
+use contract_runtime::{DynamicTool, Toolbox, ToolboxBuilder};
 use serde_json::json;
 
 const ROUNDS: usize = 201;
@@ -16,7 +16,7 @@ fn lookups(count: usize) -> Result<Contender<'static>> {
         let schema = json!({"type": "object", "properties": {}});
         DynamicTool::read(name, "Get a report.", schema, |_| Box::pin(async { Ok(true) }))
     });
-    let toolbox: Toolbox = tools.fold(Toolbox::builder(), |builder, tool| builder.tools(tool)).build()?;
+    let toolbox: Toolbox = tools.fold(Toolbox::builder(), ToolboxBuilder::tools).build()?;
     let mut order = (0..count).cycle();
     Ok(calling(move || {
         let found = order.next().and_then(|index| toolbox.contract(black_box(&names[index])));
