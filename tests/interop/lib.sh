@@ -110,8 +110,8 @@ need_test_data() {
   [[ -d ${CONTRACT_TEST_DATA:-} ]] || fail "set CONTRACT_TEST_DATA to the public test data (see CONTRIBUTING.md)"
 }
 
-# build_workspace: builds programs and examples into $TARGET/debug, as `cargo test --workspace` does.
-build_workspace() { cargo build --quiet --locked --workspace --all-targets; }
+# build_workspace: builds programs and examples into $TARGET/debug. `cargo build` would not reuse what the tests built.
+build_workspace() { cargo test --quiet --locked --workspace --no-run; }
 
 # ignored_tests BINARY [ARGUMENT...]: runs the ignored tests of one test binary.
 ignored_tests() { cargo test --quiet --locked --workspace --test "$1" -- --ignored "${@:2}"; }
