@@ -13,7 +13,7 @@ const CODE_KEY: &str = "contract-runtime/code";
 const PROPOSAL_KEY: &str = "contract-runtime/proposal";
 
 /// `Value` takes an object whose first key starts like this for something else.
-const RESERVED_KEYS: &str = "\"$serde_json::private::";
+const RESERVED_KEYS: &[u8] = b"\"$serde_json::private::";
 
 pub(super) fn error(kind: OutcomeKind, text: impl Into<String>) -> CallToolResult {
     let mut meta = MetaObject::new();
@@ -68,7 +68,7 @@ fn checked_value(tool: &Contract, json: &str, is_recorded: bool) -> Result<Value
 
 /// Reads checked text, whose depth is therefore limited.
 fn parse(json: &str) -> serde_json::Result<Value> {
-    if !json.contains(RESERVED_KEYS) {
+    if memchr::memmem::find(json.as_bytes(), RESERVED_KEYS).is_none() {
         return serde_json::from_str(json);
     }
     if json.starts_with('{') {

@@ -108,6 +108,7 @@ impl<'de, T: Deserialize<'de>, Rest: Fields<'de>> Fields<'de> for (Option<T>, Re
     }
 }
 
+#[inline]
 fn split(names: Names) -> (&'static str, Names) {
     names.split_first().map_or(("", &[]), |(first, rest)| (first, rest))
 }

@@ -40,6 +40,7 @@ impl<'a, S, C: Sync> Inputs<'a, S, C> {
 
     // `call` waits for the first poll: that puts the application's `Provides` inside the panic boundary, and
     // the allocation holds the function's future once, not twice.
+    #[inline]
     pub fn read<R: 'a, F>(self, returns: Returns<R>, call: impl FnOnce() -> F + Send + 'a) -> Body<'a>
     where
         F: Future<Output = R> + 'a,

@@ -91,6 +91,7 @@ fn schema<T: IntoOutput>() -> Result<Option<OutputSchema>, SchemaError> {
     T::schema()
 }
 
+#[inline]
 fn finish<T: IntoOutput>(value: T, contract: &Contract, limits: &Limits) -> Finish {
     Finish::checked(value.into_output(contract.output_schema(), limits))
 }

@@ -115,7 +115,8 @@ impl InputSchema {
     /// # Errors
     /// When the text is malformed, over a limit or outside the schema, or `T` refuses it.
     pub fn parse<T: DeserializeOwned>(&self, text: &str, limits: &Limits) -> Result<T, Problems> {
-        let settled = Self::settle(&self.graph, text, limits, !self.is_typed)?;
+        let mut settled = Settled::written(admitted(text, limits)?);
+        settled.settle(&self.graph, limits, !self.is_typed)?;
         decode(&settled.text, &settled.notes).map_err(|refusal| refusal.into_problems(&settled.text))
     }
 
@@ -128,7 +129,9 @@ impl InputSchema {
     /// When the text or its canonical form is malformed, over a limit or outside the schema.
     pub fn canonical(&self, text: &str, limits: &Limits) -> Result<String, Problems> {
         let graph = self.rounding.as_deref().unwrap_or(&self.graph);
-        let canonical = canonical_form(&Self::settle(graph, text, limits, true)?.text, Numbers::Settled)?;
+        let mut settled = Settled::written(admitted(text, limits)?);
+        settled.settle(graph, limits, true)?;
+        let canonical = canonical_form(&settled.text, Numbers::Settled)?;
         within_size(&canonical, limits).map_err(|_| too_long_in_full(limits))?;
         Ok(canonical)
     }
@@ -140,20 +143,23 @@ impl InputSchema {
     pub fn coerce(&self, text: &str, limits: &Limits) -> Option<(String, Vec<Coercion>)> {
         lenient::coerce(&self.graph, admitted(text, limits).ok()?, limits)
     }
+}
 
+impl<'t> Settled<'t> {
+    /// Not checked yet. It is settled in place, since moving it is a large part of a small call.
     #[inline]
-    fn settle<'t>(
-        graph: &Graph,
-        text: &'t str,
-        limits: &Limits,
-        fill_defaults: bool,
-    ) -> Result<Settled<'t>, Problems> {
-        let text = admitted(text, limits)?;
-        let notes = check(graph, text, limits.depth(), Author::Reader)?;
-        if notes.is_empty() || edits(graph, &notes, fill_defaults).next().is_none() {
-            return Ok(Settled { text: text.into(), notes });
+    fn written(text: &'t str) -> Self {
+        Self { text: text.into(), notes: Vec::new() }
+    }
+
+    fn settle(&mut self, graph: &Graph, limits: &Limits, fill_defaults: bool) -> Result<(), Problems> {
+        let notes = check(graph, &self.text, limits.depth(), Author::Reader)?;
+        if edits(graph, &notes, fill_defaults).next().is_some() {
+            *self = Self::edit(graph, &self.text, &notes, limits, fill_defaults)?;
+        } else if !notes.is_empty() {
+            self.notes = notes;
         }
-        Self::edit(graph, text, &notes, limits, fill_defaults)
+        Ok(())
     }
 
     /// What the function receives differs from what was written, so that has to pass as well.
@@ -163,7 +169,7 @@ impl InputSchema {
         notes: &[Note],
         limits: &Limits,
         fill_defaults: bool,
-    ) -> Result<Settled<'static>, Problems> {
+    ) -> Result<Self, Problems> {
         let text = splice(text, edits(graph, notes, fill_defaults), limits.input_bytes())
             .ok_or_else(|| too_long_in_full(limits))?;
         let notes = check(graph, &text, limits.depth(), Author::Reader)
@@ -174,7 +180,7 @@ impl InputSchema {
                 "rounding a number changes which form the value has; send fewer digits",
             ));
         }
-        Ok(Settled { text: text.into(), notes })
+        Ok(Self { text: text.into(), notes })
     }
 }
 

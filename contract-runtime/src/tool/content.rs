@@ -141,6 +141,7 @@ impl<T: Serialize + JsonSchema> IntoOutput for T {
         OutputSchema::of::<T>().map(Some)
     }
 
+    #[inline]
     fn into_output(self, schema: Option<&OutputSchema>, limits: &Limits) -> Result<Output, Problems> {
         let json = schema.map(|schema| schema.encode(&self, limits)).transpose()?;
         Ok(Output { json, parts: Vec::new() })

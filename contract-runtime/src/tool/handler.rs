@@ -36,6 +36,7 @@ pub(crate) enum Finish {
 }
 
 impl Finish {
+    #[inline]
     pub(crate) fn checked(output: Result<Output, Problems>) -> Self {
         output.map_or_else(Self::BadOutput, Self::Done)
     }

@@ -77,15 +77,22 @@ impl<C: Sync> Toolbox<C> {
 
     async fn answer(&self, context: &C, call: &Call, token: Option<&Token>, controls: Controls) -> Outcome {
         let tool = self.entry(call.name());
-        let Some(observation) = Observation::start() else {
-            return self.pass_gates(tool, context, call, token, controls).await;
-        };
+        let observation = Observation::start();
+        // The common call has nothing around its read, and each layer of futures would copy the outcome again.
+        if let (Some(tool), None, None) = (tool, token, &observation)
+            && tool.is_strict_read()
+        {
+            let invocation = Invocation::new(call.shared_id(), tool.contract.timeout(), controls);
+            let verdict = read::run(tool, context, call.arguments(), &invocation).await;
+            return verdict.answering(invocation.into_call_id());
+        }
+        let gates = Box::pin(self.pass_gates(tool, context, call, token, controls));
+        let Some(observation) = observation else { return gates.await };
         observation.describe(tool.map(Arc::as_ref), Some(call.arguments()));
         if let Some(token) = token {
             observation.concerns(token.proposal_id());
         }
-        let outcome =
-            self.pass_gates(tool, context, call, token, controls).instrument(observation.span()).await;
+        let outcome = gates.instrument(observation.span()).await;
         observation.finish(tool.map(Arc::as_ref), &outcome);
         outcome
     }

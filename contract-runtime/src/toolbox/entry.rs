@@ -25,6 +25,10 @@ impl<C> Entry<C> {
         Scope { context, invocation, contract: &self.contract, limits: &self.limits }
     }
 
+    pub(super) fn is_strict_read(&self) -> bool {
+        self.write_path.is_none() && !self.lenient
+    }
+
     /// The arguments in strict form, if lenient mode is on and has something to repair.
     pub(super) fn coerce(&self, arguments: &str) -> Option<(String, Vec<Coercion>)> {
         self.lenient.then(|| self.contract.input_schema().coerce(arguments, &self.limits)).flatten()

@@ -1,28 +1,17 @@
 //! The gates that reads and writes share. Each passes a call on, or gives the verdict that stops it.
 
 use super::{Entry, guard};
-use crate::{
-    schema::Problems,
-    tool::{
-        Gate, ToolError, Verdict, explain,
-        handler::{Bound, Hook, Scope},
-    },
+use crate::tool::{
+    Gate, ToolError, Verdict, explain,
+    handler::{Bound, Hook, Scope},
 };
 
-/// Decodes the arguments.
+/// Decodes the arguments. That runs the application's `Deserialize` code, so it can panic as well as refuse.
 pub(super) fn bind<'a, C>(
     tool: &'a Entry<C>,
     arguments: &str,
 ) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
-    decoded(tool, guard::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits)))
-}
-
-/// Decoding runs the application's `Deserialize` code, so it can panic as well as refuse.
-pub(super) fn decoded<C, T>(
-    tool: &Entry<C>,
-    result: Result<Result<T, Problems>, guard::Interrupted>,
-) -> Result<T, Verdict> {
-    match result {
+    match guard::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits)) {
         Ok(decoded) => decoded.map_err(|problems| explain::invalid_arguments(problems, &tool.limits)),
         Err(panicked) => Err(no_answer(tool.contract.name(), Gate::Schema, &panicked)),
     }
@@ -58,7 +47,7 @@ async fn ask<C, T: Send>(
     scope: Scope<'_, C>,
 ) -> Result<Option<Result<T, ToolError>>, Verdict> {
     let Some(hook) = hook else { return Ok(None) };
-    let answer = guard::within(scope.invocation, hook).await;
+    let answer = guard::within(scope.invocation, hook, |answer| answer).await;
     answer.map(Some).map_err(|interrupted| no_answer(scope.contract.name(), gate, &interrupted))
 }
 

@@ -3,10 +3,9 @@
 use std::{
     any::Any,
     fmt,
-    future::poll_fn,
+    future::{pending, poll_fn},
     panic::{AssertUnwindSafe, catch_unwind},
-    pin::pin,
-    task::{Context, Poll},
+    task::{Context, Poll, ready},
 };
 
 use crate::tool::{Invocation, handler::BoxFuture};
@@ -53,30 +52,27 @@ pub(super) fn poll_caught<T>(
     }
 }
 
-/// Runs `future` until it ends, panics, passes the deadline or is cancelled.
-pub(super) async fn within<T: Send>(
-    invocation: &Invocation,
-    mut future: BoxFuture<'_, T>,
-) -> Result<T, Interrupted> {
+/// Runs `future` until it ends, panics, passes the deadline or is cancelled, and gives what `judge` makes of that.
+///
+/// `judge` is called from here, since handing a large value up through futures copies it at each step.
+pub(super) fn within<'a, T: 'a, U>(
+    invocation: &'a Invocation,
+    mut future: BoxFuture<'a, T>,
+    judge: impl Fn(Result<T, Interrupted>) -> U,
+) -> impl Future<Output = U> {
     // Many futures never wait, and a timer would cost more than all the rest of their call.
-    match poll_fn(|cx| Poll::Ready(poll_caught(&mut future, cx))).await {
-        Poll::Ready(result) => result,
-        Poll::Pending => Box::pin(race(invocation, future)).await,
-    }
-}
-
-async fn race<T>(invocation: &Invocation, mut future: BoxFuture<'_, T>) -> Result<T, Interrupted> {
-    let mut cancelled = pin!(invocation.cancelled());
-    let result = poll_fn(|cx| {
-        if let ready @ Poll::Ready(_) = poll_caught(&mut future, cx) {
-            return ready;
+    let mut timer: Option<BoxFuture<'a, ()>> = None;
+    poll_fn(move |cx| match catch(|| future.as_mut().poll(cx)) {
+        Ok(Poll::Ready(value)) => Poll::Ready(judge(Ok(value))),
+        Err(panicked) => Poll::Ready(judge(Err(panicked))),
+        Ok(Poll::Pending) => {
+            // Tokio's timer panics on a runtime that has none.
+            let rang = ready!(poll_caught(timer.get_or_insert_with(|| Box::pin(invocation.cancelled())), cx));
+            let why =
+                if invocation.cancelled_by_caller() { Interrupted::Cancelled } else { Interrupted::TimedOut };
+            // An unfinished future runs the application's destructors.
+            let dropped = catch(|| future = Box::pin(pending()));
+            Poll::Ready(judge(dropped.and(rang).and(Err(why))))
         }
-        // Tokio's timer panics on a runtime that has none.
-        catch(|| cancelled.as_mut().poll(cx))?.map(|()| {
-            Err(if invocation.cancelled_by_caller() { Interrupted::Cancelled } else { Interrupted::TimedOut })
-        })
     })
-    .await;
-    // An unfinished future runs the application's destructors.
-    catch(|| drop(future)).and(result)
 }

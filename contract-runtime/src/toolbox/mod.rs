@@ -152,6 +152,7 @@ impl<C> Toolbox<C> {
         self.entry(name).map(|tool| &tool.limits)
     }
 
+    #[inline]
     fn entry(&self, name: &str) -> Option<&Arc<Entry<C>>> {
         self.shared.by_name.get(name)
     }

@@ -5,7 +5,7 @@ use super::{
     guard::{self, Interrupted},
 };
 use crate::tool::{
-    Invocation, Verdict, explain,
+    Gate, Invocation, Verdict, explain,
     handler::{BoxFuture, Finish, Scope},
 };
 
@@ -19,17 +19,20 @@ pub(super) async fn run<C: Sync>(
         return explain::cancelled_before_start();
     }
     let scope = tool.scope(context, invocation);
-    let body = match guard::catch(|| tool.handler.start_unhooked(arguments, scope)).transpose() {
-        Some(started) => gates::decoded(tool, started),
-        None => pass_hooks(tool, arguments, scope).await,
-    };
-    match body {
-        Ok(body) => match guard::within(invocation, body).await {
-            Ok(Finish::Done(output)) => Verdict::ok(output),
-            ending => judge(tool, ending),
+    let body = match guard::catch(|| tool.handler.start_unhooked(arguments, scope)) {
+        Ok(Some(Ok(body))) => body,
+        Ok(Some(Err(problems))) => return explain::invalid_arguments(problems, &tool.limits),
+        Ok(None) => match pass_hooks(tool, arguments, scope).await {
+            Ok(body) => body,
+            Err(stopped) => return stopped,
         },
-        Err(stopped) => stopped,
-    }
+        Err(panicked) => return gates::no_answer(tool.contract.name(), Gate::Schema, &panicked),
+    };
+    guard::within(invocation, body, |ending| match ending {
+        Ok(Finish::Done(output)) => Verdict::ok(output),
+        ending => judge(tool, ending),
+    })
+    .await
 }
 
 async fn pass_hooks<'a, C: Sync>(

@@ -10,8 +10,6 @@ mod number;
 mod refusal;
 mod trial;
 
-use std::borrow::Cow;
-
 use serde::de::{self, DeserializeOwned, Deserializer, Expected, Unexpected, Visitor};
 
 use self::{
@@ -38,7 +36,7 @@ struct Decoder<'de> {
     hidden: &'de [Note],
 }
 
-impl<'de> Decoder<'de> {
+impl Decoder<'_> {
     /// The refusal for a type that asks for something other than its schema said.
     #[cold]
     fn unexpected(&mut self, expected: &dyn Expected) -> Refusal {
@@ -55,10 +53,9 @@ impl<'de> Decoder<'de> {
         de::Error::invalid_type(Unexpected::Other(found), expected)
     }
 
-    #[inline]
-    fn string(&mut self, expected: &dyn Expected) -> Result<Cow<'de, str>, Refusal> {
+    fn escaped_string(&mut self, expected: &dyn Expected) -> Result<String, Refusal> {
         if self.tokens.peek() == Some(b'"') {
-            Ok(self.tokens.string())
+            Ok(self.tokens.string().into_owned())
         } else {
             Err(self.unexpected(expected))
         }
@@ -169,10 +166,11 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        match self.string(&visitor)? {
-            Cow::Borrowed(string) => visitor.visit_borrowed_str(string),
-            Cow::Owned(string) => visitor.visit_string(string),
+        if let Some(string) = self.tokens.plain_string() {
+            return visitor.visit_borrowed_str(string);
         }
+        let string = self.escaped_string(&visitor)?;
+        visitor.visit_string(string)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {

@@ -27,7 +27,8 @@ impl<'e> Compound<'e> {
         if std::mem::take(&mut self.is_empty) { Ok(()) } else { self.encoder.put(",") }
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "the name is then a constant, which needs no scan for escapes")]
     fn field(&mut self, name: &str) -> Result<(), Failure> {
         if !self.encoder.is_verbatim {
             self.separate()?;

@@ -11,7 +11,7 @@ use serde::{Serialize, Serializer, ser};
 use self::compound::Compound;
 use super::{
     Limits, Problems, explain,
-    text::{path::Locator, string::push_quoted},
+    text::{path::Locator, scan::is_plain, string::push_quoted},
 };
 
 /// The structs by which `serde_json`'s `RawValue` and arbitrary-precision `Number` pass on JSON text.
@@ -43,12 +43,18 @@ impl Encoder {
         Self { out: String::with_capacity(128), max_bytes, room, is_verbatim: false }
     }
 
+    /// The text, if writing it went well.
     #[inline]
-    pub(super) fn finish(self, written: Result<(), Failure>, limits: &Limits) -> Result<String, Problems> {
+    pub(super) fn text(&self, written: Result<(), Failure>, limits: &Limits) -> Result<&str, Problems> {
         match written.and_then(|()| self.has_space_for(0)) {
-            Ok(()) => Ok(self.out),
+            Ok(()) => Ok(&self.out),
             Err(failure) => Err(self.problems(failure, limits)),
         }
+    }
+
+    #[inline]
+    pub(super) fn into_text(self) -> String {
+        self.out
     }
 
     #[cold]
@@ -91,10 +97,18 @@ impl Encoder {
         self.out.push(bracket);
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "as for `Compound::field`")]
     fn key(&mut self, key: &str) {
-        push_quoted(&mut self.out, key);
-        self.out.push(':');
+        if is_plain(key.as_bytes()) {
+            self.out.reserve(key.len() + 3);
+            self.out.push('"');
+            self.out.push_str(key);
+            self.out.push_str("\":");
+        } else {
+            push_quoted(&mut self.out, key);
+            self.out.push(':');
+        }
     }
 
     /// Opens the `{"Name":` around a variant's content.

@@ -177,9 +177,15 @@ impl Opening {
     /// The position after the colon, if the opening stands at `at`.
     #[inline]
     pub(crate) fn after(&self, bytes: &[u8], at: usize) -> Option<usize> {
-        let found = match rest(bytes, at).first_chunk() {
-            Some(word) if self.mask != 0 => u128::from_le_bytes(*word) & self.mask == self.word,
-            _ => rest(bytes, at).starts_with(self.text.as_bytes()),
+        let rest = rest(bytes, at);
+        let is_in = |word: u128| word & self.mask == self.word;
+        let found = match (rest.first_chunk(), bytes.last_chunk()) {
+            (Some(word), _) if self.mask != 0 => is_in(u128::from_le_bytes(*word)),
+            // Near the end, the last word is shifted into place. The zeros that come in match no opening.
+            (None, Some(last)) if self.mask != 0 && !rest.is_empty() => {
+                is_in(u128::from_le_bytes(*last) >> (8 * (last.len() - rest.len())))
+            }
+            _ => rest.starts_with(self.text.as_bytes()),
         };
         found.then_some(at + self.text.len())
     }

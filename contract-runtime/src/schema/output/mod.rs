@@ -63,21 +63,21 @@ impl OutputSchema {
     ///
     /// # Errors
     /// When the value has no JSON form, is over a limit or is outside the schema.
+    #[inline]
     pub fn encode<T: Serialize + ?Sized>(&self, value: &T, limits: &Limits) -> Result<String, Problems> {
         let mut encoder = Encoder::new(limits);
         let written = value.serialize(&mut encoder);
-        self.finish(encoder, written, limits)
+        self.check(&encoder, written, limits)?;
+        Ok(encoder.into_text())
     }
 
-    fn finish(
+    fn check(
         &self,
-        encoder: Encoder,
+        encoder: &Encoder,
         written: Result<(), Failure>,
         limits: &Limits,
-    ) -> Result<String, Problems> {
-        let text = encoder.finish(written, limits)?;
-        check(&self.graph, &text, limits.depth(), Author::Tool)?;
-        Ok(text)
+    ) -> Result<(), Problems> {
+        check(&self.graph, encoder.text(written, limits)?, limits.depth(), Author::Tool).map(drop)
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{scan::Numeral, string};
+use super::{
+    scan::{Numeral, next_special},
+    string,
+};
 
 /// A position in checked text. It passes over commas and colons as it does over white space.
 ///
@@ -45,6 +48,18 @@ impl<'t> Tokens<'t> {
         let decoded;
         (decoded, self.at) = string::read(self.text, self.at);
         decoded
+    }
+
+    /// Reads the next token if it is a string without escapes. Unlike a `Cow`, the result fits in registers.
+    #[inline]
+    pub(crate) fn plain_string(&mut self) -> Option<&'t str> {
+        if self.peek()? != b'"' {
+            return None;
+        }
+        let (first, bytes) = (self.at + 1, self.text.as_bytes());
+        let end = Some(next_special(bytes, first)).filter(|&end| bytes.get(end) == Some(&b'"'))?;
+        self.at = end + 1;
+        self.text.get(first..end)
     }
 
     /// Passes the token that starts here, and gives its text.
