@@ -15,7 +15,9 @@ use contract_benchmarks::{
 use contract_runtime::mcp::Server;
 use rmcp::{ServiceExt, transport::stdio_pipes};
 
-const ROUNDS: usize = 41;
+/// Where the system places a server's threads changes its speed for as long as it lives, so one pair says little.
+const PAIRS: usize = 15;
+const ROUNDS: usize = 9;
 const SERVERS: [&str; 2] = ["ours", "rmcp"];
 
 #[tokio::main]
@@ -32,19 +34,34 @@ fn params<A: Arguments>(arguments: &str) -> String {
     format!(r#"{{"name":"{}","arguments":{arguments}}}"#, A::TOOL)
 }
 
-fn print_speed(label: &str, params: &str, calls: u32, in_flight: u32) -> Result<()> {
+/// The calls per second of a fresh pair of servers, and ours as a share of rmcp's.
+fn speeds(params: &str, calls: u32, in_flight: u32) -> Result<[f64; 3]> {
     let [ours, rmcp] = SERVERS.map(Client::start);
     let mut clients = [ours?, rmcp?];
     let [ours, rmcp] = clients.each_mut().map(|client| client.result_of(params));
     let (ours, rmcp) = (ours?, rmcp?);
-    ensure!(ours == rmcp, "{label}: the results differ: {ours} and {rmcp}");
+    ensure!(ours == rmcp, "the results differ: {ours} and {rmcp}");
 
     let contenders = clients.each_mut().map(|client| calling(move || client.call(params, calls, in_flight)));
     let rounds = Rounds::run(ROUNDS, contenders)?;
+    clients.into_iter().try_for_each(Client::finish)?;
     let [ours, rmcp] = [0, 1].map(|index| rounds.median(|round| f64::from(calls) / round[index]));
-    let ratio = rounds.median(|[ours, rmcp]| rmcp / ours);
-    println!("| {label} | {in_flight} | {ours:.0} | {rmcp:.0} | **{ratio:.2}** |");
-    clients.into_iter().try_for_each(Client::finish)
+    Ok([ours, rmcp, rounds.median(|[ours, rmcp]| rmcp / ours)])
+}
+
+fn print_speed(label: &str, params: &str, calls: u32, in_flight: u32) -> Result<()> {
+    let pairs = (0..PAIRS).map(|_| speeds(params, calls, in_flight)).collect::<Result<Vec<_>>>()?;
+    let [ours, rmcp, share] = [0, 1, 2].map(|index| {
+        let mut figures: Vec<_> = pairs.iter().map(|pair| pair[index]).collect();
+        figures.sort_by(f64::total_cmp);
+        figures
+    });
+    let (middle, least, most) = (PAIRS / 2, share[0], share[PAIRS - 1]);
+    println!(
+        "| {label} | {in_flight} | {:.0} | {:.0} | **{:.2}** | {least:.2} to {most:.2} |",
+        ours[middle], rmcp[middle], share[middle]
+    );
+    Ok(())
 }
 
 fn print_memory(server: &str, params: &str) -> Result<()> {
@@ -64,7 +81,7 @@ fn main() -> Result<()> {
         return serve(&name);
     }
     let (order, basket) = (params::<Order>(inputs::ORDER), params::<Basket>(&inputs::basket(5)?));
-    print_heading(&["Call", "In flight", "Ours, calls/s", "rmcp, calls/s", "Ours / rmcp"]);
+    print_heading(&["Call", "In flight", "Ours, calls/s", "rmcp, calls/s", "Ours / rmcp", "Range"]);
     for in_flight in [1, 16] {
         print_speed("24 B", &order, 500, in_flight)?;
         print_speed("250 B", &basket, 500, in_flight)?;
