@@ -18,15 +18,16 @@ pub(crate) fn swap(clock: &str) -> String {
     )
 }
 
-/// The rows that each field of a lookup asks for.
+/// The rows that each field of a lookup asks for. Where a search is ordered, `= $2` would make SQLite prepare the
+/// statement anew for each value, and `in ($2)` does not.
 const SEARCHES: [&[&str]; 4] = [
     &["id = $1"],
     &[
         "call = $2 and state in ('pending', 'approved', 'running', 'uncertain')",
-        "call = $2 and state in ('denied', 'revoked') order by changed_at desc limit 1",
+        "call in ($2) and state in ('denied', 'revoked') order by changed_at desc limit 1",
     ],
     &["target = $3 and state in ('running', 'uncertain')"],
-    &["effect = $4 and state = 'succeeded' order by changed_at desc limit 1"],
+    &["effect in ($4) and state = 'succeeded' order by changed_at desc limit 1"],
 ];
 
 pub(super) struct Statements {
