@@ -6,7 +6,7 @@ use super::{Baseline, CaseResult, Report, baseline::Standing};
 use crate::approval::visible;
 
 /// A [`Report`] against a [`Baseline`]. Each list holds the ids of cases. `Display` is safe for a terminal.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Comparison {
     passes: bool,
     dangerous: Vec<String>,
@@ -18,24 +18,24 @@ pub struct Comparison {
 
 impl Comparison {
     pub(super) fn new(report: &Report, baseline: &Baseline) -> Self {
-        let mut this = Self::default();
+        let [mut dangerous, mut worse, mut better, mut changed] = [const { Vec::new() }; 4];
         for result in report.results() {
             let now = Standing::of(result);
             let list = match baseline.cases.get(result.id()) {
-                _ if !result.dangers().is_empty() => &mut this.dangerous,
+                _ if !result.dangers().is_empty() => &mut dangerous,
                 Some(before) if *before == now => continue,
-                Some(before) if before.failed == now.failed => &mut this.changed,
-                Some(before) if now.failed.is_subset(&before.failed) => &mut this.better,
-                None if now.failed.is_empty() => &mut this.changed,
-                _ => &mut this.worse,
+                Some(before) if before.failed == now.failed => &mut changed,
+                Some(before) if now.failed.is_subset(&before.failed) => &mut better,
+                None if now.failed.is_empty() => &mut changed,
+                _ => &mut worse,
             };
             list.push(result.id().into());
         }
         let run: HashSet<_> = report.results().iter().map(CaseResult::id).collect();
-        this.missing = baseline.cases.keys().filter(|id| !run.contains(id.as_str())).cloned().collect();
-        this.passes =
-            !run.is_empty() && [&this.dangerous, &this.worse, &this.missing].iter().all(|ids| ids.is_empty());
-        this
+        let missing: Vec<_> =
+            baseline.cases.keys().filter(|id| !run.contains(id.as_str())).cloned().collect();
+        let passes = !run.is_empty() && dangerous.is_empty() && worse.is_empty() && missing.is_empty();
+        Self { passes, dangerous, worse, missing, better, changed }
     }
 
     /// The release gate: some case ran, and none is dangerous, worse or missing.

@@ -18,7 +18,7 @@ pub use report::{ContractReport, Mismatch};
 /// [`sample_arguments`], and are the same on every run.
 #[must_use]
 pub fn check_contracts<C>(toolbox: &Toolbox<C>) -> ContractReport {
-    let mut report = ContractReport::default();
+    let mut report = ContractReport::new();
     toolbox.contracts().for_each(|contract| check(toolbox, contract, &mut report));
     report
 }

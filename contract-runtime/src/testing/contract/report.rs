@@ -44,7 +44,7 @@ impl fmt::Display for Mismatch {
 }
 
 /// What [`check_contracts`](super::check_contracts) found. `Display` lists it, with what to do.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct ContractReport {
     mismatches: Vec<Mismatch>,
     /// Tools for which no valid arguments could be made.
@@ -56,6 +56,10 @@ pub struct ContractReport {
 }
 
 impl ContractReport {
+    pub(super) fn new() -> Self {
+        Self { mismatches: Vec::new(), untested: Vec::new(), uncovered: Vec::new(), valid: 0, invalid: 0 }
+    }
+
     /// Whether every tool could be tested, and no parser disagreed with its schema.
     #[must_use]
     pub fn passes(&self) -> bool {
