@@ -54,7 +54,7 @@ pub fn are_valid(tool: &Tool, errors: &mut Errors) {
     let is_reported = |parameter: &Parameter| lacks_approved && types::is_named(&parameter.ty, "Approved");
     for parameter in tool.parameters.iter().filter(|parameter| !is_reported(parameter)) {
         errors.report(is_concrete(parameter).and_then(|()| match parameter.source {
-            Source::Model => is_argument(parameter),
+            Source::Model => is_argument(parameter, tool),
             Source::Context | Source::Approved | Source::Invocation => is_supplied(parameter),
         }));
     }
@@ -71,7 +71,7 @@ fn is_concrete(parameter: &Parameter) -> Result<()> {
     ))
 }
 
-fn is_argument(parameter: &Parameter) -> Result<()> {
+fn is_argument(parameter: &Parameter, tool: &Tool) -> Result<()> {
     is_owned(&parameter.ty)?;
     if parameter.name().is_none() {
         let message = "the model needs a name for this parameter; write `name: Type`";
@@ -81,7 +81,8 @@ fn is_argument(parameter: &Parameter) -> Result<()> {
         is_known(&key)?;
         suits_its_type(&key, parameter)?;
     }
-    holds_no_map(parameter)
+    // An option that could not be read may be a misspelt `adapt`.
+    if tool.options.adapts || tool.options.incomplete { Ok(()) } else { holds_no_map(parameter) }
 }
 
 fn is_owned(ty: &Type) -> Result<()> {
@@ -125,7 +126,7 @@ fn holds_no_map(parameter: &Parameter) -> Result<()> {
     let is_replaced = parameter.has_key(&["with", "schema_with", "skip", "skip_deserializing"]);
     let Some(map) = types::find(&parameter.ty, types::is_map).filter(|_| !is_replaced) else { return Ok(()) };
     let message = "a strict schema cannot express a map, since it lists every key; \
-                   use `Entries<K, V>`, which the model writes as a list of `{key, value}`";
+                   add `adapt` to `#[tool(..)]` or use `Entries<K, V>`, and the model writes a list of `{key, value}`";
     Err(Error::new_spanned(map, message))
 }
 

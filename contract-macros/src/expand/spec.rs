@@ -28,6 +28,7 @@ fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
     let returns = returns(tool);
     let body = body(tool, &returns);
     let write = tool.writes().then(|| write(tool));
+    let adapt = tool.options.adapts.then(|| quote!(.adapt()));
     let settings = tool.options.settings.iter().map(|(key, value)| {
         let key = generated(key);
         quote!(.#key(#value))
@@ -35,7 +36,7 @@ fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
     let hooks = tool.options.hooks.iter().map(|each| hook(tool, each));
     quote! {
         __contract::Spec::<#receiver_ty, __C, _>::new(#name, &[#(#docs),*], #decoder, #returns, #body)
-            #write #(#settings)* #(#hooks)*
+            #write #adapt #(#settings)* #(#hooks)*
     }
 }
 

@@ -13,6 +13,7 @@ use crate::errors::{Errors, suggestion};
 const OPTIONS: &[&str] = &[
     "read",
     "write",
+    "adapt",
     "name",
     "title",
     "description",
@@ -64,6 +65,8 @@ pub struct Options {
     /// Whether something could not be read, and so may be an option that seems to be missing.
     pub incomplete: bool,
     pub effect: Option<(Effect, Ident)>,
+    /// Whether `adapt` was written.
+    pub adapts: bool,
     /// The options that go to the runtime as they are: `name`, `title`, `description`, `version`, `timeout`.
     pub settings: Vec<(Ident, Expr)>,
     pub hooks: Vec<Hook>,
@@ -122,6 +125,7 @@ impl Options {
         match name.as_str() {
             "read" => self.set_effect(Effect::Read, key, input)?,
             "write" => self.set_effect(Effect::Write, key, input)?,
+            "adapt" => self.set_adapt(&key, input)?,
             _ if input.parse::<Option<Token![=]>>()?.is_none() || at_end_of_option(input) => {
                 return Err(Error::new(key.span(), format!("`{name}` needs a value: `{name} = ..`")));
             }
@@ -143,6 +147,15 @@ impl Options {
             return Err(Error::new(key.span(), message));
         }
         self.effect = Some((effect, key));
+        Ok(())
+    }
+
+    fn set_adapt(&mut self, key: &Ident, input: ParseStream) -> syn::Result<()> {
+        // Even when it is miswritten, so that a map among the parameters is not a second error.
+        self.adapts = true;
+        if !at_end_of_option(input) && input.cursor().ident().is_none() {
+            return Err(Error::new(key.span(), "`adapt` takes no value; write `adapt`, or leave it out"));
+        }
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::schema::{InputSchema, Limits, Problems, SchemaError, strict::Compare};
+use crate::schema::{Arguments, InputSchema, Limits, Problems, SchemaError, strict::Compare};
 
 /// A type that the model can supply. One bound in place of several, so that a missing derive is one error.
 #[diagnostic::on_unimplemented(
@@ -17,10 +17,10 @@ impl<T: DeserializeOwned + JsonSchema> Argument for T {}
 
 /// The schema and the parser of a tool's arguments. Holding one spares later calls the bounds.
 pub struct Decoder<A> {
-    pub(super) schema: fn(Option<Compare<A>>) -> Result<InputSchema, SchemaError>,
-    pub(super) parse: fn(&InputSchema, &str, &Limits) -> Result<A, Problems>,
+    pub(super) schema: fn(Option<Compare<A>>, bool) -> Result<InputSchema, SchemaError>,
+    pub(super) parse: fn(&InputSchema, Arguments<'_>, &Limits) -> Result<A, Problems>,
 }
 
 impl<A: Argument> Decoder<A> {
-    pub const NEW: Self = Self { schema: InputSchema::of_tool::<A>, parse: InputSchema::parse::<A> };
+    pub const NEW: Self = Self { schema: InputSchema::of_tool::<A>, parse: InputSchema::read::<A> };
 }

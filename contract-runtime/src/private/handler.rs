@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{hook::HookFn, inputs::Inputs, spec::Code};
 use crate::{
-    schema::{Limits, Problems},
+    schema::{Arguments, Limits, Problems},
     tool::{
         Approved, Contract,
         handler::{Bound, BoxFuture, Finish, Handler, Hook, Scope},
@@ -17,7 +17,7 @@ pub(super) struct Annotated<S, C, A> {
 }
 
 impl<S, C, A> Annotated<S, C, A> {
-    fn parse(&self, arguments: &str, contract: &Contract, limits: &Limits) -> Result<A, Problems> {
+    fn parse(&self, arguments: Arguments<'_>, contract: &Contract, limits: &Limits) -> Result<A, Problems> {
         (self.code.decoder.parse)(contract.input_schema(), arguments, limits)
     }
 
@@ -34,7 +34,7 @@ impl<S, C, A> Annotated<S, C, A> {
 impl<S: Send + Sync, C, A: Send> Handler<C> for Annotated<S, C, A> {
     fn bind<'a>(
         &'a self,
-        arguments: &str,
+        arguments: Arguments<'_>,
         contract: &Contract,
         limits: &Limits,
     ) -> Result<Box<dyn Bound<'a, C> + 'a>, Problems> {
@@ -46,6 +46,7 @@ impl<S: Send + Sync, C, A: Send> Handler<C> for Annotated<S, C, A> {
         arguments: &str,
         scope: Scope<'a, C>,
     ) -> Option<Result<BoxFuture<'a, Finish>, Problems>> {
+        let arguments = Arguments::Sent(arguments);
         (self.code.authorize.is_none() && self.code.validate.is_none())
             .then(|| Ok(self.start(self.parse(arguments, scope.contract, scope.limits)?, scope, None)))
     }

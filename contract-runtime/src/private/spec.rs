@@ -34,6 +34,7 @@ pub struct Spec<S, C, A> {
     output: SchemaFn,
     /// Only a write has it.
     compare: Option<Compare<A>>,
+    adapts: bool,
     code: Code<S, C, A>,
 }
 
@@ -63,12 +64,17 @@ impl<S, C, A> Spec<S, C, A> {
             timeout: None,
         };
         let code = Code { decoder, body, authorize: None, validate: None, preview: None, target: None };
-        Self { declared, output: returns.schema, compare: None, code }
+        Self { declared, output: returns.schema, compare: None, adapts: false, code }
     }
 
     pub fn write(mut self, compare: Compare<A>) -> Self {
         self.compare = Some(compare);
         self.declared.effect = Effect::Write;
+        self
+    }
+
+    pub fn adapt(mut self) -> Self {
+        self.adapts = true;
         self
     }
 
@@ -123,8 +129,8 @@ impl<S, C, A> Spec<S, C, A> {
         C: 'static,
         A: Send + 'static,
     {
-        let Self { declared, output, compare, code } = self;
-        let (input, blank) = ((code.decoder.schema)(compare), declared.description.is_empty());
+        let Self { declared, output, compare, adapts, code } = self;
+        let (input, blank) = ((code.decoder.schema)(compare, adapts), declared.description.is_empty());
         let handler = Box::new(Annotated { receiver: Arc::clone(receiver), code });
         let mut definition = Definition::new(declared, input, output(), handler);
         if blank {

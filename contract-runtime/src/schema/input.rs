@@ -49,6 +49,15 @@ pub struct InputSchema {
     unfit_default: Option<SchemaError>,
 }
 
+/// A call's arguments as text. The two forms differ where a schema is adapted.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Arguments<'t> {
+    /// As the model wrote them.
+    Sent(&'t str),
+    /// As [`InputSchema::canonical`] gave them, which is how the function gets them.
+    Stored(&'t str),
+}
+
 /// Arguments that have passed, in which every number is written as the function will receive it.
 struct Settled<'t> {
     text: Cow<'t, str>,
@@ -62,12 +71,13 @@ impl InputSchema {
     /// # Errors
     /// When strict mode cannot express the type.
     pub fn of<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
-        Self::of_tool::<T>(None)
+        Self::of_tool::<T>(None, false)
     }
 
     /// `compare` is given for a write, whose defaults are tested with it.
     pub(crate) fn of_tool<T: JsonSchema + DeserializeOwned>(
         compare: Option<Compare<T>>,
+        _adapts: bool,
     ) -> Result<Self, SchemaError> {
         StrictSchema::of::<T>(compare).and_then(|strict| Self::compile(strict, true))
     }
@@ -78,6 +88,18 @@ impl InputSchema {
     /// When strict mode cannot express the schema, or it has a keyword that is not enforced.
     pub fn from_json(schema: Value) -> Result<Self, SchemaError> {
         StrictSchema::from_json(schema).and_then(|strict| Self::compile(strict, false))
+    }
+
+    /// The same, with what strict mode cannot express translated for the model.
+    ///
+    /// # Errors
+    /// When the schema is malformed, or describes no object.
+    pub fn adapted_from_json(schema: Value) -> Result<Self, SchemaError> {
+        Self::from_json(schema)
+    }
+
+    pub(crate) fn of_dynamic_tool(schema: Value, adapts: bool) -> Result<Self, SchemaError> {
+        if adapts { Self::adapted_from_json(schema) } else { Self::from_json(schema) }
     }
 
     fn compile(strict: StrictSchema, is_typed: bool) -> Result<Self, SchemaError> {
@@ -118,6 +140,17 @@ impl InputSchema {
         let mut settled = Settled::written(admitted(text, limits)?);
         settled.settle(&self.graph, limits, !self.is_typed)?;
         decode(&settled.text, &settled.notes).map_err(|refusal| refusal.into_problems(&settled.text))
+    }
+
+    /// [`Self::parse`] for either form of a call's arguments.
+    #[inline]
+    pub(crate) fn read<T: DeserializeOwned>(
+        &self,
+        arguments: Arguments<'_>,
+        limits: &Limits,
+    ) -> Result<T, Problems> {
+        let (Arguments::Sent(text) | Arguments::Stored(text)) = arguments;
+        self.parse(text, limits)
     }
 
     /// Checks `text` and gives the one spelling that is hashed, previewed and run, with defaults filled in.

@@ -7,7 +7,7 @@ use super::{
     Writes,
     handler::{Bound, BoxFuture, Finish, Handler, Hook, Scope},
 };
-use crate::schema::{InputSchema, Limits, OutputSchema, Problems, SchemaError};
+use crate::schema::{Arguments, InputSchema, Limits, OutputSchema, Problems, SchemaError};
 
 type Answer<'a, T> = BoxFuture<'a, Result<T, ToolError>>;
 type HookFn<C, T> = Box<dyn for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, T> + Send + Sync>;
@@ -39,6 +39,7 @@ type BodyFn<C> =
 pub struct DynamicTool<C = (), E = Reads> {
     declared: Declaration,
     input: Value,
+    adapts: bool,
     output: Result<Option<OutputSchema>, SchemaError>,
     closures: Closures<C>,
     effect: PhantomData<E>,
@@ -130,7 +131,16 @@ impl<C, E> DynamicTool<C, E> {
         body: BodyFn<C>,
     ) -> Self {
         let closures = Closures { authorize: None, validate: None, preview: None, target: None, body };
-        Self { declared, input, output, closures, effect: PhantomData }
+        Self { declared, input, adapts: false, output, closures, effect: PhantomData }
+    }
+
+    /// Translates what strict mode cannot express, where `build()` would refuse it: the model sees a strict schema,
+    /// and the body and hooks get arguments that are valid under the schema as it was given.
+    ///
+    /// [`InputSchema::adapted_from_json`] lists the translations.
+    pub fn adapt(mut self) -> Self {
+        self.adapts = true;
+        self
     }
 
     /// Sets a name for people.
@@ -202,7 +212,7 @@ impl<C: Sync + 'static, E> Tools<C> for DynamicTool<C, E> {
     fn definitions(self) -> Vec<Definition<C>> {
         vec![Definition::new(
             self.declared,
-            InputSchema::from_json(self.input),
+            InputSchema::of_dynamic_tool(self.input, self.adapts),
             self.output,
             Box::new(self.closures),
         )]
@@ -212,13 +222,13 @@ impl<C: Sync + 'static, E> Tools<C> for DynamicTool<C, E> {
 impl<C: Sync> Handler<C> for Closures<C> {
     fn bind<'a>(
         &'a self,
-        arguments: &str,
+        arguments: Arguments<'_>,
         contract: &Contract,
         limits: &Limits,
     ) -> Result<Box<dyn Bound<'a, C> + 'a>, Problems> {
         Ok(Box::new(BoundClosures {
             closures: self,
-            arguments: contract.input_schema().parse(arguments, limits)?,
+            arguments: contract.input_schema().read(arguments, limits)?,
         }))
     }
 }

@@ -3,7 +3,7 @@
 use std::pin::Pin;
 
 use super::{Approved, Contract, Invocation, Output, ToolError};
-use crate::schema::{Limits, Problems};
+use crate::schema::{Arguments, Limits, Problems};
 
 /// A future that can cross threads, with its type erased.
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
@@ -46,7 +46,7 @@ pub(crate) trait Handler<C>: Send + Sync {
     /// Checks and decodes the arguments. No hook or body runs.
     fn bind<'a>(
         &'a self,
-        arguments: &str,
+        arguments: Arguments<'_>,
         contract: &Contract,
         limits: &Limits,
     ) -> Result<Box<dyn Bound<'a, C> + 'a>, Problems>;

@@ -1,15 +1,29 @@
 //! The gates that reads and writes share. Each passes a call on, or gives the verdict that stops it.
 
 use super::{Entry, guard};
+use crate::schema::Arguments;
 use crate::tool::{
     Gate, ToolError, Verdict, explain,
     handler::{Bound, Hook, Scope},
 };
 
-/// Decodes the arguments. That runs the application's `Deserialize` code, so it can panic as well as refuse.
-pub(super) fn bind<'a, C>(
+/// Decodes arguments as the model wrote them.
+pub(super) fn bind<'a, C>(tool: &'a Entry<C>, sent: &str) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
+    decode(tool, Arguments::Sent(sent))
+}
+
+/// Decodes canonical arguments, as a write's row holds them.
+pub(super) fn bind_stored<'a, C>(
     tool: &'a Entry<C>,
-    arguments: &str,
+    stored: &str,
+) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
+    decode(tool, Arguments::Stored(stored))
+}
+
+/// This runs the application's `Deserialize` code, so it can panic as well as refuse.
+fn decode<'a, C>(
+    tool: &'a Entry<C>,
+    arguments: Arguments<'_>,
 ) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
     match guard::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits)) {
         Ok(decoded) => decoded.map_err(|problems| explain::invalid_arguments(problems, &tool.limits)),

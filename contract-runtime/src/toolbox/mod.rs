@@ -140,7 +140,7 @@ impl<C> Toolbox<C> {
     pub(crate) fn decode_only(
         &self,
         name: &str,
-        arguments: &str,
+        arguments: crate::schema::Arguments<'_>,
     ) -> Option<Result<(), crate::schema::Problems>> {
         let tool = self.entry(name)?;
         let decoded = guard::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits).map(drop));

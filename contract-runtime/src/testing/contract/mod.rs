@@ -8,7 +8,10 @@ mod samples;
 
 use serde_json::Value;
 
-use crate::{Contract, Effect, Toolbox, schema::InputSchema};
+use crate::{
+    Contract, Effect, Toolbox,
+    schema::{Arguments, InputSchema},
+};
 pub use report::{ContractReport, Mismatch};
 
 /// Finds arguments that a tool's schema allows and its parser refuses. No hook or body runs.
@@ -65,12 +68,12 @@ fn check<C>(toolbox: &Toolbox<C>, contract: &Contract, report: &mut ContractRepo
         let canonical = schema.canonical(&text, limits).ok();
         any_valid |= canonical.is_some();
         report.count(canonical.is_some());
-        match (toolbox.decode_only(name, &text), canonical) {
+        match (toolbox.decode_only(name, Arguments::Sent(&text)), canonical) {
             (Some(Ok(())), None) => report.accepted(name, &text),
             (Some(Err(problems)), Some(_)) => report.refused(name, &text, &problems),
             // A write runs from its canonical text, which has the defaults filled in.
             (_, Some(canonical)) if contract.effect() == Effect::Write => {
-                if let Some(Err(problems)) = toolbox.decode_only(name, &canonical) {
+                if let Some(Err(problems)) = toolbox.decode_only(name, Arguments::Stored(&canonical)) {
                     report.refused(name, &canonical, &problems);
                 }
             }

@@ -2,12 +2,10 @@
 
 use std::{convert::identity, sync::Arc};
 
-use serde_json::Value;
-
 use super::{WriteCall, ledger_failed, principal_of, run, texts};
 use crate::{
     approval::{Approvals, Record, Token, fingerprint},
-    schema::Limits,
+    schema::{Limits, resembles},
     tool::{Call, Caller, Controls, Invocation, ProposalId, ProposalState, Verdict},
     toolbox::{Entry, Toolbox, gates},
 };
@@ -63,7 +61,7 @@ pub(super) async fn recall<C: Caller>(
         Ok(record) => (record, Limits::default()),
         Err(stopped) => return Some(stopped),
     };
-    if record.terms().tool != call.name() || !resembles(call.arguments(), &record, &limits) {
+    if record.terms().tool != call.name() || !resembles(call.arguments(), record.arguments(), &limits) {
         return Some(texts::unknown_proposal());
     }
     (!record.state().is_open()).then(|| report(&record, false, &limits))
@@ -93,33 +91,7 @@ fn is_for<C>(record: &Record, call: &WriteCall<'_, C>, current: bool) -> bool {
     {
         return true;
     }
-    !current && resembles(call.arguments, record, limits)
-}
-
-/// For when the schema that made the arguments canonical is gone. Such a proposal never runs, but its state is told.
-fn resembles(arguments: &str, record: &Record, limits: &Limits) -> bool {
-    let parse = |text: &str| serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).ok();
-    arguments.len() <= limits.input_bytes()
-        && parse(arguments).zip(parse(record.arguments())).is_some_and(|(sent, stored)| fits(&sent, &stored))
-}
-
-/// Equality, except that `null` may have stood for a default and a number may be spelled another way.
-fn fits(sent: &Value, stored: &Value) -> bool {
-    match (sent, stored) {
-        (Value::Null, _) => true,
-        (Value::Number(sent), Value::Number(stored)) if sent.is_f64() || stored.is_f64() => {
-            sent.as_f64() == stored.as_f64()
-        }
-        (Value::Array(sent), Value::Array(stored)) => {
-            sent.len() == stored.len() && sent.iter().zip(stored).all(|(sent, stored)| fits(sent, stored))
-        }
-        (Value::Object(sent), Value::Object(stored)) => {
-            // Lenient mode writes `null` for a field that the new schema has added.
-            stored.keys().all(|key| sent.contains_key(key))
-                && sent.iter().all(|(key, sent)| fits(sent, stored.get(key).unwrap_or(&Value::Null)))
-        }
-        _ => sent == stored,
-    }
+    !current && resembles(call.arguments, record.arguments(), limits)
 }
 
 /// From here on only the stored arguments count.
@@ -144,7 +116,7 @@ async fn proceed<C: Caller>(
 /// Whether `authorize` says yes now. If it cannot say, the caller must still learn what happened.
 async fn may_see<C: Caller>(call: WriteCall<'_, C>, record: &Record) -> bool {
     let invocation = Invocation::new(call.call_id, call.tool.contract.timeout(), call.controls);
-    let Ok(mut bound) = gates::bind(call.tool, record.arguments()) else { return false };
+    let Ok(mut bound) = gates::bind_stored(call.tool, record.arguments()) else { return false };
     gates::authorize(&mut *bound, call.tool.scope(call.context, &invocation)).await.is_ok()
 }
 

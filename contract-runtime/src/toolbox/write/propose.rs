@@ -19,7 +19,7 @@ pub(super) async fn propose<C: Caller>(
 
     let invocation = Invocation::new(call_id, tool.contract.timeout(), controls);
     let scope = tool.scope(context, &invocation);
-    let mut bound = gates::bind(tool, &arguments)?;
+    let mut bound = gates::bind_stored(tool, &arguments)?;
     gates::authorize(&mut *bound, scope).await?;
 
     let principal = principal_of(name, context)?;

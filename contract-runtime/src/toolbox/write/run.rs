@@ -118,7 +118,7 @@ impl<C: Caller> Run<C> {
     /// What comes before the claim, and so spends nothing.
     async fn admit<'a>(&'a self, record: &Record) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
         let invocation = self.invocation(self.tool.contract.timeout(), self.controls.clone());
-        let mut bound = gates::bind(&self.tool, record.arguments())?;
+        let mut bound = gates::bind_stored(&self.tool, record.arguments())?;
         gates::authorize(&mut *bound, self.tool.scope(&self.context, &invocation)).await?;
         if invocation.cancelled_by_caller() {
             return Err(texts::cancelled());
