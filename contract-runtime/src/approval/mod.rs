@@ -47,7 +47,7 @@ pub(crate) use record::Record;
 pub(crate) use terms::{Draft, fingerprint};
 
 use builder::Settings;
-use ledger::Ledger;
+use ledger::{Ledger, random};
 use progress::AttemptId;
 use store::Store;
 use upkeep::Upkeep;
@@ -119,10 +119,4 @@ impl fmt::Debug for Approvals {
         let (keys, settings) = (&self.store().keys, self.settings());
         f.debug_struct("Approvals").field("keys", keys).field("settings", settings).finish_non_exhaustive()
     }
-}
-
-fn random<const N: usize>() -> Result<[u8; N], LedgerError> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| LedgerError::new(format!("no random numbers: {error}")))?;
-    Ok(bytes)
 }

@@ -42,6 +42,7 @@ impl Approvals {
             call: Some(draft.call),
             target: Some(draft.target),
             effect: Some(draft.effect),
+            contested: None,
         };
         let (read, records) = self.store().find(lookup).await?;
         Ok(Surroundings { read, records })

@@ -5,7 +5,7 @@ use std::{
 
 use tokio::time::Instant;
 
-use super::Timestamp;
+use super::time::Timestamp;
 
 /// A clock for a [`MemoryLedger`](super::MemoryLedger) that moves only when told to. Its clones share one time.
 ///

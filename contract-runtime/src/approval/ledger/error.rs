@@ -1,5 +1,10 @@
 use std::{error::Error, fmt};
 
+use crate::tool::handler::BoxFuture;
+
+/// What each operation of a [`Ledger`](super::Ledger) returns: `Box::pin(async move { .. })`.
+pub type LedgerFuture<'a, T> = BoxFuture<'a, Result<T, LedgerError>>;
+
 /// A ledger could not be opened, or could not answer. A write that ends in one may still have been made.
 #[derive(Debug)]
 pub struct LedgerError(Box<dyn Error + Send + Sync>);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Timestamp;
+use super::time::Timestamp;
 use crate::tool::{Digest, ProposalId, ProposalState};
 
 /// One proposal as a ledger keeps it: columns to search by, and texts that it need not understand.
@@ -82,6 +82,9 @@ pub struct Lookup {
     pub target: Option<Digest>,
     /// Of the succeeded rows with this `effect`, the one with the highest `changed_at`.
     pub effect: Option<Digest>,
+    /// Of the rows with this `target`: the pending or approved one with the highest `lapses_at`, and the denied or
+    /// revoked one with the highest `changed_at`. Only a ledger that has [`Quotas`](super::Quotas) is asked this.
+    pub contested: Option<Digest>,
 }
 
 /// Rows, with the time at which they were read.

@@ -194,11 +194,11 @@ async fn a_lookup_finds_holders_and_the_latest(table: &Table) {
         (Lookup { effect: Some(effect), ..none }, vec![&succeeded]),
         (Lookup { id: Some(open.id), target: Some(target), ..none }, vec![&open, &fence]),
         (
-            Lookup { id: None, call: Some(call), target: Some(target), effect: Some(effect) },
+            Lookup { id: None, call: Some(call), target: Some(target), effect: Some(effect), ..none },
             vec![&open, &refused, &fence, &succeeded],
         ),
         (
-            Lookup { id: Some(open.id), call: Some(key()), target: Some(key()), effect: Some(key()) },
+            Lookup { id: Some(open.id), call: Some(key()), target: Some(key()), effect: Some(key()), ..none },
             vec![&open],
         ),
     ] {

@@ -72,7 +72,7 @@ impl<E: Engine> Ledger for SqlLedger<E> {
         self.id
     }
 
-    fn find(&self, Lookup { id, call, target, effect }: Lookup) -> LedgerFuture<'_, Snapshot> {
+    fn find(&self, Lookup { id, call, target, effect, .. }: Lookup) -> LedgerFuture<'_, Snapshot> {
         Self::answer(async move {
             let sql =
                 self.statements.find([id.is_some(), call.is_some(), target.is_some(), effect.is_some()]);
