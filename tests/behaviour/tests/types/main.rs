@@ -8,6 +8,7 @@ mod contract_test;
 mod defaults;
 mod entries;
 mod enums;
+mod fingerprints;
 mod flatten;
 mod oracle;
 mod random_schemas;
