@@ -17,6 +17,10 @@ impl SchemaError {
     pub fn path(&self) -> &str {
         &self.path
     }
+
+    pub(crate) fn reason(&self) -> &str {
+        &self.reason
+    }
 }
 
 impl fmt::Display for SchemaError {

@@ -56,6 +56,20 @@ impl Declaration {
     }
 }
 
+/// Why a tool has no contract, or no place in a toolbox. Each names its fix.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Flaw {
+    Declaration(String),
+    Arguments(SchemaError),
+    Result(SchemaError),
+}
+
+impl From<&str> for Flaw {
+    fn from(reason: &str) -> Self {
+        Self::Declaration(reason.to_owned())
+    }
+}
+
 /// Everything that a model and an approver are told about a tool.
 #[derive(Debug)]
 pub struct Contract {
@@ -72,7 +86,7 @@ impl Contract {
         declared: Declaration,
         input: Result<InputSchema, SchemaError>,
         output: Result<Option<OutputSchema>, SchemaError>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Flaw> {
         if !is_portable_name(&declared.name) {
             return Err(
                 "a name has 1 to 64 characters: an ASCII letter or `_`, then letters, digits, `_` or `-`"
@@ -85,12 +99,11 @@ impl Contract {
         if declared.timeout.is_some_and(|timeout| timeout.is_zero()) {
             return Err("its timeout is zero, so no call could finish".into());
         }
-        let in_arguments = |error| format!("in its arguments, {error}");
-        let input = input.map_err(in_arguments)?;
+        let input = input.map_err(Flaw::Arguments)?;
         if declared.effect == Effect::Write {
-            input.require_known_defaults().map_err(in_arguments)?;
+            input.require_known_defaults().map_err(Flaw::Arguments)?;
         }
-        let output = output.map_err(|error| format!("in its result, {error}"))?;
+        let output = output.map_err(Flaw::Result)?;
         Ok(Self { declared, input, output, fingerprint: OnceLock::new() })
     }
 

@@ -1,6 +1,9 @@
 use std::fmt;
 
-use super::{Contract, Declaration, handler::Handler};
+use super::{
+    contract::{Contract, Declaration, Flaw},
+    handler::Handler,
+};
 use crate::schema::{InputSchema, OutputSchema, SchemaError};
 
 /// A function with `#[tool]` on it, for a toolbox whose context is `C`. Only the macro implements this.
@@ -41,7 +44,7 @@ pub enum Writes {}
 pub struct Definition<C> {
     pub(crate) name: String,
     /// An error waits here, so that `build()` can report every tool's at once.
-    pub(crate) contract: Result<Contract, String>,
+    pub(crate) contract: Result<Contract, Flaw>,
     pub(crate) handler: Box<dyn Handler<C>>,
 }
 

@@ -27,5 +27,5 @@ pub use outcome::{Gate, Outcome, OutcomeKind};
 pub use proposal::*;
 
 pub(crate) use content::Output;
-pub(crate) use contract::Declaration;
+pub(crate) use contract::{Declaration, Flaw};
 pub(crate) use outcome::Verdict;

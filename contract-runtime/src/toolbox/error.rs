@@ -1,30 +1,102 @@
 use std::fmt;
 
+use crate::tool::Flaw;
+
 /// A tool's name, and what is wrong with it.
-pub(super) type Fault = (String, String);
+pub(super) type Fault = (String, Flaw);
 
 /// Why a toolbox could not be built, merged or narrowed. It names each tool at fault, with the fix.
+///
+/// ```
+/// use contract_runtime::{DynamicTool, Toolbox};
+/// use serde_json::json;
+///
+/// let schema = json!({"properties": {"rows": {"type": "array", "items": {"type": "text"}}}});
+/// let tool = DynamicTool::read("import", "Import rows.", schema, |_| Box::pin(async { Ok(()) }));
+///
+/// let error = Toolbox::<()>::builder().tools(tool).build().unwrap_err();
+/// let fault = &error.faults()[0];
+/// assert_eq!((fault.tool(), fault.path()), ("import", Some("rows[]")));
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct BuildError {
-    faults: Vec<Fault>,
+    faults: Vec<BuildFault>,
+}
+
+/// What is wrong with one tool of a [`BuildError`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BuildFault {
+    tool: String,
+    flaw: Flaw,
 }
 
 impl BuildError {
     pub(super) fn unless_empty(faults: Vec<Fault>) -> Result<(), Self> {
-        if faults.is_empty() { Ok(()) } else { Err(Self { faults }) }
+        if faults.is_empty() {
+            return Ok(());
+        }
+        Err(Self { faults: faults.into_iter().map(|(tool, flaw)| BuildFault { tool, flaw }).collect() })
     }
 
     /// The names of the tools at fault.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
-        self.faults.iter().map(|(tool, _)| tool.as_str())
+        self.faults.iter().map(BuildFault::tool)
+    }
+
+    /// Each fault as data, in the order of registration.
+    #[must_use]
+    pub fn faults(&self) -> &[BuildFault] {
+        &self.faults
+    }
+}
+
+impl BuildFault {
+    /// The name of the tool.
+    #[must_use]
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The field at fault, such as `rows[].labels`. It is empty for a schema's root, and `None` outside a schema.
+    #[must_use]
+    pub fn path(&self) -> Option<&str> {
+        match &self.flaw {
+            Flaw::Declaration(_) => None,
+            Flaw::Arguments(error) | Flaw::Result(error) => Some(error.path()),
+        }
+    }
+
+    /// Whether the path is in the schema of the result, and not of the arguments.
+    #[must_use]
+    pub fn is_in_result(&self) -> bool {
+        matches!(self.flaw, Flaw::Result(_))
+    }
+
+    /// What is wrong and how to fix it, without the tool's name or the path.
+    #[must_use]
+    pub fn reason(&self) -> &str {
+        match &self.flaw {
+            Flaw::Declaration(reason) => reason,
+            Flaw::Arguments(error) | Flaw::Result(error) => error.reason(),
+        }
+    }
+}
+
+impl fmt::Display for BuildFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "tool `{}`: ", self.tool.escape_debug())?;
+        match &self.flaw {
+            Flaw::Declaration(reason) => f.write_str(reason),
+            Flaw::Arguments(error) => write!(f, "in its arguments, {error}"),
+            Flaw::Result(error) => write!(f, "in its result, {error}"),
+        }
     }
 }
 
 impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines =
-            self.faults.iter().map(|(tool, reason)| format!("tool `{}`: {reason}", tool.escape_debug()));
-        f.write_str(&lines.collect::<Vec<_>>().join("\n"))
+        let lines: Vec<_> = self.faults.iter().map(BuildFault::to_string).collect();
+        f.write_str(&lines.join("\n"))
     }
 }
 
