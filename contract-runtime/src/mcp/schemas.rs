@@ -2,7 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::schema::{InputSchema, OutputSchema};
+use crate::schema::{
+    InputSchema, OutputSchema,
+    keywords::{Holds, Keyword},
+    visit,
+};
 
 type Keywords = Map<String, Value>;
 
@@ -16,21 +20,19 @@ const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 
 /// Hosts pass it on to a model's decoder, and some decoders refuse a bound such as `i64::MIN`.
 pub(super) fn input(schema: &InputSchema) -> Keywords {
-    let mut root = spelled_out(schema.as_json().clone());
-    visit(&mut root, &|schema| {
+    let mut root = schema.as_json().clone();
+    visit::rewrite(&mut root, &mut |schema| {
         schema.retain(|keyword, value| {
-            !matches!(keyword.as_str(), "minimum" | "maximum")
-                || value.as_f64().is_some_and(|bound| bound.abs() < EXACT_INTEGERS_END)
+            let is_bound = Keyword::named(keyword).is_some_and(|known| known.holds == Holds::Number);
+            !is_bound || value.as_f64().is_some_and(|bound| bound.abs() < EXACT_INTEGERS_END)
         });
     });
-    root
+    spelled_out(root)
 }
 
 pub(super) fn output(schema: &OutputSchema) -> Keywords {
-    let mut root = spelled_out(schema.as_json().clone());
-    // MCP's default dialect is the one that was enforced, and an older validator fails on its name.
-    root.shift_remove("$schema");
-    visit(&mut root, &|schema| {
+    let mut root = schema.as_json().clone();
+    visit::rewrite(&mut root, &mut |schema| {
         // Before 2026-07-28 a property's schema must be an object.
         let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
         for property in properties.into_iter().flat_map(Map::values_mut) {
@@ -42,6 +44,9 @@ pub(super) fn output(schema: &OutputSchema) -> Keywords {
             schema.shift_remove("format");
         }
     });
+    let mut root = spelled_out(root);
+    // MCP's default dialect is the one that was enforced, and an older validator fails on its name.
+    root.shift_remove("$schema");
     root
 }
 
@@ -51,8 +56,9 @@ pub(super) fn is_object(schema: &OutputSchema) -> bool {
 }
 
 /// The schema of `{"result": ..}`. Definitions stay at the root, and other references follow their targets.
-pub(super) fn wrapped(mut inner: Keywords) -> Keywords {
-    visit(&mut inner, &|schema| {
+pub(super) fn wrapped(inner: Keywords) -> Keywords {
+    let mut inner = Value::from(inner);
+    visit::rewrite(&mut inner, &mut |schema| {
         if let Some(Value::String(reference)) = schema.get_mut("$ref")
             && let Some(pointer) = reference.strip_prefix('#')
             && !pointer.split('/').nth(1).is_some_and(|first| DEFINITIONS.contains(&first))
@@ -60,6 +66,7 @@ pub(super) fn wrapped(mut inner: Keywords) -> Keywords {
             *reference = format!("#/properties/{WRAPPER_KEY}{pointer}");
         }
     });
+    let mut inner = spelled_out(inner);
     let at_root = DEFINITIONS.into_iter().chain(["$id"]);
     let kept: Keywords = at_root.filter_map(|keyword| inner.shift_remove_entry(keyword)).collect();
     let mut wrapper = spelled_out(json!({
@@ -78,37 +85,5 @@ fn spelled_out(schema: Value) -> Keywords {
         Value::Object(keywords) => keywords,
         Value::Bool(false) => Keywords::from_iter([("not".to_owned(), json!({}))]),
         _ => Keywords::new(),
-    }
-}
-
-/// Visits schema positions only, so that a constant or a property named `$ref` is left alone.
-fn visit(schema: &mut Keywords, rewrite: &dyn Fn(&mut Keywords)) {
-    rewrite(schema);
-    for (keyword, value) in schema {
-        let children: Vec<_> = match (keyword.as_str(), value) {
-            (
-                "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions",
-                Value::Object(named),
-            ) => named.values_mut().collect(),
-            ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(listed)) => {
-                listed.iter_mut().collect()
-            }
-            (
-                "items"
-                | "contains"
-                | "additionalProperties"
-                | "propertyNames"
-                | "not"
-                | "if"
-                | "then"
-                | "else"
-                | "unevaluatedProperties"
-                | "unevaluatedItems"
-                | "contentSchema",
-                one,
-            ) => vec![one],
-            _ => continue,
-        };
-        children.into_iter().filter_map(Value::as_object_mut).for_each(|child| visit(child, rewrite));
     }
 }

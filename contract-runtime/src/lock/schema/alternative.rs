@@ -4,50 +4,33 @@ use std::{collections::BTreeMap, slice};
 
 use serde_json::Value;
 
-use crate::schema::strict::pointer;
+use crate::schema::{
+    keywords::{Holds, Keyword, LOCK, Role, Type, is_extension, one_or_many},
+    visit,
+};
 
-/// The keywords that this file reads.
-pub(super) const STRUCTURE: [&str; 9] =
-    ["type", "$ref", "allOf", "anyOf", "oneOf", "$defs", "definitions", "$schema", "$id"];
-
-pub(super) const PROSE: [&str; 8] =
-    ["title", "description", "examples", "deprecated", "$comment", "readOnly", "writeOnly", "default"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Null,
-    Boolean,
-    Number,
-    String,
-    Array,
-    Object,
-}
-
-/// Each kind, with its names in `type` and in a sentence.
-const KINDS: [(Kind, &[&str], &str); 6] = [
-    (Kind::Null, &["null"], "null"),
-    (Kind::Boolean, &["boolean"], "a boolean"),
-    (Kind::Number, &["number", "integer"], "a number"),
-    (Kind::String, &["string"], "a string"),
-    (Kind::Array, &["array"], "a list"),
-    (Kind::Object, &["object"], "an object"),
+/// The types of alternatives, each with its name in a sentence. An integer is a number with a constraint.
+const KINDS: [(Type, &str); 6] = [
+    (Type::Null, "null"),
+    (Type::Boolean, "a boolean"),
+    (Type::Number, "a number"),
+    (Type::String, "a string"),
+    (Type::Array, "a list"),
+    (Type::Object, "an object"),
 ];
 
-impl Kind {
-    fn of(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(_) => Self::Boolean,
-            Value::Number(_) => Self::Number,
-            Value::String(_) => Self::String,
-            Value::Array(_) => Self::Array,
-            Value::Object(_) => Self::Object,
-        }
-    }
+/// Whether a keyword may constrain values in a way that is not understood here.
+pub(super) fn is_opaque(keyword: &str) -> bool {
+    Keyword::known_to(LOCK, keyword).is_none()
+}
+
+fn is_prose(keyword: &str) -> bool {
+    !is_extension(keyword)
+        && Keyword::known_to(LOCK, keyword).is_some_and(|known| known.role == Role::Annotation)
 }
 
 pub(super) struct Alternative<'s> {
-    pub(super) kind: Kind,
+    pub(super) kind: Type,
     /// Schema objects that all hold.
     pub(super) parts: Vec<&'s Value>,
     /// The only values allowed, if they are listed.
@@ -76,7 +59,7 @@ pub(super) fn alternatives<'s>(
     while let Some((mut parts, mut pending)) = ways.pop() {
         *steps = steps.checked_sub(1)?;
         match pending.pop() {
-            None => (KINDS.iter().filter_map(|(kind, names, _)| Alternative::new(*kind, names, &parts)))
+            None => (KINDS.iter().filter_map(|(kind, _)| Alternative::new(*kind, &parts)))
                 .for_each(|alternative| alternative.join(&mut found)),
             Some(Pending::Union(branches)) => {
                 *steps = steps.checked_sub(branches.len() * (parts.len() + pending.len()))?;
@@ -89,7 +72,7 @@ pub(super) fn alternatives<'s>(
                 pending.extend(unions.map(|branches| Pending::Union(branches)));
                 pending.extend(schema.get("allOf").into_iter().flat_map(one_or_many).map(Pending::Schema));
                 if let Some(reference) = schema.get("$ref") {
-                    pending.push(Pending::Schema(root.pointer(&pointer(reference.as_str()?)?)?));
+                    pending.push(Pending::Schema(visit::target(root, reference)?));
                 }
                 parts.push(schema);
                 ways.push((parts, pending));
@@ -99,22 +82,20 @@ pub(super) fn alternatives<'s>(
     Some(found)
 }
 
-pub(super) fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(slice::from_ref(value), Vec::as_slice)
-}
-
 fn listed(schema: &Value) -> Option<&[Value]> {
     schema.get("const").map(slice::from_ref).or_else(|| schema.get("enum").map(one_or_many))
 }
 
 impl<'s> Alternative<'s> {
-    fn new(kind: Kind, names: &[&str], parts: &[&'s Value]) -> Option<Self> {
+    fn new(kind: Type, parts: &[&'s Value]) -> Option<Self> {
         let mut types = parts.iter().filter_map(|part| part.get("type")).map(one_or_many);
-        types.all(|allowed| allowed.iter().any(|name| names.iter().any(|own| name == own))).then_some(())?;
+        types
+            .all(|allowed| allowed.iter().filter_map(Type::named).any(|named| kind.includes(named)))
+            .then_some(())?;
 
         let mut lists = parts.iter().filter_map(|part| listed(part));
         let mut values: Option<Vec<_>> =
-            lists.next().map(|first| first.iter().filter(|value| Kind::of(value) == kind).collect());
+            lists.next().map(|first| first.iter().filter(|value| kind.includes(Type::of(value))).collect());
         if let Some(values) = &mut values {
             lists.for_each(|list| values.retain(|value| list.iter().any(|listed| is_same(listed, value))));
         }
@@ -125,7 +106,7 @@ impl<'s> Alternative<'s> {
         let (mut properties, mut tags) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         let declared = parts
             .iter()
-            .filter(|_| kind == Kind::Object)
+            .filter(|_| kind == Type::Object)
             .filter_map(|part| part.get("properties")?.as_object());
         for (name, schema) in declared.flatten() {
             properties.entry(name.as_str()).or_default().push(schema);
@@ -133,15 +114,16 @@ impl<'s> Alternative<'s> {
                 tags.push((name.as_str(), only));
             }
         }
-        let values = values.filter(|_| kind != Kind::Null);
+        let values = values.filter(|_| kind != Type::Null);
         Some(Self { kind, parts: parts.to_vec(), values, properties, tags, merged: Vec::new() })
     }
 
     /// Adds this to `found`. An enum is one list, even if each documented value has a branch of its own.
     fn join(self, found: &mut Vec<Self>) {
         let is_bare_list = |one: &Self| {
-            let is_bare = |keyword: &String| {
-                [&STRUCTURE[..], &PROSE, &["enum", "const"]].concat().contains(&&**keyword)
+            let is_bare = |name: &String| match name.as_str() {
+                "type" | "enum" | "const" => true,
+                name => Keyword::known_to(LOCK, name).is_some_and(|known| known.applies_to.is_none()),
             };
             one.values.is_some() && one.keywords().all(is_bare)
         };
@@ -172,9 +154,12 @@ impl<'s> Alternative<'s> {
 
     pub(super) fn prose(&self) -> Vec<String> {
         let parts = self.parts.iter().chain(&self.merged);
-        let mut prose: Vec<_> = (parts.flat_map(|part| PROSE.iter().filter_map(|keyword| part.get(keyword))))
-            .map(|text| text.to_string().replace("\\r", ""))
-            .collect();
+        let mut prose = Vec::new();
+        for (keyword, text) in parts.filter_map(|part| part.as_object()).flatten() {
+            if is_prose(keyword) {
+                prose.push(text.to_string().replace("\\r", ""));
+            }
+        }
         prose.sort();
         prose.dedup();
         prose
@@ -182,15 +167,22 @@ impl<'s> Alternative<'s> {
 
     /// The parts that have subschemas, which stay the same however they are reached.
     pub(super) fn identity(&self) -> Vec<*const Value> {
-        let holders = ["properties", "additionalProperties", "patternProperties", "items", "prefixItems"];
-        let parts =
-            self.parts.iter().filter(|part| holders.iter().any(|keyword| part.get(keyword).is_some()));
+        let holds_parts = |name: &String| {
+            Keyword::known_to(LOCK, name).is_some_and(|known| {
+                known.role == Role::Rule
+                    && matches!(known.holds, Holds::Schema | Holds::Schemas | Holds::NamedSchemas)
+            })
+        };
+        let parts = self
+            .parts
+            .iter()
+            .filter(|part| part.as_object().is_some_and(|part| part.keys().any(holds_parts)));
         parts.map(|part| std::ptr::from_ref(*part)).collect()
     }
 
     /// Whether a keyword that is only compared as text, such as `not`, refers to a definition.
     pub(super) fn has_unread_reference(&self) -> bool {
-        let unread = self.keywords().filter(|keyword| super::limits::is_opaque(keyword));
+        let unread = self.keywords().filter(|keyword| is_opaque(keyword));
         unread.flat_map(|keyword| self.each(keyword)).any(|value| value.to_string().contains("\"$ref\""))
     }
 

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::{
     Comparison, Shift, Side,
-    alternative::{Alternative, is_same, one_or_many},
+    alternative::{Alternative, is_same},
 };
-use crate::schema::strict::NULL_IS_DEFAULT;
+use crate::schema::keywords::{NULL_IS_DEFAULT, one_or_many};
 
 impl<'s> Comparison<'s> {
     pub(super) fn objects(&mut self, old: &Alternative<'s>, new: &Alternative<'s>, path: &str) -> Option<()> {

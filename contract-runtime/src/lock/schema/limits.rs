@@ -6,64 +6,34 @@ use serde_json::Value;
 
 use super::{
     Shift,
-    alternative::{Alternative, Kind, PROSE, STRUCTURE, is_same, one_or_many},
+    alternative::{Alternative, is_opaque, is_same},
 };
-use crate::schema::strict::{Bound, format_range};
-
-/// The keywords that this file and `containers` understand.
-const UNDERSTOOD: [&str; 23] = [
-    "enum",
-    "const",
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "multipleOf",
-    "format",
-    "minLength",
-    "maxLength",
-    "pattern",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "items",
-    "prefixItems",
-    "minProperties",
-    "maxProperties",
-    "properties",
-    "required",
-    "additionalProperties",
-    "unevaluatedProperties",
-    "patternProperties",
-];
-
-/// Whether a keyword may constrain values in a way that is not understood here.
-pub(super) fn is_opaque(keyword: &str) -> bool {
-    !(keyword.starts_with("x-")
-        || [&UNDERSTOOD[..], &STRUCTURE, &PROSE].iter().any(|known| known.contains(&keyword)))
-}
+use crate::schema::{
+    keywords::{Type, one_or_many},
+    strict::{Bound, format_range},
+};
 
 pub(super) fn shifts(old: &Alternative<'_>, new: &Alternative<'_>) -> Vec<(Shift, String)> {
     let mut shifts = Shifts { old, new, found: Vec::new() };
     shifts.values();
     match old.kind {
-        Kind::Number => {
+        Type::Number | Type::Integer => {
             shifts.flag(is_integer, "it", "be whole");
             shifts.bound(["minimum", "exclusiveMinimum"], Ordering::Greater);
             shifts.bound(["maximum", "exclusiveMaximum"], Ordering::Less);
             shifts.multiple();
         }
-        Kind::String => {
+        Type::String => {
             shifts.count(["minLength", "maxLength"]);
             shifts.condition("pattern");
             shifts.condition("format");
         }
-        Kind::Array => {
+        Type::Array => {
             shifts.count(["minItems", "maxItems"]);
             shifts.flag(|list| list.each("uniqueItems").any(|unique| unique == true), "its items", "differ");
         }
-        Kind::Object => shifts.count(["minProperties", "maxProperties"]),
-        Kind::Null | Kind::Boolean => {}
+        Type::Object => shifts.count(["minProperties", "maxProperties"]),
+        Type::Null | Type::Boolean => {}
     }
     let opaque: BTreeSet<_> =
         old.keywords().chain(new.keywords()).filter(|keyword| is_opaque(keyword)).collect();

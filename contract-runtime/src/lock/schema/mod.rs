@@ -12,7 +12,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::Impact;
-use alternative::{Alternative, Kind, alternatives, is_same};
+use crate::schema::keywords::Type;
+use alternative::{Alternative, alternatives, is_same};
 
 /// How many schemas one comparison may read. Shared definitions can multiply them.
 const MAX_STEPS: usize = 1_000_000;
@@ -87,7 +88,7 @@ impl<'s> Comparison<'s> {
         self.steps = self.steps.checked_sub(old.len() * new.len() / 16)?;
         let (pairs, removed, added) = pair(&old, &new);
 
-        let several = |all: &[Alternative<'_>]| all.iter().filter(|one| one.kind == Kind::Object).count() > 1;
+        let several = |all: &[Alternative<'_>]| all.iter().filter(|one| one.kind == Type::Object).count() > 1;
         let variants = several(&old) || several(&new);
         for (before, after) in pairs {
             if before.prose() != after.prose() {
@@ -101,7 +102,7 @@ impl<'s> Comparison<'s> {
         // A string or number without a partner may still lie within one on the other side.
         let is_within = |inner: &Alternative<'_>, outer: &Alternative<'_>| {
             inner.kind == outer.kind
-                && !matches!(inner.kind, Kind::Object | Kind::Array)
+                && !matches!(inner.kind, Type::Object | Type::Array)
                 && limits::shifts(inner, outer).iter().all(|(shift, _)| *shift == Shift::Wider)
         };
         for (alone, others, shift, verb) in
@@ -131,8 +132,8 @@ impl<'s> Comparison<'s> {
 
         (self.open.len() < MAX_DEPTH).then(|| self.open.push(pair))?;
         match old.kind {
-            Kind::Object => self.objects(old, new, path)?,
-            Kind::Array => self.arrays(old, new, path)?,
+            Type::Object => self.objects(old, new, path)?,
+            Type::Array => self.arrays(old, new, path)?,
             _ => {}
         }
         self.open.pop().map(drop)
@@ -151,7 +152,7 @@ fn pair<'a, 's>(
     let (mut pairs, mut old, mut new): (_, Vec<_>, Vec<_>) =
         (Vec::new(), old.iter().collect(), new.iter().collect());
     let is_alone = |all: &[&Alternative<'_>], kind| all.iter().filter(|one| one.kind == kind).count() == 1;
-    let lone_objects = is_alone(&old, Kind::Object) && is_alone(&new, Kind::Object);
+    let lone_objects = is_alone(&old, Type::Object) && is_alone(&new, Type::Object);
     // The surest rule first.
     let rules: [Rule<'_>; 3] = [
         &|old, new| {
@@ -159,7 +160,7 @@ fn pair<'a, 's>(
         },
         &|old, new| old.tag().is_some() && old.tag() == new.tag(),
         &|old, new| {
-            old.kind != Kind::Object
+            old.kind != Type::Object
                 || lone_objects
                 || (old.tag().is_none() && old.fields().any(|name| new.fields().any(|other| other == name)))
         },

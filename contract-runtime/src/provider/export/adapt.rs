@@ -5,7 +5,7 @@
 use serde_json::{Map, Value};
 
 use super::{dialect::Dialect, pattern, prose};
-use crate::schema::{NULL_IS_DEFAULT, TYPE_BOUNDS};
+use crate::schema::keywords::{NULL_IS_DEFAULT, TYPE_BOUNDS};
 
 type Keywords = Map<String, Value>;
 

@@ -1,36 +1,12 @@
-//! Which keywords there are, and reading their values.
+//! Reads the values of keywords.
 
 use serde_json::{Map, Value};
 
 use crate::schema::{
+    keywords::{CHECKER, Keyword, Role, Type},
     node::{Count, Kinds},
     text::{decimal::Decimal, path::quoted},
 };
-
-/// Keywords that constrain a value or its parts.
-#[rustfmt::skip]
-const OWN_RULES: &[&str] = &[
-    "type", "enum", "const", "format",
-    "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
-    "minLength", "maxLength", "pattern",
-    "prefixItems", "items", "minItems", "maxItems", "uniqueItems", "contains", "minContains", "maxContains",
-    "properties", "required", "patternProperties", "additionalProperties", "propertyNames",
-    "minProperties", "maxProperties",
-];
-
-/// Keywords that apply other schemas to the same value.
-#[rustfmt::skip]
-const STEPS: &[&str] = &[
-    "$ref", "allOf", "anyOf", "oneOf", "not", "if", "then", "else",
-    "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems",
-];
-
-/// Keywords that the specification gives no say in a verdict.
-#[rustfmt::skip]
-const ANNOTATIONS: &[&str] = &[
-    "$defs", "definitions", "$comment", "title", "description", "default", "examples", "deprecated",
-    "readOnly", "writeOnly", "contentEncoding", "contentMediaType", "contentSchema",
-];
 
 /// What the two older drafts mean otherwise, such as a list under `items`, is refused where it stands.
 const DIALECTS: [&str; 3] = ["draft/2020-12", "draft/2019-09", "draft-07"];
@@ -50,8 +26,7 @@ impl<'s> Keywords<'s> {
                 }
                 "$id" if is_root => {}
                 "$id" => return Err(NESTED_ID.into()),
-                extension if extension.starts_with("x-") => {}
-                known if [OWN_RULES, STEPS, ANNOTATIONS].iter().any(|list| list.contains(&known)) => {}
+                known if Keyword::known_to(CHECKER, known).is_some() => {}
                 unknown => {
                     return Err(format!(
                         "the keyword {} is not enforced; remove it, or start its name with `x-` if it is only a note",
@@ -64,7 +39,7 @@ impl<'s> Keywords<'s> {
     }
 
     pub(super) fn has_own_rules(self) -> bool {
-        self.0.keys().any(|keyword| OWN_RULES.contains(&keyword.as_str()))
+        self.0.keys().filter_map(|name| Keyword::named(name)).any(|keyword| keyword.role == Role::Rule)
     }
 
     pub(super) fn get(self, keyword: &str) -> Option<&'s Value> {
@@ -131,14 +106,13 @@ fn is_known_dialect(address: &Value) -> bool {
 }
 
 fn kind_named(name: &Value) -> Option<Kinds> {
-    Some(match name.as_str()? {
-        "null" => Kinds::NULL,
-        "boolean" => Kinds::BOOLEAN,
-        "string" => Kinds::STRING,
-        "array" => Kinds::ARRAY,
-        "object" => Kinds::OBJECT,
-        "integer" => Kinds::INTEGER,
-        "number" => Kinds::NUMBER,
-        _ => return None,
+    Some(match Type::named(name)? {
+        Type::Null => Kinds::NULL,
+        Type::Boolean => Kinds::BOOLEAN,
+        Type::String => Kinds::STRING,
+        Type::Array => Kinds::ARRAY,
+        Type::Object => Kinds::OBJECT,
+        Type::Integer => Kinds::INTEGER,
+        Type::Number => Kinds::NUMBER,
     })
 }

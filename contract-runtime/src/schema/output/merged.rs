@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use schemars::{Schema, transform::transform_subschemas};
+use schemars::Schema;
 use serde_json::{Map, Value, json};
 
-use crate::schema::strict::pointer;
+use crate::schema::visit;
 
 /// A corrected copy of a definition can hold more to correct. Only a type that is merged into itself does so
 /// without end.
@@ -22,8 +22,9 @@ const APPLICATORS: [&str; 4] = ["$ref", "allOf", "anyOf", "oneOf"];
 type Names = BTreeSet<String>;
 
 pub(super) fn correct(root: &mut Schema) {
+    let Some(root) = root.pointer_mut("") else { return };
     for _ in 0..MAX_ROUNDS {
-        let before = root.as_value().clone();
+        let before = root.clone();
         Merger { root: &before }.visit(root);
         if *root == before {
             return;
@@ -38,8 +39,10 @@ struct Merger<'s> {
 
 impl<'s> Merger<'s> {
     /// Children come first, so that a copy is not visited in the round that makes it.
-    fn visit(self, schema: &mut Schema) {
-        transform_subschemas(&mut |child: &mut Schema| self.visit(child), schema);
+    fn visit(self, schema: &mut Value) {
+        for (_, child) in visit::children_mut(schema) {
+            self.visit(child);
+        }
         let is_object = |kind: &Value| kind == "object" || *kind == json!(["object", "null"]);
         if let Some(keywords) = schema.as_object_mut()
             && keywords.get("type").is_some_and(is_object)
@@ -132,7 +135,7 @@ impl<'s> Merger<'s> {
     }
 
     fn target(self, reference: &Value, chain: usize) -> Option<&'s Value> {
-        self.root.pointer(&pointer(reference.as_str()?)?).filter(|_| chain < MAX_CHAIN)
+        visit::target(self.root, reference).filter(|_| chain < MAX_CHAIN)
     }
 }
 

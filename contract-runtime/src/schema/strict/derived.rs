@@ -12,7 +12,12 @@ use std::{
 use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value};
 
-use super::{SchemaError, read::pointer, serialized, walk::join};
+use super::serialized;
+use crate::schema::{
+    error::SchemaError,
+    keywords::one_or_many,
+    visit::{self, join, pointer},
+};
 
 /// `#[tool]` lists here the constraints that a parameter was written with, such as `inner.range`.
 const WRITTEN_CONSTRAINTS: &str = "x-constraints";
@@ -86,7 +91,7 @@ fn items(list: &Value) -> &[Value] {
 }
 
 fn has_type(schema: &Value, name: &str) -> bool {
-    schema["type"] == name || items(&schema["type"]).iter().any(|listed| listed == name)
+    one_or_many(&schema["type"]).iter().any(|listed| listed == name)
 }
 
 /// Refuses a constraint on a parameter that schemars had no place for.
@@ -151,21 +156,10 @@ impl Recovery<'_> {
             return self.compare(&format!("{at}/anyOf/0"), inlined, path, true);
         }
 
-        for name in named["properties"].as_object().into_iter().flat_map(Map::keys) {
-            let step = name.replace('~', "~0").replace('/', "~1");
-            self.compare(
-                &format!("{at}/properties/{step}"),
-                &inlined["properties"][name],
-                &join(path, name),
-                false,
-            )?;
-        }
-        self.compare(&format!("{at}/items"), &inlined["items"], &format!("{path}[]"), carried)?;
-        for keyword in ["prefixItems", "anyOf", "oneOf", "allOf"] {
-            if items(&named[keyword]).len() == items(&inlined[keyword]).len() {
-                for (index, branch) in items(&inlined[keyword]).iter().enumerate() {
-                    self.compare(&format!("{at}/{keyword}/{index}"), branch, path, false)?;
-                }
+        for (place, _) in visit::children(named) {
+            if let Some(twin) = place.within(inlined).filter(|_| !place.is_definition()) {
+                let carried = carried && place.keyword.name == "items";
+                self.compare(&place.pointer(at), twin, &place.path(path), carried)?;
             }
         }
         Ok(())

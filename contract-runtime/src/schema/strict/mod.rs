@@ -33,6 +33,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub(crate) use super::keywords::{NULL_IS_DEFAULT, TYPE_BOUNDS};
 use super::{SchemaError, decode::made_up};
 pub(crate) use defaults::shortest_f32;
 pub use entries::Entries;
@@ -40,18 +41,11 @@ pub(crate) use node::Bound;
 use node::{Document, Origin};
 pub(crate) use numbers::format_range;
 use probe::Parser;
-pub(crate) use read::pointer;
 use read_back::{Comparison, Likeness};
 use write::Form;
 
 /// Compares two sets of a tool's arguments, parameter by parameter.
 pub(crate) type Compare<T> = fn(&T, &T) -> Likeness;
-
-/// Marks a property for which `null` means "use the default". `default` beside it has the value, if known.
-pub(crate) const NULL_IS_DEFAULT: &str = "x-null-is-default";
-
-/// Lists the bounds of a number, by keyword, that only restate its Rust type.
-pub(crate) const TYPE_BOUNDS: &str = "x-type-bounds";
 
 /// A schema in strict form: an object root, closed objects, required fields and `anyOf` for every union.
 #[derive(Debug)]

@@ -3,7 +3,11 @@
 //! There every field is required unless it has `skip_serializing_if`, and `required` keeps a name that `flatten`
 //! brings in twice, where `properties` does not.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
+
+use crate::schema::{keywords::one_or_many, visit};
 
 /// Marks a property whose name two fields have.
 pub(super) const REPEATED_NAME: &str = "x-repeated-name";
@@ -12,34 +16,19 @@ pub(super) const REPEATED_NAME: &str = "x-repeated-name";
 pub(super) const SKIPPED: &str = "x-skipped";
 
 pub(super) fn mark(read: &mut Value, written: &Value) {
-    let Value::Object(keywords) = read else { return };
-    for (keyword, value) in keywords {
-        match (keyword.as_str(), value, &written[keyword]) {
-            ("properties", Value::Object(properties), twins) => {
-                let required = written["required"].as_array().map_or(&[][..], Vec::as_slice);
-                for (name, property) in properties {
-                    let Some(twin) = twins.get(name) else { continue };
-                    mark(property, twin);
-                    let marker = match required.iter().filter(|listed| *listed == name).count() {
-                        0 => SKIPPED,
-                        1 => continue,
-                        _ => REPEATED_NAME,
-                    };
-                    if let Value::Object(property) = property {
-                        property.insert(marker.into(), true.into());
-                    }
-                }
-            }
-            ("$defs", Value::Object(definitions), twins) => {
-                definitions.iter_mut().for_each(|(name, definition)| mark(definition, &twins[name]));
-            }
-            ("items", item, twin) => mark(item, twin),
-            ("prefixItems" | "anyOf" | "oneOf" | "allOf", Value::Array(all), Value::Array(twins))
-                if all.len() == twins.len() =>
-            {
-                all.iter_mut().zip(twins).for_each(|(schema, twin)| mark(schema, twin));
-            }
-            _ => {}
-        }
+    let mut times_required = BTreeMap::new();
+    for name in one_or_many(&written["required"]).iter().filter_map(Value::as_str) {
+        *times_required.entry(name).or_insert(0) += 1;
+    }
+    for (place, child) in visit::children_mut(read) {
+        let Some(twin) = place.within(written) else { continue };
+        mark(child, twin);
+        let (Some(name), Value::Object(property)) = (place.property(), child) else { continue };
+        let marker = match times_required.get(name) {
+            None => SKIPPED,
+            Some(1) => continue,
+            Some(_) => REPEATED_NAME,
+        };
+        property.insert(marker.into(), true.into());
     }
 }

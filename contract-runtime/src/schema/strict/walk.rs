@@ -6,6 +6,7 @@ use super::{
     SchemaError,
     node::{Choice, Document, Node, Property, Shape},
 };
+use crate::schema::visit::join;
 
 /// The way from the root to a node. References are followed without a step.
 #[derive(Debug, Clone, Default)]
@@ -30,11 +31,6 @@ impl Trail {
     pub(super) fn refuse<T>(&self, reason: impl Into<String>) -> Result<T, SchemaError> {
         Err(SchemaError::new(&self.path, reason))
     }
-}
-
-pub(super) fn join(path: &str, name: &str) -> String {
-    let name = name.escape_debug();
-    if path.is_empty() { name.to_string() } else { format!("{path}.{name}") }
 }
 
 type Visitor<'v, 'd, T = Node> = &'v mut dyn FnMut(&Trail, &'d T) -> Result<(), SchemaError>;

@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{
-    NULL_IS_DEFAULT, SchemaError, TYPE_BOUNDS,
-    node::{Document, Length, Node, Numeric, Object, Shape},
+use super::node::{Document, Length, Node, Numeric, Object, Shape};
+use crate::schema::{
+    error::SchemaError,
+    keywords::{NULL_IS_DEFAULT, TYPE_BOUNDS},
 };
 
 /// `serde_json` reads 128 levels, and a schema must fit inside a request or a lock file.

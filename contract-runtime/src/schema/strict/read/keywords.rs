@@ -1,4 +1,4 @@
-//! Which keywords are understood, what each looks like, and which type it applies to.
+//! Refuses keywords that strict mode cannot carry over, and finds the types that the others allow.
 
 use serde_json::{Map, Value, json};
 
@@ -8,134 +8,34 @@ use super::{
 };
 use crate::schema::{
     SchemaError,
+    keywords::{Holds, Keyword, STRICT, Type, one_or_many},
     strict::{
         node::{Node, Origin, Shape},
         numbers,
     },
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Type {
-    Null,
-    Boolean,
-    Integer,
-    Number,
-    String,
-    Array,
-    Object,
-}
-
-impl Type {
-    fn named(name: &Value) -> Option<Self> {
-        Some(match name.as_str()? {
-            "null" => Self::Null,
-            "boolean" => Self::Boolean,
-            "integer" => Self::Integer,
-            "number" => Self::Number,
-            "string" => Self::String,
-            "array" => Self::Array,
-            "object" => Self::Object,
-            _ => return None,
-        })
-    }
-
-    /// The narrowest type of a value.
-    pub(super) fn of(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(_) => Self::Boolean,
-            Value::Number(number) if number.as_f64().is_some_and(|float| float.fract() == 0.0) => {
-                Self::Integer
-            }
-            Value::Number(_) => Self::Number,
-            Value::String(_) => Self::String,
-            Value::Array(_) => Self::Array,
-            Value::Object(_) => Self::Object,
-        }
-    }
-
-    pub(super) fn includes(self, other: Self) -> bool {
-        self == other || (self, other) == (Self::Number, Self::Integer)
-    }
-}
-
-/// Whether a keyword says nothing about which values are valid.
-pub(super) fn is_annotation(keyword: &str) -> bool {
-    keyword.starts_with("x-")
-        || matches!(
-            keyword,
-            "$schema"
-                | "$id"
-                | "$comment"
-                | "$defs"
-                | "definitions"
-                | "title"
-                | "description"
-                | "default"
-                | "examples"
-                | "example"
-                | "deprecated"
-                | "readOnly"
-                | "writeOnly"
-                | "discriminator"
-                | "contentEncoding"
-                | "contentMediaType"
-        )
-}
-
-pub(super) fn count(value: &Value) -> Option<u64> {
-    // `2.0` is a count too.
-    value.as_u64().or_else(|| value.as_f64()?.to_string().parse().ok())
-}
-
 pub(super) fn refuse_unsupported(
     keywords: &Map<String, Value>,
     root: bool,
     path: &str,
 ) -> Result<(), SchemaError> {
-    for (keyword, value) in keywords {
-        let all = |test: fn(&Value) -> bool| value.as_array().is_some_and(|items| items.iter().all(test));
-        let (well_formed, expected) = match keyword.as_str() {
-            "$id" if !root => {
-                return refuse(path, "`$id` below the root changes what `$ref` means; remove it");
-            }
-            "type" => (
-                Type::named(value).is_some() || all(|name| Type::named(name).is_some()),
-                "the name of a JSON type, or a list of them",
-            ),
-            "$ref" | "pattern" | "format" | "description" => (value.is_string(), "a string"),
-            "allOf" | "anyOf" | "oneOf" | "enum" | "prefixItems" => (value.is_array(), "a list"),
-            "required" => (all(Value::is_string), "a list of names"),
-            "properties" => (value.is_object(), "an object"),
-            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => {
-                (value.as_f64().is_some(), "a finite number")
-            }
-            "multipleOf" => (value.as_f64().is_some_and(|step| step > 0.0), "a number above zero"),
-            "minLength" | "maxLength" | "minItems" | "maxItems" => (count(value).is_some(), "a count"),
-            "uniqueItems" => (value.is_boolean(), "true or false"),
-            "const"
-            | "items"
-            | "additionalItems"
-            | "additionalProperties"
-            | "unevaluatedProperties"
-            | "patternProperties"
-            | "propertyNames" => continue,
-            "not" if *value == json!({"const": 0}) => continue,
-            "nullable" => return refuse(path, "`nullable` is not JSON Schema; add \"null\" to `type`"),
-            _ if is_annotation(keyword) => continue,
-            _ => {
-                let keyword = keyword.escape_debug();
-                return refuse(
-                    path,
-                    format!(
-                        "strict mode cannot enforce `{keyword}`; remove it, and check this in `validate`"
-                    ),
-                );
+    for (name, value) in keywords {
+        let reason = match (name.as_str(), Keyword::known_to(STRICT, name)) {
+            ("$id", _) if !root => "`$id` below the root changes what `$ref` means; remove it".into(),
+            // schemars describes a signed `NonZero` so.
+            ("not", _) if *value == json!({"const": 0}) => continue,
+            ("nullable", _) => "`nullable` is not JSON Schema; add \"null\" to `type`".into(),
+            (_, Some(keyword)) => match keyword.expected_instead_of(value) {
+                Some(expected) => format!("`{name}` must be {expected}"),
+                None => continue,
+            },
+            (_, None) => {
+                let name = name.escape_debug();
+                format!("strict mode cannot enforce `{name}`; remove it, and check this in `validate`")
             }
         };
-        if !well_formed {
-            return refuse(path, format!("`{keyword}` must be {expected}"));
-        }
+        return refuse(path, reason);
     }
     Ok(())
 }
@@ -147,10 +47,7 @@ pub(super) fn types(
     origin: Origin,
     path: &str,
 ) -> Result<Vec<Type>, SchemaError> {
-    let declared = each(parts, "type").map(|names| {
-        let names = names.as_array().map_or(std::slice::from_ref(names), Vec::as_slice);
-        widest(names.iter().filter_map(Type::named))
-    });
+    let declared = each(parts, "type").map(|names| widest(one_or_many(names).iter().filter_map(Type::named)));
     let common = declared.reduce(|left, right| {
         let within = |kinds: &[Type], kind: Type| kinds.iter().any(|outer| outer.includes(kind));
         widest(left.iter().chain(&right).copied().filter(|&kind| within(&left, kind) && within(&right, kind)))
@@ -191,13 +88,14 @@ fn widest(kinds: impl Iterator<Item = Type>) -> Vec<Type> {
 /// Refuses a constraint that applies to none of the node's types. Its author expects it to do something.
 pub(super) fn refuse_idle(part: &Part<'_>, node: &Node, path: &str) -> Result<(), SchemaError> {
     for (keyword, value) in part.keywords {
-        let (kind, plural) = match keyword.as_str() {
-            "format" if value.as_str().is_some_and(numbers::is_format) => (Type::Number, "numbers"),
-            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" | "not" => {
-                (Type::Number, "numbers")
-            }
-            "minLength" | "maxLength" | "pattern" | "format" => (Type::String, "strings"),
-            "minItems" | "maxItems" | "uniqueItems" => (Type::Array, "lists"),
+        let Some(known) = Keyword::named(keyword) else { continue };
+        let is_for_numbers =
+            keyword == "not" || (keyword == "format" && value.as_str().is_some_and(numbers::is_format));
+        let (kind, plural) = match known.applies_to {
+            _ if is_for_numbers => (Type::Number, "numbers"),
+            Some(Type::Number) => (Type::Number, "numbers"),
+            Some(Type::String) => (Type::String, "strings"),
+            Some(Type::Array) if matches!(known.holds, Holds::Count | Holds::Flag) => (Type::Array, "lists"),
             _ => continue,
         };
         if !admits(node, kind) {

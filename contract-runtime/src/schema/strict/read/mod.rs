@@ -18,9 +18,8 @@ use super::{
     SchemaError,
     node::{Choice, Definition, Document, Node, Origin, Shape},
 };
-use keywords::Type;
+use crate::schema::keywords::Type;
 use part::Part;
-pub(crate) use reference::pointer;
 
 /// How deep reading may recurse, through values, unions and references together.
 const MAX_DEPTH: usize = 100;

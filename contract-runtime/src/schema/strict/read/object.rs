@@ -20,8 +20,8 @@ use crate::schema::{
         node::{Node, Object, Origin, Property, Shape},
         serialized::{REPEATED_NAME, SKIPPED},
         tags,
-        walk::join,
     },
+    visit::join,
 };
 
 impl<'s> Reader<'s> {

@@ -2,23 +2,13 @@
 
 use serde_json::Value;
 
-use super::{Part, Read, Reader, keywords, refuse};
+use super::{Part, Read, Reader, refuse};
 use crate::schema::{
     SchemaError,
+    keywords::Keyword,
     strict::node::{Definition, Shape},
+    visit::pointer,
 };
-
-/// The JSON pointer in a reference to the same document.
-pub(crate) fn pointer(reference: &str) -> Option<String> {
-    let mut pieces = reference.strip_prefix('#')?.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (hex, rest) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(hex, 16).ok()?);
-        bytes.extend(rest.as_bytes());
-    }
-    String::from_utf8(bytes).ok()
-}
 
 impl<'s> Reader<'s> {
     pub(super) fn resolve(&self, reference: &str, path: &str) -> Result<(String, &'s Value), SchemaError> {
@@ -45,7 +35,7 @@ impl<'s> Reader<'s> {
                 && part.keywords.iter().all(|(keyword, value)| match keyword.as_str() {
                     "$ref" | "allOf" | "anyOf" | "oneOf" => true,
                     "type" => target.get("type") == Some(value),
-                    _ => keywords::is_annotation(keyword),
+                    _ => Keyword::named(keyword).is_some_and(|known| !known.constrains()),
                 })
         };
         parts.iter().all(adds_nothing).then_some(reference)

@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use super::{
     Read,
-    keywords::{Type, count},
     part::{Part, each},
     refuse,
 };
 use crate::schema::{
     SchemaError,
+    keywords::{Type, count},
     strict::{
         node::{Bound, Length, Numeric, Shape, Text, is_empty_range},
         numbers,
