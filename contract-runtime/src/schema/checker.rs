@@ -1,10 +1,12 @@
 use serde_json::Value;
 
 use super::{
-    Limits, Problems, SchemaError,
     compile::{self, Purpose},
+    error::SchemaError,
     explain::{self, Author},
+    limits::Limits,
     node::{Float, Graph},
+    problems::Problems,
     text::{
         canonical::{self, Numbers},
         path::Locator,

@@ -1,7 +1,4 @@
-use std::{
-    borrow::Cow,
-    ops::{Range, RangeInclusive},
-};
+use std::{borrow::Cow, ops::Range};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -14,7 +11,7 @@ use super::{
     decode::decode,
     explain::Author,
     lenient,
-    node::{FieldDefault, Float, Graph, NumberRules},
+    node::{FieldDefault, Float, Graph, NumberRules, SureNumbers},
     strict::{Compare, StrictSchema},
     text::{canonical::Numbers, scan::is_blank, splice},
     walk::{self, Note},
@@ -252,8 +249,7 @@ fn is_single(number: &NumberRules) -> bool {
 fn respell_single(number: &mut NumberRules) {
     if is_single(number) {
         // No spelling passes without a look.
-        (number.sure_integers, number.sure_digits, number.sure_doubles) =
-            (RangeInclusive::new(1, 0), 0, None);
+        number.sure = SureNumbers::default();
         number.exact.iter_mut().for_each(|rules| rules.is_respelt_as_single = true);
     }
 }

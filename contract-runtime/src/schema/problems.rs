@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::Limits;
+use super::limits::Limits;
 
 /// One way in which a value breaks its schema.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,22 +4,22 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::{
-    Compiler, Purpose,
+    compiler::{Compiler, Purpose},
     keywords::{Keywords, strings},
+    paths::{Path, Segment},
 };
 use crate::schema::{
     node::{ArrayRules, FieldDefault, Names, NodeId, ObjectRules, Opening, Property},
-    pattern::Pattern,
     strict::NULL_IS_DEFAULT,
-    text::{path::push_key, string::push_quoted},
+    text::string::push_quoted,
 };
 
 impl<'s> Compiler<'s> {
-    pub(super) fn array(&mut self, keywords: Keywords<'s>, path: &str) -> Result<ArrayRules, String> {
+    pub(super) fn array(&mut self, keywords: Keywords<'s>, path: Path) -> Result<ArrayRules, String> {
         if keywords.get("items").is_some_and(Value::is_array) {
             return Err("`items` must be one schema; a list of them belongs under `prefixItems`".into());
         }
-        let path = &format!("{path}[]");
+        let path = self.paths.join(path, Segment::Item);
         let mut matches = keywords.count("minContains", "maxContains")?;
         if keywords.get("minContains").is_none() {
             matches.min = 1;
@@ -33,22 +33,21 @@ impl<'s> Compiler<'s> {
         })
     }
 
-    pub(super) fn object(&mut self, keywords: Keywords<'s>, path: &str) -> Result<ObjectRules, String> {
+    pub(super) fn object(&mut self, keywords: Keywords<'s>, path: Path) -> Result<ObjectRules, String> {
         let mut declared = Vec::new();
         for (name, schema) in keywords.entries("properties")? {
             // `Value` would read such a field's string as JSON, which nothing has checked.
             if self.purpose == Purpose::Arguments && name.starts_with("$serde_json::private::") {
                 return Err(format!("serde_json reserves the field name `{name}`; rename the field"));
             }
-            let mut path = path.to_owned();
-            push_key(&mut path, name);
-            let node = self.subschema(schema, path.clone());
-            declared.push((name.as_str(), node, self.default(schema, node, path)));
+            let path = self.paths.join(path, Segment::Key(name));
+            let node = self.subschema(schema, path);
+            declared.push(Declared { name, node, default: self.default(schema, node, path) });
         }
-        let any_key = &if path.is_empty() { "*".to_owned() } else { format!("{path}.*") };
+        let any_key = self.paths.join(path, Segment::AnyKey);
         let mut patterns = Vec::new();
         for (pattern, schema) in keywords.entries("patternProperties")? {
-            patterns.push((Pattern::new(pattern)?, self.subschema(schema, any_key.clone())));
+            patterns.push((self.patterns.compile(pattern)?, self.subschema(schema, any_key)));
         }
         let required = keywords.read("required", "a list of strings", strings)?.unwrap_or_default();
         Ok(ObjectRules {
@@ -60,12 +59,13 @@ impl<'s> Compiler<'s> {
         })
     }
 
-    fn default(&mut self, schema: &Value, node: NodeId, path: String) -> Option<usize> {
+    /// Lists the property's default in the graph, if `null` stands for it, and gives its place there.
+    fn default(&mut self, schema: &Value, node: NodeId, path: Path) -> Option<usize> {
         if self.purpose != Purpose::Arguments || schema.get(NULL_IS_DEFAULT) != Some(&Value::Bool(true)) {
             return None;
         }
         self.graph.defaults.push(FieldDefault {
-            path,
+            path: self.paths.written(path),
             node,
             value: schema.get("default").filter(|value| !value.is_null()).map(Value::to_string),
         });
@@ -73,21 +73,45 @@ impl<'s> Compiler<'s> {
     }
 }
 
-/// The rules of `properties` and `required` alone. A declared property is its name, node and default.
-pub(super) fn with_properties(declared: &[(&str, NodeId, Option<usize>)], required: &[&str]) -> ObjectRules {
-    let is_required: HashSet<&str> = required.iter().copied().collect();
-    let mut listed: HashSet<&str> = declared.iter().map(|&(name, ..)| name).collect();
-    let undeclared = required.iter().filter(|name| listed.insert(name)).map(|&name| (name, None, None));
-    let all = declared.iter().map(|&(name, node, default)| (name, Some(node), default)).chain(undeclared);
-    let (names, properties): (Vec<_>, Vec<_>) = all
-        .map(|(name, node, default)| {
-            let mut opening = String::new();
-            push_quoted(&mut opening, name);
-            opening.push(':');
-            let required = is_required.contains(name);
-            (Box::from(name), Property { opening: Opening::new(opening), node, required, default })
-        })
-        .unzip();
-    let (properties, names) = (properties.into(), Names::new(names));
-    ObjectRules { properties, names, required: is_required.len(), ..ObjectRules::default() }
+/// An entry of `properties`.
+pub(super) struct Declared<'s> {
+    name: &'s str,
+    node: NodeId,
+    default: Option<usize>,
+}
+
+/// The rules of `properties` and `required` alone.
+pub(super) fn with_properties(declared: &[Declared<'_>], required: &[&str]) -> ObjectRules {
+    let mut unlisted: HashSet<&str> = required.iter().copied().collect();
+    let required_count = unlisted.len();
+    let (mut names, mut properties) = (Vec::new(), Vec::new());
+    for &Declared { name, node, default } in declared {
+        names.push(name.into());
+        properties.push(Property {
+            opening: opening(name),
+            node: Some(node),
+            required: unlisted.remove(name),
+            default,
+        });
+    }
+    // A name that only `required` mentions is a property too, so that one count tells whether any is missing.
+    for &name in required {
+        if unlisted.remove(name) {
+            names.push(name.into());
+            properties.push(Property { opening: opening(name), node: None, required: true, default: None });
+        }
+    }
+    ObjectRules {
+        properties: properties.into(),
+        names: Names::new(names),
+        required: required_count,
+        ..ObjectRules::default()
+    }
+}
+
+fn opening(name: &str) -> Opening {
+    let mut text = String::new();
+    push_quoted(&mut text, name);
+    text.push(':');
+    Opening::new(text)
 }

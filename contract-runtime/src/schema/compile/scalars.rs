@@ -1,111 +1,58 @@
-//! The rules for strings and numbers, and `enum`.
+//! The rules for strings and numbers.
 
-use std::{cmp::Ordering, ops::RangeInclusive, slice};
+use std::cmp::Ordering;
 
-use foldhash::quality::RandomState;
 use serde_json::Value;
 
 use super::{
-    Purpose,
+    compiler::Purpose,
     keywords::{Keywords, malformed, strings},
 };
 use crate::schema::{
     formats::Format,
-    node::{Bound, Choices, Count, ExactRules, Float, Kinds, Names, Node, NumberRules, StringRules},
-    pattern::Pattern,
+    node::{Bound, Count, ExactRules, Float, Kinds, NumberRules, StringRules},
+    pattern::Patterns,
     strict::TYPE_BOUNDS,
-    text::{
-        decimal::{Decimal, to_double},
-        equality::{Hashes, equal},
-        path::quoted,
-        tokens::Tokens,
-    },
+    text::{decimal::Decimal, path::quoted},
 };
 
-/// The values that `enum` and `const` leave, and their types.
-pub(super) fn choices(
-    keywords: Keywords<'_>,
-    seed: &RandomState,
-) -> Result<Option<(Box<Choices>, Kinds)>, String> {
-    let same = |a: &Value, b: &Value| equal(Tokens::new(&a.to_string(), 0), Tokens::new(&b.to_string(), 0));
-    let values = match (keywords.read("enum", "a list", Value::as_array)?, keywords.get("const")) {
-        (None, None) => return Ok(None),
-        (Some(values), None) => values.as_slice(),
-        (Some(values), Some(only)) if !values.iter().any(|value| same(value, only)) => &[],
-        (_, Some(only)) => slice::from_ref(only),
+pub(super) fn string<'s>(
+    keywords: Keywords<'s>,
+    patterns: &mut Patterns<'s>,
+) -> Result<Option<Box<StringRules>>, String> {
+    let format = match keywords.read("format", "a string", Value::as_str)? {
+        Some(name) => string_format(name)?,
+        None => None,
     };
-    let listed: Vec<Box<str>> = values.iter().map(|value| value.to_string().into()).collect();
-    let kind_of = |text: &str| match text.bytes().next().map_or(Kinds::NONE, Kinds::starting_with) {
-        Kinds::NUMBER if Decimal::new(text).is_integer() => Kinds::INTEGER,
-        kind => kind,
+    let pattern = match keywords.read("pattern", "a string", Value::as_str)? {
+        Some(source) => Some(patterns.compile(source)?),
+        None => None,
     };
-    let kinds = listed.iter().fold(Kinds::NONE, |kinds, text| kinds | kind_of(text));
-    let mut others: Vec<_> = (listed.iter().filter(|text| !text.starts_with('"')))
-        .map(|text| (Hashes::default().next(&mut Tokens::new(text, 0), seed), text.clone()))
-        .collect();
-    others.sort_unstable();
-    let strings = Names::new(values.iter().filter_map(Value::as_str).map(Box::from).collect());
-    Ok(Some((Box::new(Choices { strings, others, listed }), kinds)))
+    let length = keywords.count("minLength", "maxLength")?;
+    if format.is_none() && pattern.is_none() && length == Count::default() {
+        return Ok(None);
+    }
+    Ok(Some(Box::new(StringRules { length, pattern, format })))
 }
 
-pub(super) fn string(keywords: Keywords<'_>) -> Result<Option<Box<StringRules>>, String> {
-    let format = match keywords.read("format", "a string", Value::as_str)? {
-        Some(name) if integer_range(name).is_none() && float(name).is_none() => {
-            Some(Format::named(name).ok_or_else(|| {
-                format!("the `format` {} is not enforced; remove it, or use a `pattern`", quoted(name))
-            })?)
-        }
-        _ => None,
-    };
-    let pattern = keywords.read("pattern", "a string", Value::as_str)?.map(Pattern::new).transpose()?;
-    let length = keywords.count("minLength", "maxLength")?;
-    let has_rules = format.is_some() || pattern.is_some() || length != Count::default();
-    Ok(has_rules.then(|| Box::new(StringRules { length, pattern, format })))
+/// Gives `None` for a format of numbers.
+fn string_format(name: &str) -> Result<Option<&'static Format>, String> {
+    match Format::named(name) {
+        Some(format) => Ok(Some(format)),
+        None if integer_range(name).is_some() || float(name).is_some() => Ok(None),
+        None => Err(format!("the `format` {} is not enforced; remove it, or use a `pattern`", quoted(name))),
+    }
 }
 
 pub(super) fn number(keywords: Keywords<'_>, kinds: Kinds, purpose: Purpose) -> Result<NumberRules, String> {
     let format = keywords.get("format").and_then(Value::as_str).unwrap_or_default();
     let is_argument = purpose == Purpose::Arguments && kinds != Kinds::ALL && kinds.meets(Kinds::NUMBER);
-    let mut rules = ExactRules { is_argument, float: float(format), ..ExactRules::default() };
-    let mut range = integer_range(format);
-    if is_argument && kinds.meets(Kinds::FRACTION) {
-        rules.float = rules.float.or(Some(Float::Double));
-    } else if is_argument {
-        // What a `serde_json::Value` can hold.
-        range = range.or(Some((i64::MIN.into(), u64::MAX.into())));
-    }
-    if let Some((least, most)) = range {
-        let bound =
-            |literal: String| Some(Bound { literal: literal.into(), exclusive: false, of_type: true });
-        (rules.lower, rules.upper) = (bound(least.to_string()), bound(most.to_string()));
-    }
-
-    let of_type = keywords.get(TYPE_BOUNDS).and_then(strings).unwrap_or_default();
-    for (keyword, exclusive, inwards) in [
-        ("minimum", false, Ordering::Greater),
-        ("exclusiveMinimum", true, Ordering::Greater),
-        ("maximum", false, Ordering::Less),
-        ("exclusiveMaximum", true, Ordering::Less),
-    ] {
-        let Some(literal) = keywords.number(keyword)? else { continue };
-        // The format gives a 128-bit range exactly, which a `Value` can only come near.
-        if of_type.contains(&keyword) && format.ends_with("int128") {
-            continue;
-        }
-        let slot = if inwards.is_gt() { &mut rules.lower } else { &mut rules.upper };
-        let order =
-            slot.as_ref().map_or(inwards, |old| Decimal::new(&literal).cmp(&Decimal::new(&old.literal)));
-        if order != inwards.reverse() {
-            *slot = Some(Bound { literal, exclusive, of_type: of_type.contains(&keyword) });
-        }
-    }
+    let mut rules = rules_of_type(format, kinds, is_argument);
+    tighten_bounds(&mut rules, keywords, format)?;
 
     rules.multiple_of = keywords.number("multipleOf")?;
-    if rules
-        .multiple_of
-        .as_deref()
-        .map(Decimal::new)
-        .is_some_and(|n| n.sign() <= 0 || n.significant_digits() > 37)
+    if let Some(divisor) = rules.multiple_of.as_deref().map(Decimal::new)
+        && (divisor.sign() <= 0 || divisor.significant_digits() > 37)
     {
         return Err(malformed("multipleOf", "above zero, with at most 37 digits"));
     }
@@ -116,48 +63,46 @@ pub(super) fn number(keywords: Keywords<'_>, kinds: Kinds, purpose: Purpose) -> 
     Ok(NumberRules { exact: has_rules.then(|| Box::new(rules)), ..NumberRules::default() })
 }
 
-/// Works out which numbers pass for sure, so that most never need exact arithmetic.
-pub(super) fn find_shortcuts(node: &mut Node) {
-    /// Any decimal of this many digits comes back unchanged from a double, and fits any float.
-    const SAFE_DIGITS: u8 = 15;
+/// What the Rust type asks of a number. An argument with no `format` must fit a `serde_json::Value`.
+fn rules_of_type(format: &str, kinds: Kinds, is_argument: bool) -> ExactRules {
+    let mut rules = ExactRules { is_argument, float: float(format), ..ExactRules::default() };
+    let mut range = integer_range(format);
+    if is_argument && kinds.meets(Kinds::FRACTION) {
+        rules.float.get_or_insert(Float::Double);
+    } else if is_argument {
+        range.get_or_insert((i64::MIN.into(), u64::MAX.into()));
+    }
+    if let Some((least, most)) = range {
+        rules.lower = Some(Bound { literal: least.to_string().into(), exclusive: false, of_type: true });
+        rules.upper = Some(Bound { literal: most.to_string().into(), exclusive: false, of_type: true });
+    }
+    rules
+}
 
-    let unconstrained = ExactRules::default();
-    let rules = node.number.exact.as_deref().unwrap_or(&unconstrained);
-    let bounds = || rules.lower.iter().chain(&rules.upper);
-    let is_simple = node.kinds.meets(Kinds::INTEGER) && node.choices.is_none() && rules.multiple_of.is_none();
-    // A single has too few digits to keep an integer off a bound that is excluded.
-    let may_round = rules.float == Some(Float::Single) && bounds().any(|bound| bound.exclusive);
-
-    let widest = if rules.float.is_some() { 10_i64.pow(SAFE_DIGITS.into()) } else { i64::MAX };
-    let innermost = |bound: &Option<Bound>, inwards: i8| {
-        let Some(bound) = bound else { return Some(-i64::from(inwards) * widest) };
-        let limit = Decimal::new(&bound.literal);
-        if limit.magnitude() > 18 && limit.sign() == -inwards {
-            return Some(-i64::from(inwards) * widest);
+/// Keeps the tightest bound on each side. Of two equal ones the later wins, so the exclusive one comes second.
+fn tighten_bounds(rules: &mut ExactRules, keywords: Keywords<'_>, format: &str) -> Result<(), String> {
+    let type_bounds = keywords.get(TYPE_BOUNDS).and_then(strings).unwrap_or_default();
+    for (keyword, exclusive, outwards) in [
+        ("minimum", false, Ordering::Less),
+        ("exclusiveMinimum", true, Ordering::Less),
+        ("maximum", false, Ordering::Greater),
+        ("exclusiveMaximum", true, Ordering::Greater),
+    ] {
+        let Some(literal) = keywords.number(keyword)? else { continue };
+        let of_type = type_bounds.contains(&keyword);
+        // The format gives a 128-bit range exactly, which a `Value` can only come near.
+        if of_type && format.ends_with("int128") {
+            continue;
         }
-        let limit = limit.to_i128()?.checked_add((inwards * i8::from(bound.exclusive)).into())?;
-        i64::try_from(limit).ok()
-    };
-    let sure_integers = match (innermost(&rules.lower, 1), innermost(&rules.upper, -1)) {
-        (Some(least), Some(most)) if is_simple && !may_round => least.max(-widest)..=most.min(widest),
-        _ => RangeInclusive::new(1, 0),
-    };
-
-    let is_far = |bound: &Option<Bound>, sign| {
-        let limit = bound.as_ref().map(|bound| Decimal::new(&bound.literal));
-        limit.is_none_or(|limit| limit.sign() == sign && limit.magnitude() > 38)
-    };
-    let is_unbounded = is_far(&rules.lower, -1) && is_far(&rules.upper, 1);
-    node.number.sure_digits =
-        match (is_simple && is_unbounded && node.kinds.meets(Kinds::FRACTION), rules.is_argument) {
-            (false, _) => 0,
-            (true, true) => SAFE_DIGITS.into(),
-            (true, false) => 38,
-        };
-    let double = |bound: &Option<Bound>, none| bound.as_ref().map_or(none, |bound| to_double(&bound.literal));
-    node.number.sure_doubles = (is_simple && !may_round && node.kinds.meets(Kinds::FRACTION))
-        .then(|| (double(&rules.lower, f64::NEG_INFINITY), double(&rules.upper, f64::INFINITY)));
-    node.number.sure_integers = sure_integers;
+        let slot = if outwards.is_lt() { &mut rules.lower } else { &mut rules.upper };
+        if let Some(old) = slot
+            && Decimal::new(&literal).cmp(&Decimal::new(&old.literal)) == outwards
+        {
+            continue;
+        }
+        *slot = Some(Bound { literal, exclusive, of_type });
+    }
+    Ok(())
 }
 
 /// The range of the Rust integer type that schemars gives this `format`.

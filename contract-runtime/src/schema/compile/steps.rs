@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::{
-    Compiler,
+    compiler::Compiler,
     containers::with_properties,
     keywords::{Keywords, NESTED_ID, malformed, strings},
-    scalars::find_shortcuts,
+    paths::Path,
 };
 use crate::schema::{
     node::{Kinds, Node, NodeId, Step, Union},
@@ -14,11 +14,11 @@ use crate::schema::{
 };
 
 impl<'s> Compiler<'s> {
-    pub(super) fn steps(&mut self, keywords: Keywords<'s>, path: &str) -> Result<Vec<Step>, String> {
+    pub(super) fn steps(&mut self, keywords: Keywords<'s>, path: Path) -> Result<Vec<Step>, String> {
         let mut steps = Vec::new();
         if let Some(reference) = keywords.read("$ref", "a string", Value::as_str)? {
             let target = self.resolve(reference)?;
-            steps.push(Step::All(self.subschema(target, path.to_owned())));
+            steps.push(Step::All(self.subschema(target, path)));
         }
         steps.extend(self.list(keywords, "allOf", path)?.into_iter().map(Step::All));
         for (keyword, exactly_one) in [("anyOf", false), ("oneOf", true)] {
@@ -33,23 +33,20 @@ impl<'s> Compiler<'s> {
         }
         steps.extend(self.optional(keywords, "not", path).map(Step::Not));
         if let Some(condition) = self.optional(keywords, "if", path) {
-            let [then, otherwise] = ["then", "else"]
-                .map(|keyword| self.optional(keywords, keyword, path).unwrap_or(NodeId::ANYTHING));
+            let then = self.optional(keywords, "then", path).unwrap_or(NodeId::ANYTHING);
+            let otherwise = self.optional(keywords, "else", path).unwrap_or(NodeId::ANYTHING);
             steps.push(Step::If { condition, then, otherwise });
         }
         for (key, schema) in keywords.entries("dependentSchemas")? {
-            steps.push(Step::Dependent {
-                key: key.as_str().into(),
-                then: self.subschema(schema, path.to_owned()),
-            });
+            steps.push(Step::Dependent { key: key.as_str().into(), then: self.subschema(schema, path) });
         }
         for (key, names) in keywords.entries("dependentRequired")? {
             let names = strings(names).ok_or_else(|| malformed("dependentRequired", "lists of strings"))?;
             let object = with_properties(&[], &names);
-            let mut node = Node { kinds: Kinds::ALL, has_own_rules: true, object, ..Node::default() };
-            find_shortcuts(&mut node);
+            let node = Node { kinds: Kinds::ALL, has_own_rules: true, object, ..Node::default() };
             steps.push(Step::Dependent { key: key.as_str().into(), then: self.add(node, path) });
         }
+        // These come last, since they rest on what the other steps have evaluated.
         steps.extend(self.optional(keywords, "unevaluatedProperties", path).map(Step::UnevaluatedProperties));
         steps.extend(self.optional(keywords, "unevaluatedItems", path).map(Step::UnevaluatedItems));
         Ok(steps)
@@ -66,6 +63,7 @@ impl<'s> Compiler<'s> {
                 refused("is not supported; only a pointer into the same schema is, such as `#/$defs/Name`")
             })?;
 
+        // One segment at a time, since an `$id` on the way would change what the target's own references mean.
         let mut target = self.document;
         for segment in pointer.split('/').skip(1) {
             target = target.pointer(&format!("/{segment}")).ok_or_else(|| refused("points at nothing"))?;

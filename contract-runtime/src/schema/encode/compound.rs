@@ -2,7 +2,7 @@
 
 use serde::{Serialize, ser};
 
-use super::{Encoder, Failure};
+use super::encoder::{Encoder, Failure};
 
 pub(crate) struct Compound<'e> {
     encoder: &'e mut Encoder,

@@ -1,12 +1,10 @@
 //! What a node accepts, in words.
 
+use super::words::{LONGEST_LIST, List, amount};
 use crate::schema::{
     node::{Bound, Count, Graph, Kinds, Node, NodeId, Step},
     text::path::visible,
 };
-
-/// A list of values or fields stops after this many bytes.
-const LONGEST_LIST: usize = 240;
 
 #[derive(Clone, Copy)]
 pub(super) struct Expected<'a> {
@@ -32,20 +30,25 @@ impl Expected<'_> {
     }
 
     pub(super) fn any_of(self, nodes: &[NodeId]) -> String {
-        let alternatives = nodes.iter().flat_map(|&node| self.branches(node));
-        let mut phrases: Vec<String> = alternatives.flat_map(|id| self.phrases(&self.graph[id])).collect();
-        phrases.dedup();
-        if phrases.is_empty() { "no value here".into() } else { list(&phrases, "or") }
+        let mut phrases = List::default();
+        for &node in nodes {
+            for branch in self.branches(node) {
+                self.add_phrases(&self.graph[branch], &mut phrases);
+            }
+        }
+        if phrases.is_empty() { "no value here".into() } else { phrases.joined("or") }
     }
 
-    fn phrases(self, node: &Node) -> Vec<String> {
+    fn add_phrases(self, node: &Node, phrases: &mut List) {
         if let Some(choices) = &node.choices {
-            return choices.listed.iter().map(|choice| visible(choice, LONGEST_LIST, &[])).collect();
+            for choice in &choices.listed {
+                phrases.push(|| visible(choice, LONGEST_LIST, &[]));
+            }
+            return;
         }
         if node.kinds == Kinds::ALL && !node.has_own_rules {
-            return vec![
-                if node.steps.is_empty() { "any value" } else { "a value that fits the schema" }.into(),
-            ];
+            let phrase = if node.steps.is_empty() { "any value" } else { "a value that fits the schema" };
+            return phrases.push(|| phrase.into());
         }
         let order = [Kinds::STRING, Kinds::NUMBER, Kinds::BOOLEAN, Kinds::ARRAY, Kinds::OBJECT, Kinds::NULL];
         // A schema without `type` allows every other type, which is of no help to one who broke its rules.
@@ -58,7 +61,11 @@ impl Expected<'_> {
             Kinds::OBJECT => self.object(node),
             _ => "null".into(),
         };
-        order.into_iter().filter(|&kind| shown.meets(kind)).map(phrase).collect()
+        for kind in order {
+            if shown.meets(kind) {
+                phrases.push(|| phrase(kind));
+            }
+        }
     }
 
     fn number(self, node: &Node) -> String {
@@ -86,13 +93,13 @@ impl Expected<'_> {
         let fields = || rules.names.iter().zip(&rules.properties);
         let tag =
             fields().find_map(|(name, property)| Some((name, self.graph[property.node?].only_string()?)));
-        let required: Vec<_> =
-            fields().filter(|(_, p)| p.required).map(|(name, _)| format!("`{name}`")).collect();
+        let required =
+            List::of_code(fields().filter(|(_, property)| property.required).map(|(name, _)| name));
         match tag {
             _ if rules.size != Count::default() => format!("an object with {}", amount(rules.size, "field")),
             Some((name, value)) => format!("an object whose `{name}` is {}", serde_json::Value::from(value)),
             None if required.is_empty() => "an object".into(),
-            None => format!("an object with {}", list(&required, "and")),
+            None => format!("an object with {}", required.joined("and")),
         }
     }
 }
@@ -118,34 +125,5 @@ fn array(node: &Node) -> String {
     match node.array.length {
         length if length == Count::default() => "an array".into(),
         length => format!("an array of {}", amount(length, "item")),
-    }
-}
-
-/// Such as "1 to 5 items".
-pub(super) fn amount(count: Count, noun: &str) -> String {
-    let (range, last) = match (count.min, count.max) {
-        (min, max) if min == max => (format!("exactly {min}"), min),
-        (min, usize::MAX) => (format!("at least {min}"), min),
-        (0, max) => (format!("at most {max}"), max),
-        (min, max) => (format!("{min} to {max}"), max),
-    };
-    format!("{range} {noun}{}", if last == 1 { "" } else { "s" })
-}
-
-/// Such as "a, b or c". A long list ends in a count.
-pub(super) fn list(items: &[String], conjunction: &str) -> String {
-    let mut bytes = 0;
-    let fits = |item: &&String| {
-        bytes += item.len() + 2;
-        bytes <= LONGEST_LIST
-    };
-    let shown = items.iter().take_while(fits).count().max(1);
-    match items.split_at_checked(shown) {
-        Some(([only], [])) => only.clone(),
-        Some(([others @ .., last], []) | (others, [last])) => {
-            format!("{} {conjunction} {last}", others.join(", "))
-        }
-        Some((shown, hidden)) => format!("{} {conjunction} {} more", shown.join(", "), hidden.len()),
-        None => String::new(),
     }
 }

@@ -3,11 +3,18 @@
 mod expected;
 mod suggest;
 mod syntax;
+mod words;
 
-use self::expected::{Expected, amount, list};
+pub(super) use self::syntax::too_deep;
+use self::{
+    expected::Expected,
+    suggest::Suggester,
+    words::{List, amount},
+};
 use super::{
-    Problem, Problems, lenient,
+    lenient,
     node::{Float, Graph, Kinds, NodeId},
+    problems::{Problem, Problems},
     text::{
         path::{LONGEST_ECHO, Locator, push_key, quoted},
         tokens::Tokens,
@@ -36,12 +43,13 @@ pub(super) fn problems(graph: &Graph, text: &str, depth: usize, author: Author) 
         Err(malformed) => return syntax::problem(text, malformed, depth),
     };
     let mut locator = Locator::new(text);
+    let explainer = Explainer { graph, text, author, suggester: &Suggester::new() };
     let listed = findings.kept.iter().map(|finding| {
         let mut path = locator.path(finding.at);
         if let Fault::Missing { name, .. } = finding.fault {
             push_key(&mut path, name);
         }
-        Problem::new(path, Explainer { graph, text, author }.message(finding))
+        Problem::new(path, explainer.message(finding))
     });
     Problems::new(listed.collect(), findings.total)
 }
@@ -49,10 +57,6 @@ pub(super) fn problems(graph: &Graph, text: &str, depth: usize, author: Author) 
 #[cold]
 pub(super) fn too_long(bytes: usize, limit: usize) -> Problems {
     Problems::one("", format!("the text has {bytes} bytes; the limit is {limit}"))
-}
-
-pub(super) fn too_deep(depth: usize) -> String {
-    format!("arrays and objects nest too deep; the limit is {depth} levels")
 }
 
 pub(super) fn overflow(float: Float) -> &'static str {
@@ -67,6 +71,7 @@ struct Explainer<'a> {
     graph: &'a Graph,
     text: &'a str,
     author: Author,
+    suggester: &'a Suggester,
 }
 
 impl Explainer<'_> {
@@ -122,7 +127,7 @@ impl Explainer<'_> {
         }
         let alternatives = nodes.iter().flat_map(|&node| self.expected(None).branches(node));
         let choices = alternatives.filter_map(|node| self.graph[node].choices.as_ref());
-        match suggest::nearest(&given, choices.flat_map(|choices| choices.strings.iter())) {
+        match self.suggester.nearest(&given, choices.flat_map(|choices| choices.strings.iter())) {
             Some(nearest) => format!("{message}; did you mean {}?", serde_json::Value::from(nearest)),
             None => message,
         }
@@ -168,16 +173,15 @@ impl Explainer<'_> {
     fn unknown_key(self, object: NodeId, at: usize) -> String {
         let node = &self.graph[object];
         let key = Tokens::new(self.text, at).string();
-        if let Some(nearest) = suggest::nearest(&key, node.object.names.iter()) {
+        if let Some(nearest) = self.suggester.nearest(&key, node.object.names.iter()) {
             return format!("unknown field; did you mean `{nearest}`?");
         }
-        let names: Vec<String> = node.object.names.iter().map(|name| format!("`{name}`")).collect();
-        let patterns: Vec<String> =
-            node.object.patterns.iter().map(|(p, _)| format!("`{}`", p.source())).collect();
+        let names = List::of_code(node.object.names.iter());
+        let patterns = List::of_code(node.object.patterns.iter().map(|(pattern, _)| pattern.source()));
         match (node.steps.is_empty(), names.is_empty(), patterns.is_empty()) {
             (true, true, true) => "unknown field; this object has none".into(),
-            (true, false, true) => format!("unknown field; the fields are {}", list(&names, "and")),
-            (true, true, false) => format!("unknown field; a key must match {}", list(&patterns, "or")),
+            (true, false, true) => format!("unknown field; the fields are {}", names.joined("and")),
+            (true, true, false) => format!("unknown field; a key must match {}", patterns.joined("or")),
             _ => "unknown field".into(),
         }
     }

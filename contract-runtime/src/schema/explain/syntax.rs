@@ -1,8 +1,7 @@
 //! Words for text that is not JSON.
 
-use super::too_deep;
 use crate::schema::{
-    Problems,
+    problems::Problems,
     text::path::{Locator, quoted},
     walk::{Malformed, Syntax},
 };
@@ -30,6 +29,10 @@ pub(super) fn problem(text: &str, Malformed { at, syntax }: Malformed, depth: us
         Syntax::Depth => too_deep(depth),
     };
     Problems::one(Locator::new(text).path(at), message)
+}
+
+pub(crate) fn too_deep(depth: usize) -> String {
+    format!("arrays and objects nest too deep; the limit is {depth} levels")
 }
 
 fn in_string(rest: &[u8], at: usize) -> String {

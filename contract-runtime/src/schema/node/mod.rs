@@ -1,19 +1,18 @@
 //! A schema in the form that the checker walks.
 
+mod id;
+mod kinds;
 mod rules;
 
-use std::{
-    collections::BTreeSet,
-    fmt,
-    ops::{BitAnd, BitOr, Index},
-};
+use std::{collections::BTreeSet, fmt, ops::Index};
 
 use foldhash::quality::RandomState;
 
 pub(crate) use self::rules::{
     ArrayRules, Bound, Choices, Count, ExactRules, FieldDefault, Float, Names, NumberRules, ObjectRules,
-    Opening, Property, StringRules,
+    Opening, Property, StringRules, SureNumbers,
 };
+pub(crate) use self::{id::NodeId, kinds::Kinds};
 
 /// Every subschema of one schema.
 pub(crate) struct Graph {
@@ -22,15 +21,6 @@ pub(crate) struct Graph {
     /// Seeds the hashes by which values are compared.
     pub(crate) seed: RandomState,
     pub(crate) defaults: Vec<FieldDefault>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct NodeId(pub(crate) usize);
-
-impl NodeId {
-    /// The schemas `true` and `false`, with which every graph starts.
-    pub(crate) const ANYTHING: Self = Self(0);
-    pub(crate) const NOTHING: Self = Self(1);
 }
 
 impl Index<NodeId> for Graph {
@@ -62,61 +52,6 @@ impl Graph {
             }
         }
         found
-    }
-}
-
-/// A set of JSON types.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Kinds(u8);
-
-impl Kinds {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const NULL: Self = Self(1);
-    pub(crate) const BOOLEAN: Self = Self(1 << 1);
-    pub(crate) const STRING: Self = Self(1 << 2);
-    pub(crate) const ARRAY: Self = Self(1 << 3);
-    pub(crate) const OBJECT: Self = Self(1 << 4);
-    pub(crate) const INTEGER: Self = Self(1 << 5);
-    pub(crate) const FRACTION: Self = Self(1 << 6);
-    pub(crate) const NUMBER: Self = Self(Self::INTEGER.0 | Self::FRACTION.0);
-    pub(crate) const ALL: Self = Self(0x7F);
-
-    /// The types that the first byte of a value tells apart.
-    pub(crate) const DISTINCT: [Self; 6] =
-        [Self::NULL, Self::BOOLEAN, Self::STRING, Self::ARRAY, Self::OBJECT, Self::NUMBER];
-
-    #[inline]
-    pub(crate) fn starting_with(byte: u8) -> Self {
-        match byte {
-            b'n' => Self::NULL,
-            b't' | b'f' => Self::BOOLEAN,
-            b'"' => Self::STRING,
-            b'[' => Self::ARRAY,
-            b'{' => Self::OBJECT,
-            _ => Self::NUMBER,
-        }
-    }
-
-    /// Whether the two sets have a type in common.
-    #[inline]
-    pub(crate) fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl BitOr for Kinds {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitAnd for Kinds {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
     }
 }
 
@@ -175,6 +110,6 @@ impl Union {
     /// The branches that a value with this first byte could match.
     #[inline]
     pub(crate) fn candidates(&self, first: u8) -> &[NodeId] {
-        self.by_kind.get(Kinds::starting_with(first).0.trailing_zeros() as usize).map_or(&[], Vec::as_slice)
+        self.by_kind.get(Kinds::starting_with(first).distinct_index()).map_or(&[], Vec::as_slice)
     }
 }

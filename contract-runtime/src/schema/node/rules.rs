@@ -1,10 +1,10 @@
 //! What a node asks of each type of value.
 
-use std::ops::RangeInclusive;
+use std::ops::{Index, RangeInclusive};
 
 use foldhash::HashMap;
 
-use super::NodeId;
+use super::id::NodeId;
 use crate::schema::{formats::Format, pattern::Pattern, text::scan::rest};
 
 /// `enum` or `const`.
@@ -39,8 +39,16 @@ impl Names {
         }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         self.list.iter().map(|name| &**name)
+    }
+}
+
+impl Index<usize> for Names {
+    type Output = str;
+
+    fn index(&self, position: usize) -> &str {
+        &self.list[position]
     }
 }
 
@@ -70,19 +78,25 @@ pub(crate) struct StringRules {
     pub(crate) format: Option<&'static Format>,
 }
 
+#[derive(Default)]
 pub(crate) struct NumberRules {
-    /// Plain integers in this range need no further look.
-    pub(crate) sure_integers: RangeInclusive<i64>,
-    /// Nor do numbers with no exponent and at most this many digits.
-    pub(crate) sure_digits: usize,
-    /// Nor do short numbers whose doubles lie strictly between these two, since rounding keeps the order.
-    pub(crate) sure_doubles: Option<(f64, f64)>,
+    pub(crate) sure: SureNumbers,
     pub(crate) exact: Option<Box<ExactRules>>,
 }
 
-impl Default for NumberRules {
+/// The numbers that are known to pass, and need no exact arithmetic. By default there are none.
+pub(crate) struct SureNumbers {
+    /// Plain integers in this range.
+    pub(crate) integers: RangeInclusive<i64>,
+    /// Numbers with no exponent and at most this many digits.
+    pub(crate) digits: usize,
+    /// Short numbers whose doubles lie strictly between these two, since rounding keeps the order.
+    pub(crate) doubles: Option<(f64, f64)>,
+}
+
+impl Default for SureNumbers {
     fn default() -> Self {
-        Self { sure_integers: i64::MIN..=i64::MAX, sure_digits: 0, sure_doubles: None, exact: None }
+        Self { integers: RangeInclusive::new(1, 0), digits: 0, doubles: None }
     }
 }
 

@@ -5,13 +5,15 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    Limits, Problems, SchemaError,
     checker::check,
     compile::{Purpose, compile},
     encode::{Encoder, Failure},
+    error::SchemaError,
     explain::Author,
     formats::ISO_DURATION,
+    limits::Limits,
     node::Graph,
+    problems::Problems,
     strict::shortest_f32,
 };
 

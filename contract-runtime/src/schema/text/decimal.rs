@@ -5,6 +5,9 @@ use std::{cmp::Ordering, fmt, iter};
 /// ECMAScript writes a number with more digits than this before the point with an exponent.
 pub(crate) const LONGEST_WITHOUT_EXPONENT: i64 = 21;
 
+/// Any decimal of this many digits comes back unchanged from a double, short of the ends of its range.
+pub(crate) const DOUBLE_DIGITS: u8 = 15;
+
 /// A JSON number of any size, borrowed from its text. Its value is `0.{head}{tail}` times `10^point`.
 #[derive(Clone, Copy)]
 pub(crate) struct Decimal<'t> {
@@ -61,6 +64,11 @@ impl<'t> Decimal<'t> {
 
     pub(crate) fn is_integer(&self) -> bool {
         self.scale() >= 0
+    }
+
+    /// Whether it is sure to come back unchanged from a double.
+    pub(crate) fn survives_a_double(&self) -> bool {
+        self.significant_digits() <= DOUBLE_DIGITS.into() && self.point.abs() < 300
     }
 
     fn digits_value(&self) -> Option<u128> {

@@ -78,7 +78,7 @@ pub(crate) fn push_key(path: &mut String, key: &str) {
     }
 }
 
-fn shortened(path: String) -> String {
+pub(crate) fn shortened(path: String) -> String {
     if path.len() <= LONGEST_PATH {
         return path;
     }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{End, Fault, Syntax, Walk};
+use super::{
+    findings::{Fault, Syntax},
+    state::{End, Walk},
+};
 use crate::schema::{
     node::{Count, Node, NodeId},
     text::{
@@ -18,9 +21,11 @@ impl<'a> Walk<'a> {
         let rules = &node.array;
         let (end, length) = match rules.contains {
             None => self.items(node, start, room)?,
+            // `contains` looks at the items a second time.
             Some((wanted, count)) => self.among_rivals(|walk| {
-                let found = walk.items(node, start, room)?;
-                walk.contains(wanted, count, start, room).map(|()| found)
+                let end_and_length = walk.items(node, start, room)?;
+                walk.contains(wanted, count, start, room)?;
+                Some(end_and_length)
             })?,
         };
         if !(rules.length.allows(length) && self.is_chosen(node, start)) {
@@ -65,7 +70,7 @@ impl<'a> Walk<'a> {
 
     fn contains(&mut self, node: NodeId, wanted: Count, start: usize, room: usize) -> Option<()> {
         let items = self.item_starts(start, room)?;
-        let found = items.into_iter().filter(|&at| self.attempt(node, at, room).is_some()).count();
+        let found = items.into_iter().filter(|&at| self.passes(node, at, room)).count();
         if wanted.allows(found) {
             Some(())
         } else {
@@ -90,12 +95,17 @@ impl<'a> Walk<'a> {
             let mut firsts = BTreeMap::new();
             for &(_, at) in alike {
                 let first = *firsts.entry(form(text, at, Numbers::Exact)).or_insert(at);
-                if first != at {
-                    self.is_loud.then(|| repeats.push((at, first)))?;
+                if first == at {
+                    continue;
                 }
+                if !self.is_loud {
+                    return None;
+                }
+                repeats.push((at, first));
             }
         }
         if !repeats.is_empty() {
+            // Back to the order of the text, in which a position gives its index.
             repeats.sort_unstable();
             items.sort_unstable_by_key(|&(_, at)| at);
             for (at, first) in repeats {

@@ -2,7 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::{End, Fault, Walk, object::Member};
+use super::{
+    findings::Fault,
+    object::Member,
+    state::{End, Walk},
+};
 use crate::schema::{
     node::{Kinds, NodeId},
     text::{same_but_for_case, tokens::Tokens},
@@ -17,12 +21,22 @@ enum Tag {
     Right,
 }
 
-/// How well an object fits a branch; more is better.
+/// How well an object fits a branch. More is better, and the fields count in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
     tag: Tag,
     known_keys: usize,
     missing_keys: Reverse<usize>,
+}
+
+/// What to tell of a value that no branch takes.
+enum Closest<'a> {
+    /// The faults that this branch finds.
+    Branch(NodeId),
+    /// That the tag under `key`, whose value stands at `value`, names no branch.
+    WrongTag { key: &'a str, value: usize },
+    /// Only that it is none of them.
+    Unclear,
 }
 
 impl<'a> Walk<'a> {
@@ -35,63 +49,85 @@ impl<'a> Walk<'a> {
         room: usize,
     ) -> End {
         let (graph, kind) = (self.graph, Kinds::starting_with(self.byte(at)?));
-        let branches: Vec<NodeId> = (candidates.iter().flat_map(|&candidate| graph.alternatives(candidate)))
-            .filter(|&branch| graph[branch].kinds.meets(kind))
-            .collect();
+        let mut branches = Vec::new();
+        for &candidate in candidates {
+            branches.extend(graph.alternatives(candidate));
+        }
+        branches.retain(|&branch| graph[branch].kinds.meets(kind));
+
         let may_guess = self.memory().findings.may_guess;
         let closest = match (kind, &branches[..]) {
-            (_, [only]) => Some(*only),
-            (Kinds::ARRAY, [first, ..]) if may_guess => Some(*first),
+            (_, [only]) => Closest::Branch(*only),
+            (Kinds::ARRAY, [first, ..]) if may_guess => Closest::Branch(*first),
             (Kinds::OBJECT, _) => {
                 let members = self.members(at, room.saturating_sub(1))?;
-                let fits: Vec<_> =
-                    branches.iter().map(|&branch| (branch, self.fit(branch, &members))).collect();
-                let best = fits.iter().map(|(_, (fit, _))| *fit).max();
-                let mut tied = fits.iter().filter(|(_, (fit, _))| Some(*fit) == best);
-                match tied.next() {
-                    Some(&(_, (Fit { tag: Tag::Wrong, .. }, Some((key, value))))) => {
-                        self.fault(value, Fault::UnknownTag { union: id, key })?;
-                        return self.skip(at, room);
-                    }
-                    Some(&(branch, (fit, _)))
-                        if fit.known_keys > 0 && (may_guess || tied.next().is_none()) =>
-                    {
-                        Some(branch)
-                    }
-                    _ => None,
-                }
+                self.closest_object(&branches, &members, may_guess)
             }
-            _ => None,
+            _ => Closest::Unclear,
         };
         match closest {
-            Some(branch) => self.value(branch, at, room),
-            None => self.refuse(at, Fault::Mismatch(id), room),
+            Closest::Branch(branch) => self.value(branch, at, room),
+            Closest::WrongTag { key, value } => {
+                self.fault(value, Fault::UnknownTag { union: id, key })?;
+                self.skip(at, room)
+            }
+            Closest::Unclear => self.refuse(at, Fault::Mismatch(id), room),
         }
     }
 
-    /// The fit, and the key and position of a tag that is wrong.
-    fn fit(&self, branch: NodeId, members: &[Member<'_>]) -> (Fit, Option<(&'a str, usize)>) {
+    /// The first of the branches that fit best. If several do, to pick one is a guess.
+    fn closest_object(&self, branches: &[NodeId], members: &[Member<'_>], may_guess: bool) -> Closest<'a> {
+        let (mut best, mut closest, mut is_tied) = (None, Closest::Unclear, false);
+        for &branch in branches {
+            let (fit, reading) = self.fit(branch, members);
+            if Some(fit) > best {
+                (best, closest, is_tied) = (Some(fit), reading, false);
+            } else if Some(fit) == best {
+                is_tied = true;
+            }
+        }
+        match closest {
+            Closest::Branch(_) if is_tied && !may_guess => Closest::Unclear,
+            closest => closest,
+        }
+    }
+
+    /// How well an object fits a branch, and what to tell if none fits better.
+    fn fit(&self, branch: NodeId, members: &[Member<'_>]) -> (Fit, Closest<'a>) {
         let graph = self.graph;
         let rules = &graph[branch].object;
-        let (mut tag, mut wrong_tag, mut known_keys, mut missing_keys) = (None, None, 0, rules.required);
+        let (mut known_keys, mut missing_keys) = (0, rules.required);
+        let (mut worst_tag, mut wrong_tag) = (None, None);
         for member in members {
-            let Some(property) = rules.property(&member.name) else { continue };
+            let Some(index) = rules.names.position(&member.name) else { continue };
+            let property = &rules.properties[index];
             known_keys += 1;
             missing_keys = missing_keys.saturating_sub(property.required.into());
+
             let Some(wanted) = property.node.and_then(|node| graph[node].only_string()) else { continue };
-            let given = (self.byte(member.value) == Some(b'"'))
-                .then(|| Tokens::new(self.text, member.value).string());
-            let fit = match given {
-                Some(given) if given == wanted => Tag::Right,
-                Some(given) if same_but_for_case(&given, wanted) => Tag::RightButForCase,
-                _ => Tag::Wrong,
-            };
-            if fit == Tag::Wrong && wrong_tag.is_none() {
-                wrong_tag =
-                    rules.names.iter().find(|name| *name == member.name).map(|name| (name, member.value));
+            let tag = self.tag_at(member.value, wanted);
+            if tag == Tag::Wrong && wrong_tag.is_none() {
+                wrong_tag = Some(Closest::WrongTag { key: &rules.names[index], value: member.value });
             }
-            tag = Some(tag.map_or(fit, |other: Tag| other.min(fit)));
+            worst_tag = Some(tag.min(worst_tag.unwrap_or(tag)));
         }
-        (Fit { tag: tag.unwrap_or(Tag::Absent), known_keys, missing_keys: Reverse(missing_keys) }, wrong_tag)
+        let fit =
+            Fit { tag: worst_tag.unwrap_or(Tag::Absent), known_keys, missing_keys: Reverse(missing_keys) };
+        match wrong_tag {
+            Some(wrong_tag) => (fit, wrong_tag),
+            None if known_keys == 0 => (fit, Closest::Unclear),
+            None => (fit, Closest::Branch(branch)),
+        }
+    }
+
+    fn tag_at(&self, at: usize, wanted: &str) -> Tag {
+        if self.byte(at) != Some(b'"') {
+            return Tag::Wrong;
+        }
+        match Tokens::new(self.text, at).string() {
+            given if given == wanted => Tag::Right,
+            given if same_but_for_case(&given, wanted) => Tag::RightButForCase,
+            _ => Tag::Wrong,
+        }
     }
 }

@@ -13,6 +13,14 @@ pub(crate) enum Note {
     Remembered(usize),
 }
 
+impl Note {
+    pub(super) fn position(&self) -> usize {
+        match *self {
+            Self::Default { key: at, .. } | Self::Respell { at, .. } | Self::Remembered(at) => at,
+        }
+    }
+}
+
 /// One way in which a well-formed text breaks its schema.
 #[derive(Clone, Copy)]
 pub(crate) enum Fault<'a> {
@@ -76,10 +84,15 @@ impl<'a> Findings<'a> {
         Self { capacity, ..Self::default() }
     }
 
+    /// Whether further faults are only counted.
+    pub(super) fn is_full(&self) -> bool {
+        self.kept.len() >= self.capacity
+    }
+
     #[cold]
     pub(super) fn record(&mut self, finding: Finding<'a>) {
         self.total += 1;
-        if self.kept.len() < self.capacity {
+        if !self.is_full() {
             self.kept.push(finding);
         }
     }

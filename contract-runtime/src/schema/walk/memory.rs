@@ -2,90 +2,64 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{End, Findings, Note, Walk};
-use crate::schema::{
-    node::{Node, NodeId},
-    text::equality::Hashes,
-};
+use super::findings::{Findings, Note};
+use crate::schema::{node::NodeId, text::equality::Hashes};
 
 /// A verdict that took fewer visits is reached again. That way small inputs allocate nothing.
 pub(super) const CHEAP: usize = 32;
 
 /// Nor is a verdict cheap if its value has this many bytes.
-const LONG: usize = 1024;
+pub(super) const LONG: usize = 1024;
 
 /// The state that most walks never need.
 #[derive(Default)]
 pub(super) struct Memory<'a> {
     pub(super) findings: Findings<'a>,
     pub(super) hashes: Hashes,
-    /// For a node and a position: the verdict, and its place in `notes` if it has any.
-    verdicts: HashMap<(NodeId, usize), (End, Option<usize>)>,
-    notes: Vec<Vec<Note>>,
     /// The nodes and positions whose faults are already recorded.
-    explained: HashSet<(NodeId, usize)>,
+    pub(super) explained: HashSet<(NodeId, usize)>,
+    verdicts: HashMap<(NodeId, usize), Verdict>,
+    notes: Vec<Vec<Note>>,
 }
 
-impl<'a> Walk<'a> {
-    pub(super) fn memory(&mut self) -> &mut Memory<'a> {
-        self.memory.get_or_insert_default()
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    /// Where the value ends, if it passed.
+    pub(super) end: Option<usize>,
+    /// The place of its notes, if it has any. One number stands for all, so that recalling takes constant time.
+    pub(super) notes: Option<usize>,
+}
+
+impl Memory<'_> {
+    pub(super) fn recall(&self, id: NodeId, at: usize) -> Option<Verdict> {
+        self.verdicts.get(&(id, at)).copied()
     }
 
-    pub(super) fn remembered(&mut self, id: NodeId, node: &'a Node, at: usize, room: usize) -> End {
-        if self.is_loud {
-            return self.explained_once(id, node, at, room);
+    pub(super) fn remember(
+        &mut self,
+        id: NodeId,
+        at: usize,
+        end: Option<usize>,
+        notes: Vec<Note>,
+    ) -> Verdict {
+        let mut verdict = Verdict { end, notes: None };
+        if end.is_some() && !notes.is_empty() {
+            verdict.notes = Some(self.notes.len());
+            self.notes.push(notes);
         }
-        if let Some(&(end, notes)) = self.memory.as_ref().and_then(|memory| memory.verdicts.get(&(id, at))) {
-            self.notes.extend(notes.map(Note::Remembered));
-            return end;
-        }
-        let (visits, notes) = (self.visits, self.notes.len());
-        let end = self.all_rules(id, node, at, room);
-        if self.visits - visits >= CHEAP || end.is_some_and(|end| end - at >= LONG) {
-            self.remember((id, at), end, notes);
-        }
-        end
+        self.verdicts.insert((id, at), verdict);
+        verdict
     }
 
-    /// Keeps a verdict. Its notes become a single one, so that recalling it takes constant time.
-    fn remember(&mut self, key: (NodeId, usize), end: End, first_note: usize) {
-        let notes = self.notes.split_off(first_note);
-        let memory = self.memory();
-        let place = (end.is_some() && !notes.is_empty()).then(|| {
-            memory.notes.push(notes);
-            memory.notes.len() - 1
-        });
-        memory.verdicts.insert(key, (end, place));
-        self.notes.extend(place.map(Note::Remembered));
-    }
-
-    fn explained_once(&mut self, id: NodeId, node: &'a Node, at: usize, room: usize) -> End {
-        self.attempt(id, at, room).or_else(|| {
-            if self.memory().explained.insert((id, at)) {
-                self.all_rules(id, node, at, room)
-            } else {
-                self.skip(at, room)
-            }
-        })
-    }
-
-    /// The notes in the order of the text, with each position once.
-    pub(super) fn into_notes(self) -> Vec<Note> {
-        let mut notes = self.notes;
-        if let Some(mut memory) = self.memory {
-            let mut pending = std::mem::take(&mut notes);
-            while let Some(note) = pending.pop() {
-                match note {
-                    Note::Remembered(place) => pending.append(&mut memory.notes[place]),
-                    note => notes.push(note),
-                }
+    /// Replaces each [`Note::Remembered`] by the notes that it stands for. They are moved, so each comes once.
+    pub(super) fn unfold(&mut self, mut pending: Vec<Note>) -> Vec<Note> {
+        let mut notes = Vec::new();
+        while let Some(note) = pending.pop() {
+            match note {
+                Note::Remembered(place) => pending.append(&mut self.notes[place]),
+                note => notes.push(note),
             }
         }
-        let position = |note: &Note| match *note {
-            Note::Default { key: at, .. } | Note::Respell { at, .. } | Note::Remembered(at) => at,
-        };
-        notes.sort_unstable_by_key(position);
-        notes.dedup_by_key(|note| position(note));
         notes
     }
 }

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{End, Fault, Note, Syntax, Walk};
+use super::{
+    findings::{Fault, Note, Syntax},
+    state::{End, Walk},
+};
 use crate::schema::{
     node::{Node, NodeId, ObjectRules, Property},
     text::{string::Quoted, tokens::Tokens},
@@ -18,8 +21,10 @@ pub(super) struct Member<'a> {
 /// Which of an object's properties have come so far.
 #[derive(Default)]
 struct Seen {
+    /// A bit for each of the first 64, so that few objects allocate.
     first: u64,
     later: Vec<bool>,
+    /// How many of them are required.
     required: usize,
     /// The property that follows the last one in the schema, and so most likely in the text.
     expected: usize,
@@ -63,7 +68,9 @@ impl<'a> Walk<'a> {
         let goes_by_name = rules.patterns.is_empty() && rules.keys.is_none();
         let (mut seen, mut size, first_other) = (Seen::default(), 0, self.other_keys.len());
         let (first, mut at) = self.next_byte(start + 1);
+        // Only an empty object ends here. Any other leaves by the `break`, so a trailing comma is an error.
         while size > 0 || first != Some(b'}') {
+            // Models write keys in the schema's order, so one comparison usually stands for reading and looking up.
             let end = if goes_by_name
                 && let Some(property @ Property { node: Some(node), .. }) =
                     rules.properties.get(seen.expected)
@@ -132,7 +139,7 @@ impl<'a> Walk<'a> {
         let index = rules.names.position(&member.name);
         let property = index.and_then(|index| rules.properties.get(index));
         if let Some(keys) = rules.keys
-            && self.attempt(keys, key, room).is_none()
+            && !self.passes(keys, key, room)
         {
             self.fault(key, Fault::BadKey(keys))?;
         }
@@ -140,19 +147,25 @@ impl<'a> Walk<'a> {
             self.declared(seen, index, property, key, member.value)?;
         }
 
-        let matching = rules.patterns.iter().filter(|(pattern, _)| pattern.is_match(&member.name));
-        let mut nodes =
-            property.and_then(|property| property.node).into_iter().chain(matching.map(|(_, id)| *id));
-        let end = match (nodes.next(), nodes.next()) {
-            (None, _) => self.undeclared(id, rules.additional.unwrap_or(NodeId::ANYTHING), &member, room),
-            (Some(only), None) => self.value(only, member.value, room),
-            (Some(first), Some(second)) => self.among_rivals(|walk| {
-                [first, second]
-                    .into_iter()
-                    .chain(nodes)
-                    .try_fold(0, |_, id| walk.value(id, member.value, room))
+        let named = property.and_then(|property| property.node);
+        let mut matched = Vec::new();
+        for (pattern, node) in &rules.patterns {
+            if pattern.is_match(&member.name) {
+                matched.push(*node);
+            }
+        }
+        let end = match (named, &matched[..]) {
+            (None, []) => self.undeclared(id, rules.additional.unwrap_or(NodeId::ANYTHING), &member, room),
+            (Some(only), []) | (None, &[only]) => self.value(only, member.value, room),
+            _ => self.among_rivals(|walk| {
+                let mut end = None;
+                for node in named.into_iter().chain(matched) {
+                    end = Some(walk.value(node, member.value, room)?);
+                }
+                end
             }),
         };
+        // `seen` finds a repeat of a property. Other keys are compared when the object closes.
         if property.is_none() {
             self.other_keys.push((member.name, key));
         }
@@ -164,12 +177,15 @@ impl<'a> Walk<'a> {
         if self.byte(key) != Some(b'"') {
             return self.broken(key, Syntax::Key);
         }
-        match Quoted::scan(self.text, key).map(|(name, end)| (name, self.next_byte(end))) {
-            Ok((name, (Some(b':'), colon))) => {
+        let (name, end) = match Quoted::scan(self.text, key) {
+            Ok(found) => found,
+            Err(at) => return self.broken(at, Syntax::RestOfString),
+        };
+        match self.next_byte(end) {
+            (Some(b':'), colon) => {
                 Some(Member { name: name.decode(), key, value: self.next_byte(colon + 1).1 })
             }
-            Ok((_, (_, at))) => self.broken(at, Syntax::Colon),
-            Err(at) => self.broken(at, Syntax::RestOfString),
+            (_, at) => self.broken(at, Syntax::Colon),
         }
     }
 
@@ -192,15 +208,31 @@ impl<'a> Walk<'a> {
     fn distinct_keys(&mut self, first: usize) -> Option<()> {
         let keys = self.other_keys.get_mut(first..)?;
         keys.sort_unstable();
-        let mut repeats: Vec<usize> =
-            keys.array_windows().filter(|[a, b]| a.0 == b.0).map(|[_, later]| later.1).collect();
+        let mut repeats = Vec::new();
+        for [(earlier, _), (name, at)] in keys.array_windows() {
+            if name == earlier {
+                repeats.push(*at);
+            }
+        }
         self.other_keys.truncate(first);
         repeats.sort_unstable();
-        repeats.into_iter().try_for_each(|at| self.fault(at, Fault::RepeatedKey))
+        for at in repeats {
+            self.fault(at, Fault::RepeatedKey)?;
+        }
+        Some(())
     }
 
     #[cold]
     fn missing(&mut self, rules: &'a ObjectRules, seen: &Seen, brace: usize) -> Option<()> {
+        if !self.is_loud {
+            return None;
+        }
+        // Each `{}` in a long list would otherwise cost a pass over all the properties.
+        let findings = &mut self.memory().findings;
+        if findings.is_full() {
+            findings.total += rules.required - seen.required;
+            return Some(());
+        }
         for (index, (property, name)) in rules.properties.iter().zip(rules.names.iter()).enumerate() {
             if property.required && !seen.contains(index) {
                 let has_default = property.default.is_some();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Walk;
+use super::state::Walk;
 use crate::schema::node::{Node, NodeId, Step};
 
 impl<'a> Walk<'a> {
@@ -41,7 +41,7 @@ impl<'a> Walk<'a> {
             let is_evaluated = applied.iter().map(|node| &node.array).any(|rules| {
                 rules.items.is_some()
                     || index < rules.prefix.len()
-                    || rules.contains.is_some_and(|(wanted, _)| self.attempt(wanted, item, room).is_some())
+                    || rules.contains.is_some_and(|(wanted, _)| self.passes(wanted, item, room))
             });
             if !is_evaluated {
                 self.value(rest, item, room)?;
@@ -53,15 +53,18 @@ impl<'a> Walk<'a> {
     /// The nodes that may have evaluated parts of the value, unless there is nothing left to check: because it
     /// does not open with `bracket`, or because an inner node has the same keyword.
     fn evaluators(&mut self, id: NodeId, bracket: u8, at: usize, room: usize) -> Option<Vec<&'a Node>> {
-        let applied = (self.byte(at) == Some(bracket)).then(|| self.applied(id, at, room))?;
-        let covers_the_rest = |step: &Step| {
-            matches!(
-                (bracket, step),
-                (b'{', Step::UnevaluatedProperties(_)) | (b'[', Step::UnevaluatedItems(_))
-            )
-        };
-        let is_covered = applied.iter().skip(1).flat_map(|node| &node.steps).any(covers_the_rest);
-        (!is_covered).then_some(applied)
+        if self.byte(at) != Some(bracket) {
+            return None;
+        }
+        let applied = self.applied(id, at, room);
+        for step in applied.iter().skip(1).flat_map(|inner| &inner.steps) {
+            if let (b'{', Step::UnevaluatedProperties(_)) | (b'[', Step::UnevaluatedItems(_)) =
+                (bracket, step)
+            {
+                return None;
+            }
+        }
+        Some(applied)
     }
 
     /// The node `id`, and then every node that it applies to the value at `at` with success.
@@ -77,10 +80,9 @@ impl<'a> Walk<'a> {
                 match step {
                     Step::All(other) => pending.push(*other),
                     Step::Union(union) => {
-                        pending
-                            .extend(union.branches.iter().filter(|&&b| self.attempt(b, at, room).is_some()));
+                        pending.extend(union.branches.iter().filter(|&&b| self.passes(b, at, room)));
                     }
-                    Step::If { condition, then, .. } if self.attempt(*condition, at, room).is_some() => {
+                    Step::If { condition, then, .. } if self.passes(*condition, at, room) => {
                         pending.extend([condition, then]);
                     }
                     Step::If { otherwise, .. } => pending.push(*otherwise),

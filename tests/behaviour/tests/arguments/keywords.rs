@@ -125,3 +125,19 @@ fn a_wide_object_has_each_of_its_fields_tracked() {
         assert_eq!(check(&schema, &object(&others)).unwrap_err().listed()[0].path(), name);
     }
 }
+
+#[test]
+fn a_type_that_only_an_applied_schema_states_holds_for_numbers_too() {
+    let string = json!({"type": "string"});
+    for schema in [
+        json!({"allOf": [string, {"minLength": 1}]}),
+        json!({"$ref": "#/$defs/s", "minLength": 1, "$defs": {"s": string}}),
+        json!({"anyOf": [string, {"type": "null"}], "minLength": 1}),
+    ] {
+        for number in ["42", "4.5", "1e2"] {
+            assert!(check(&schema, number).is_err(), "{number} against {schema}");
+        }
+    }
+    assert!(check(&json!({"not": {"allOf": [string, {"minLength": 1}]}}), "42").is_ok());
+    assert!(check(&json!({"allOf": [{"type": "integer"}, {"minimum": 1}]}), "4.5").is_err());
+}

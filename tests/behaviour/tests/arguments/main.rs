@@ -5,6 +5,7 @@
 mod canonical;
 mod decoding;
 mod keywords;
+mod large_schemas;
 mod lenient;
 mod merged_results;
 mod messages;

@@ -11,6 +11,7 @@ mod enums;
 mod fingerprints;
 mod flatten;
 mod oracle;
+mod random_applicators;
 mod random_schemas;
 mod recursion;
 mod run_time;

@@ -2,9 +2,7 @@
 //!
 //! The two dialects spell much alike and mean it differently: `\d`, `\w`, `\s`, `\b`, `.` and `[a&&b]`.
 
-use regex_automata::meta::Regex;
-
-use super::text::{path::visible, string::unicode_escape};
+use crate::schema::text::string::unicode_escape;
 
 const DIGIT: &str = "0-9";
 const WORD: &str = "0-9A-Za-z_";
@@ -12,31 +10,10 @@ const SPACE: &str = r"\t-\r\p{Zs}\x{2028}\x{2029}\x{FEFF}";
 const LINE_END: &str = r"\n\r\x{2028}\x{2029}";
 const EVERYTHING: &str = r"\x00-\x{10FFFF}";
 
-pub(crate) struct Pattern {
-    source: Box<str>,
-    regex: Regex,
-}
-
-impl Pattern {
-    pub(super) fn new(source: &str) -> Result<Self, String> {
-        let refused =
-            |why: &str| format!("the `pattern` `{}` is not enforced: {why}", visible(source, 200, &[]));
-        let translated = Translator { rest: source }.translate().map_err(refused)?;
-        let regex = Regex::new(&translated).map_err(|error| match error.syntax_error() {
-            Some(regex_syntax::Error::Parse(error)) => refused(&error.kind().to_string()),
-            Some(regex_syntax::Error::Translate(error)) => refused(&error.kind().to_string()),
-            _ => refused("it is too large; use `minLength` and `maxLength` in place of long repetitions"),
-        })?;
-        Ok(Self { source: source.into(), regex })
-    }
-
-    pub(super) fn source(&self) -> &str {
-        &self.source
-    }
-
-    pub(super) fn is_match(&self, text: &str) -> bool {
-        self.regex.is_match(text)
-    }
+/// The pattern in the engine's syntax, or why it cannot be had.
+pub(super) fn translate(source: &str) -> Result<String, &'static str> {
+    let after_last_posix_end = source.rsplit_once(":]").map(|(_, after)| after.len());
+    Translator { rest: source, after_last_posix_end }.translate()
 }
 
 /// A character, or a set of them in the engine's syntax.
@@ -60,6 +37,8 @@ impl Atom {
 
 struct Translator<'p> {
     rest: &'p str,
+    /// How many bytes follow the last `:]`. A search from each `[:` would take quadratic time.
+    after_last_posix_end: Option<usize>,
 }
 
 impl<'p> Translator<'p> {
@@ -122,10 +101,10 @@ impl<'p> Translator<'p> {
         if self.rest.starts_with(['*', '+', '?']) {
             return self.take(1);
         }
-        let (counts, _) = self.rest.strip_prefix('{')?.split_once('}')?;
+        let inside = self.rest.strip_prefix('{')?;
+        let (counts, after) = inside.split_at(inside.find(|c: char| !c.is_ascii_digit() && c != ',')?);
         let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
-        let is_count =
-            !least.is_empty() && least.bytes().chain(most.bytes()).all(|byte| byte.is_ascii_digit());
+        let is_count = after.starts_with('}') && !least.is_empty() && !most.contains(',');
         if is_count { self.take(counts.len() + 2) } else { None }
     }
 
@@ -160,7 +139,9 @@ impl<'p> Translator<'p> {
 
     fn class_atom(&mut self) -> Result<Atom, &'static str> {
         match self.next()? {
-            '[' if self.rest.starts_with(':') && self.rest.contains(":]") => {
+            '[' if self.rest.starts_with(':')
+                && self.after_last_posix_end.is_some_and(|after| after + 2 <= self.rest.len()) =>
+            {
                 Err("JSON Schema has no classes such as `[:alpha:]`; write `A-Za-z`")
             }
             '\\' if self.eat("b") => Ok(Atom::Character('\u{8}')),

@@ -1,0 +1,115 @@
+//! Compiled patterns. A few bytes of source can take megabytes, so they are shared, and their size is capped.
+
+mod translate;
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+};
+
+use foldhash::HashMap;
+use regex_automata::meta::Regex;
+
+use super::text::path::visible;
+
+/// How much memory the different patterns of one schema may take together.
+const MOST_MIB: usize = 64;
+
+/// What parsing needs, at most, for a byte of source and for a Unicode property such as `\p{L}`.
+const PARSED_BYTE: usize = 256;
+const PARSED_PROPERTY: usize = 16 << 10;
+
+/// The patterns that are in use, by source. Tools share types, and one tool can have several graphs.
+static IN_USE: Mutex<BTreeMap<Arc<str>, Weak<Compiled>>> = Mutex::new(BTreeMap::new());
+
+fn in_use() -> MutexGuard<'static, BTreeMap<Arc<str>, Weak<Compiled>>> {
+    IN_USE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Clone)]
+pub(crate) struct Pattern(Arc<Compiled>);
+
+struct Compiled {
+    source: Arc<str>,
+    regex: Regex,
+}
+
+impl Drop for Compiled {
+    fn drop(&mut self) {
+        let mut in_use = in_use();
+        // Another thread may have compiled the same source meanwhile, and the entry is then its own.
+        if in_use.get(&self.source).is_some_and(|entry| entry.strong_count() == 0) {
+            in_use.remove(&self.source);
+        }
+    }
+}
+
+impl Pattern {
+    fn new(source: &str) -> Result<Self, String> {
+        let shared = in_use().get(source).and_then(Weak::upgrade);
+        if let Some(compiled) = shared {
+            return Ok(Self(compiled));
+        }
+        // The lock is not held, since this can take long. At worst two threads compile the same source.
+        let translated = translate::translate(source).map_err(|why| refusal(source, why))?;
+        let regex = Regex::new(&translated).map_err(|error| match error.syntax_error() {
+            Some(regex_syntax::Error::Parse(error)) => refusal(source, &error.kind().to_string()),
+            Some(regex_syntax::Error::Translate(error)) => refusal(source, &error.kind().to_string()),
+            _ => refusal(
+                source,
+                "it is too large; use `minLength` and `maxLength` in place of long repetitions",
+            ),
+        })?;
+        let compiled = Arc::new(Compiled { source: source.into(), regex });
+        in_use().insert(compiled.source.clone(), Arc::downgrade(&compiled));
+        Ok(Self(compiled))
+    }
+
+    pub(super) fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    pub(super) fn is_match(&self, text: &str) -> bool {
+        self.0.regex.is_match(text)
+    }
+}
+
+/// The patterns of one schema. Each counts once, even if another schema has it too, so that whether a schema is
+/// accepted depends on it alone.
+#[derive(Default)]
+pub(super) struct Patterns<'s> {
+    known: HashMap<&'s str, Pattern>,
+    bytes: usize,
+}
+
+impl<'s> Patterns<'s> {
+    pub(super) fn compile(&mut self, source: &'s str) -> Result<Pattern, String> {
+        if let Some(pattern) = self.known.get(source) {
+            return Ok(pattern.clone());
+        }
+        // The engine limits what it builds, but not what it parses, so that is paid for beforehand.
+        let properties = source.matches(r"\p").count() + source.matches(r"\P").count();
+        self.spend(source.len().saturating_mul(PARSED_BYTE), source)?;
+        self.spend(properties.saturating_mul(PARSED_PROPERTY), source)?;
+        let pattern = Pattern::new(source)?;
+        self.spend(pattern.0.regex.memory_usage(), source)?;
+        self.known.insert(source, pattern.clone());
+        Ok(pattern)
+    }
+
+    fn spend(&mut self, bytes: usize, source: &str) -> Result<(), String> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        if self.bytes > MOST_MIB << 20 {
+            let why = format!(
+                "with it the schema's patterns pass the limit of {MOST_MIB} MiB once compiled; use `minLength` and \
+                 `maxLength` in place of long repetitions"
+            );
+            return Err(refusal(source, &why));
+        }
+        Ok(())
+    }
+}
+
+fn refusal(source: &str, why: &str) -> String {
+    format!("the `pattern` `{}` is not enforced: {why}", visible(source, 200, &[]))
+}
