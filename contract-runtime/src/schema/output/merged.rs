@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 
-use schemars::Schema;
 use serde_json::{Map, Value, json};
 
 use crate::schema::visit;
@@ -21,8 +20,7 @@ const APPLICATORS: [&str; 4] = ["$ref", "allOf", "anyOf", "oneOf"];
 
 type Names = BTreeSet<String>;
 
-pub(super) fn correct(root: &mut Schema) {
-    let Some(root) = root.pointer_mut("") else { return };
+pub(super) fn correct(root: &mut Value) {
     for _ in 0..MAX_ROUNDS {
         let before = root.clone();
         Merger { root: &before }.visit(root);

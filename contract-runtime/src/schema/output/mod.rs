@@ -1,8 +1,8 @@
 mod merged;
 
-use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{
     checker::check,
@@ -15,6 +15,7 @@ use super::{
     node::Graph,
     problems::Problems,
     strict::shortest_f32,
+    visit,
 };
 
 /// The schema of a tool's result. It is enforced as it stands, not made strict.
@@ -39,12 +40,17 @@ impl OutputSchema {
     /// # Errors
     /// When the schema has a keyword that is not enforced.
     pub fn of<T: JsonSchema + ?Sized>() -> Result<Self, SchemaError> {
-        Self::derived(settings().into_generator().into_root_schema_for::<T>())
+        Self::derived(
+            SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>(),
+        )
     }
 
-    fn derived(mut schema: Schema) -> Result<Self, SchemaError> {
+    fn derived(schema: Schema) -> Result<Self, SchemaError> {
+        let mut schema = schema.to_value();
+        visit::rewrite(&mut schema, &mut rename_duration);
+        visit::rewrite(&mut schema, &mut shorten_f32_bounds);
         merged::correct(&mut schema);
-        Self::from_json(schema.to_value())
+        Self::from_json(schema)
     }
 
     /// A JSON Schema that is known only at run time.
@@ -83,21 +89,15 @@ impl OutputSchema {
     }
 }
 
-fn settings() -> SchemaSettings {
-    (SchemaSettings::draft2020_12().for_serialize())
-        .with_transform(RecursiveTransform(rename_duration))
-        .with_transform(RecursiveTransform(shorten_f32_bounds))
-}
-
 /// schemars calls jiff's spans `duration`, but they write `PT0.5S` and `-P1D`, which that format forbids.
-fn rename_duration(schema: &mut Schema) {
+fn rename_duration(schema: &mut Map<String, Value>) {
     if let Some(format) = schema.get_mut("format").filter(|format| *format == "duration") {
         *format = ISO_DURATION.into();
     }
 }
 
 /// A bound of `0.1_f32` arrives as 0.10000000149011612, but the same value is written as 0.1.
-fn shorten_f32_bounds(schema: &mut Schema) {
+fn shorten_f32_bounds(schema: &mut Map<String, Value>) {
     if schema.get("format").is_none_or(|format| format != "float") {
         return;
     }
