@@ -66,10 +66,10 @@ pub use provider::{ExportError, ExportOptions, Provider};
 pub use schema::{Entries, Limits};
 pub use tool::{
     Approved, Call, Caller, Cancellation, Content, Contract, Controls, DynamicCall, DynamicTool, Effect,
-    Gate, Image, Invocation, Outcome, OutcomeKind, Part, Principal, Progress, Proposal, ProposalId, Provides,
-    StdToolError, Tool, ToolError, Tools, handler::BoxFuture,
+    Gate, Image, Invocation, Need, Outcome, OutcomeKind, Part, Principal, Progress, Proposal, ProposalId,
+    Provides, Quota, Spend, StdToolError, Tool, ToolError, Tools, handler::BoxFuture,
 };
-pub use toolbox::{BuildError, Toolbox, ToolboxBuilder};
+pub use toolbox::{BuildError, GuardedCall, Observed, Toolbox, ToolboxBuilder};
 
 /// Types and traits that the compiler uses to check a toolbox. Programs rarely name them.
 pub mod marker {

@@ -7,7 +7,7 @@ use syn::{Expr, Lit, ReceiverKind, ReturnType, Safety, ext::IdentExt};
 
 use crate::{
     errors::Errors,
-    model::{Effect, HookKind, Options, Parameter, Source, Tool, literal},
+    model::{Effect, Options, Parameter, Source, Tool, literal},
     syntax::ImplBlock,
     types,
 };
@@ -20,7 +20,7 @@ const RULES: &[fn(&Tool, &mut Errors)] = &[
     is_not_generic,
     names_its_result,
     takes_approved_if_it_writes,
-    previews_only_if_it_writes,
+    has_hooks_of_a_write_only_if_it_writes,
     parameters::are_valid,
 ];
 
@@ -170,12 +170,11 @@ fn takes_approved_if_it_writes(tool: &Tool, errors: &mut Errors) {
     }
 }
 
-fn previews_only_if_it_writes(tool: &Tool, errors: &mut Errors) {
+fn has_hooks_of_a_write_only_if_it_writes(tool: &Tool, errors: &mut Errors) {
     // With `&Approved` too, the one mistake is `read`, and the rule above reports it.
     if matches!(tool.options.effect, Some((Effect::Read, _)))
         && tool.parameters_from(Source::Approved).next().is_none()
-        && let Some(hook) =
-            tool.options.hooks.iter().find(|hook| matches!(hook.kind, HookKind::Preview | HookKind::Target))
+        && let Some(hook) = tool.options.hooks.iter().find(|hook| hook.kind.is_only_for_writes())
     {
         errors
             .at(&hook.key, format!("`{}` is only for a write; remove it, or use `#[tool(write)]`", hook.key));

@@ -82,7 +82,7 @@ fn is_argument(parameter: &Parameter, tool: &Tool) -> Result<()> {
         suits_its_type(&key, parameter)?;
     }
     // An option that could not be read may be a misspelt `adapt`.
-    if tool.options.adapts || tool.options.incomplete { Ok(()) } else { holds_no_map(parameter) }
+    if tool.options.adapts() || tool.options.incomplete { Ok(()) } else { holds_no_map(parameter) }
 }
 
 fn is_owned(ty: &Type) -> Result<()> {

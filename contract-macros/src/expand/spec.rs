@@ -28,7 +28,7 @@ fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
     let returns = returns(tool);
     let body = body(tool, &returns);
     let write = tool.writes().then(|| write(tool));
-    let adapt = tool.options.adapts.then(|| quote!(.adapt()));
+    let flags = tool.options.flags.iter().map(generated);
     let settings = tool.options.settings.iter().map(|(key, value)| {
         let key = generated(key);
         quote!(.#key(#value))
@@ -36,7 +36,7 @@ fn spec(tool: &Tool, receiver_ty: &TokenStream) -> TokenStream {
     let hooks = tool.options.hooks.iter().map(|each| hook(tool, each));
     quote! {
         __contract::Spec::<#receiver_ty, __C, _>::new(#name, &[#(#docs),*], #decoder, #returns, #body)
-            #write #adapt #(#settings)* #(#hooks)*
+            #write #(.#flags())* #(#settings)* #(#hooks)*
     }
 }
 
@@ -116,6 +116,9 @@ fn hook(tool: &Tool, Hook { kind, key, expr }: &Hook) -> TokenStream {
         }
         HookKind::Validate => quote_spanned!(at(expr)=> __contract::validated(#value)),
         HookKind::Preview | HookKind::Target => quote_spanned!(at(expr)=> __contract::displayed(&(#value))),
+        HookKind::HowToCheck => quote_spanned!(at(expr)=> __contract::advised(&(#value))),
+        HookKind::Approval => quote_spanned!(at(expr)=> __contract::needed(#value)),
+        HookKind::Quota => quote_spanned!(at(expr)=> __contract::capped(#value)),
     };
     let future = quote_spanned! {at(key)=>
         __contract::hook(async move {

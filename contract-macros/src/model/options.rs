@@ -14,6 +14,7 @@ const OPTIONS: &[&str] = &[
     "read",
     "write",
     "adapt",
+    "trusted",
     "name",
     "title",
     "description",
@@ -24,6 +25,9 @@ const OPTIONS: &[&str] = &[
     "validate",
     "preview",
     "target",
+    "approval",
+    "quota",
+    "how_to_check",
     "crate",
 ];
 
@@ -50,6 +54,28 @@ pub enum HookKind {
     Validate,
     Preview,
     Target,
+    Approval,
+    Quota,
+    HowToCheck,
+}
+
+impl HookKind {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "authorize" => Self::Authorize,
+            "validate" => Self::Validate,
+            "preview" => Self::Preview,
+            "target" => Self::Target,
+            "approval" => Self::Approval,
+            "quota" => Self::Quota,
+            "how_to_check" => Self::HowToCheck,
+            _ => return None,
+        })
+    }
+
+    pub fn is_only_for_writes(self) -> bool {
+        !matches!(self, Self::Authorize | Self::Validate)
+    }
 }
 
 pub struct Hook {
@@ -65,8 +91,8 @@ pub struct Options {
     /// Whether something could not be read, and so may be an option that seems to be missing.
     pub incomplete: bool,
     pub effect: Option<(Effect, Ident)>,
-    /// Whether `adapt` was written.
-    pub adapts: bool,
+    /// The options that take no value: `adapt` and `trusted`. One that was given a value is here too.
+    pub flags: Vec<Ident>,
     /// The options that go to the runtime as they are: `name`, `title`, `description`, `version`, `timeout`.
     pub settings: Vec<(Ident, Expr)>,
     pub hooks: Vec<Hook>,
@@ -102,6 +128,10 @@ impl Options {
         self.runtime.as_ref().map_or_else(|| quote!(::contract_runtime), ToTokens::to_token_stream)
     }
 
+    pub fn adapts(&self) -> bool {
+        self.flags.iter().any(|flag| flag == "adapt")
+    }
+
     pub fn setting(&self, name: &str) -> Option<&Expr> {
         self.settings.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
@@ -125,7 +155,7 @@ impl Options {
         match name.as_str() {
             "read" => self.set_effect(Effect::Read, key, input)?,
             "write" => self.set_effect(Effect::Write, key, input)?,
-            "adapt" => self.set_adapt(&key, input)?,
+            "adapt" | "trusted" => self.set_flag(&key, input)?,
             _ if input.parse::<Option<Token![=]>>()?.is_none() || at_end_of_option(input) => {
                 return Err(Error::new(key.span(), format!("`{name}` needs a value: `{name} = ..`")));
             }
@@ -150,11 +180,14 @@ impl Options {
         Ok(())
     }
 
-    fn set_adapt(&mut self, key: &Ident, input: ParseStream) -> syn::Result<()> {
+    fn set_flag(&mut self, key: &Ident, input: ParseStream) -> syn::Result<()> {
         // Even when it is miswritten, so that a map among the parameters is not a second error.
-        self.adapts = true;
+        self.flags.push(key.clone());
         if !at_end_of_option(input) && input.cursor().ident().is_none() {
-            return Err(Error::new(key.span(), "`adapt` takes no value; write `adapt`, or leave it out"));
+            return Err(Error::new(
+                key.span(),
+                format!("`{key}` takes no value; write `{key}`, or leave it out"),
+            ));
         }
         Ok(())
     }
@@ -170,18 +203,17 @@ impl Options {
     }
 
     fn set_value(&mut self, key: Ident, expr: Expr) -> syn::Result<()> {
-        let mut hook = |kind, key, expr| self.hooks.push(Hook { kind, key, expr });
         let refuse = |message: &str| Err(Error::new_spanned(&expr, message));
-        match (key.to_string().as_str(), literal(&expr)) {
-            ("authorize" | "validate" | "preview" | "target", _) if matches!(expr, Expr::Closure(_)) => {
+        if let Some(kind) = HookKind::named(&key.to_string()) {
+            if matches!(expr, Expr::Closure(_)) {
                 return refuse(
                     "a hook is an expression, not a closure; it sees the parameters by their names",
                 );
             }
-            ("authorize", _) => hook(HookKind::Authorize, key, expr),
-            ("validate", _) => hook(HookKind::Validate, key, expr),
-            ("preview", _) => hook(HookKind::Preview, key, expr),
-            ("target", _) => hook(HookKind::Target, key, expr),
+            self.hooks.push(Hook { kind, key, expr });
+            return Ok(());
+        }
+        match (key.to_string().as_str(), literal(&expr)) {
             ("rename_all", Some(Lit::Str(case))) if CASES.contains(&case.value().as_str()) => {
                 self.rename_all = Some(case.clone());
             }

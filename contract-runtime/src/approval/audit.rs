@@ -1,9 +1,9 @@
 use std::{fmt, time::SystemTime};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 
 use super::ledger::{LedgerError, Timestamp};
-use crate::tool::{Principal, ProposalState};
+use crate::tool::{Principal, ProposalState, rfc3339};
 
 /// One change of a proposal. It is written in the same transaction as the change.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub(super) struct StoredEvent {
 pub enum Cause {
     /// A model's call was stored.
     Proposed,
-    /// An approver approved, denied or revoked it.
+    /// An approver approved, denied or revoked it. An approval that is not the last leaves it pending.
     Decided,
     /// Its time ran out.
     Lapsed,
@@ -33,16 +33,22 @@ pub enum Cause {
     Outdated,
     /// A process claimed it, in order to run it.
     Claimed,
-    /// A check after the claim gave no answer, so the body never began.
+    /// A claim was given up before the body began, as a check or the ledger gave no answer.
     Released,
     /// Its body ended in time.
     Finished,
     /// Its attempt reported back after it had become uncertain.
     LateResult,
-    /// An operator found out what happened.
+    /// An operator found out what happened, or corrected an earlier finding.
     Reconciled,
     /// Its attempt reported success after an operator had recorded that nothing happened.
     Overridden,
+    /// An allowance or a grant signed it, and it was claimed in the same step.
+    Allowed,
+    /// A person changed its arguments, which made a new proposal.
+    Amended,
+    /// Its result had not reached the caller, who has now been given it.
+    Replayed,
 }
 
 impl AuditEvent {
@@ -64,13 +70,13 @@ impl AuditEvent {
         self.0.cause
     }
 
-    /// Who proposed, decided, claimed or reconciled.
+    /// Who proposed, decided, amended, claimed or reconciled, or the rule that signed.
     #[must_use]
     pub fn actor(&self) -> Option<&Principal> {
         self.0.actor.as_ref()
     }
 
-    /// The reason or note that came with it. Pass it through [`visible`](super::visible) before showing it.
+    /// The reason or note that came with it. Pass it through [`visible`](super::visible()) before showing it.
     #[must_use]
     pub fn note(&self) -> Option<&str> {
         self.0.note.as_deref()
@@ -79,6 +85,19 @@ impl AuditEvent {
     pub(super) fn decode(text: &str) -> Result<Self, LedgerError> {
         let unreadable = |error| LedgerError::new(format!("an audit event cannot be read: {error}"));
         serde_json::from_str(text).map(Self).map_err(unreadable)
+    }
+}
+
+/// An object with `at` (RFC 3339, in UTC), `state`, `cause`, `actor` and `note`.
+impl Serialize for AuditEvent {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut view = serializer.serialize_struct("AuditEvent", 5)?;
+        view.serialize_field("at", &rfc3339(self.at()))?;
+        view.serialize_field("state", &self.state())?;
+        view.serialize_field("cause", &self.cause())?;
+        view.serialize_field("actor", &self.actor())?;
+        view.serialize_field("note", &self.note())?;
+        view.end()
     }
 }
 
@@ -103,6 +122,9 @@ impl Cause {
             Self::LateResult => "late_result",
             Self::Reconciled => "reconciled",
             Self::Overridden => "overridden",
+            Self::Allowed => "allowed",
+            Self::Amended => "amended",
+            Self::Replayed => "replayed",
         }
     }
 }

@@ -1,21 +1,37 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    Approvals, Approver, Keys, Policy,
-    ledger::{self, Ledger, LedgerError, ManualClock, MemoryLedger},
-    random,
+    approvals::Approvals,
+    approver::Approver,
+    keys::Keys,
+    ledger::{self, Ledger, LedgerError, ManualClock, MemoryLedger, random},
+    policy::Policy,
+    settings::Settings,
 };
 
-#[derive(Debug, Clone)]
-pub(super) struct Settings {
-    pub(super) proposal_lifetime: Duration,
-    pub(super) approval_lifetime: Duration,
-    pub(super) denial_hold: Duration,
-    pub(super) open_proposals: u32,
-    pub(super) grace: Duration,
-    pub(super) retention: Duration,
-    pub(super) ledger_timeout: Duration,
-    pub(super) policies: Vec<Arc<dyn Policy>>,
+impl Approvals {
+    /// A ledger and a random key that last as long as the process, with the default settings.
+    ///
+    /// # Panics
+    /// When the operating system gives no random numbers.
+    #[must_use]
+    pub fn in_memory() -> (Self, Approver) {
+        Self::builder().in_memory()
+    }
+
+    /// The ledger at a `sqlite://` or `postgres://` URL, with the default settings.
+    ///
+    /// # Errors
+    /// When the URL is of neither kind, its feature (`sqlite` or `postgres`) is off, or the database cannot be
+    /// opened. No error shows the URL's password.
+    pub async fn open(url: impl AsRef<str>, keys: Keys) -> Result<(Self, Approver), LedgerError> {
+        Self::builder().open(url, keys).await
+    }
+
+    /// Starts from the default settings.
+    pub fn builder() -> ApprovalsBuilder {
+        ApprovalsBuilder(Settings::default())
+    }
 }
 
 /// The settings of [`Approvals`]. They belong to the process, not to the ledger.
@@ -33,19 +49,6 @@ pub(super) struct Settings {
 pub struct ApprovalsBuilder(Settings);
 
 impl ApprovalsBuilder {
-    pub(super) fn new() -> Self {
-        Self(Settings {
-            proposal_lifetime: Duration::from_hours(24),
-            approval_lifetime: Duration::from_mins(10),
-            denial_hold: Duration::from_mins(10),
-            open_proposals: 100,
-            grace: Duration::from_mins(1),
-            retention: Duration::from_hours(30 * 24),
-            ledger_timeout: Duration::from_secs(30),
-            policies: Vec::new(),
-        })
-    }
-
     /// Sets how long a proposal waits for a decision. The default is 24 hours.
     pub fn proposal_lifetime(self, proposal_lifetime: Duration) -> Self {
         Self(Settings { proposal_lifetime, ..self.0 })
@@ -79,7 +82,7 @@ impl ApprovalsBuilder {
         Self(Settings { retention, ..self.0 })
     }
 
-    /// Sets how long to wait for one operation of the ledger, or for one policy. The default is 30 seconds.
+    /// Sets how long to wait for one operation of the ledger, one policy or one listener. The default is 30 seconds.
     pub fn ledger_timeout(self, ledger_timeout: Duration) -> Self {
         Self(Settings { ledger_timeout, ..self.0 })
     }
@@ -87,6 +90,14 @@ impl ApprovalsBuilder {
     /// Adds a rule about who may decide. Every rule must allow an action.
     pub fn policy(mut self, policy: impl Policy) -> Self {
         self.0.policies.push(Arc::new(policy));
+        self
+    }
+
+    /// Adds a rule about who may see what. It is asked only [`Action::View`](super::Action::View).
+    ///
+    /// A proposal that it refuses is left out of that person's lists and counts, and is `NotFound` to them.
+    pub fn view_policy(mut self, policy: impl Policy) -> Self {
+        self.0.view_policies.push(Arc::new(policy));
         self
     }
 

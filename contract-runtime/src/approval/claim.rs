@@ -1,18 +1,30 @@
 //! Spending an approval, and recording what came of it.
+//!
+//! One attempt at a write goes through these steps. Each keeps out a race.
+//!
+//! 1. [`Claim::take`] swaps the row from `approved` to `running`, and spends its quotas in the same transaction. The
+//!    revision keeps two attempts from both winning. The unique rule on the target keeps two writes off one thing.
+//! 2. [`Claim::standing`] looks around once more. Only now does the fence keep the answer true until the body ends.
+//! 3. [`Claim::end`] records what happened.
+//!
+//! A ledger that gives no answer may have stored the change all the same, or may still do so. So each attempt has a
+//! random id, by which it knows its own claim again, and one that gives up [forestalls](Claim::give_up) its claim.
 
 use std::time::Duration;
 
 use super::{
-    Approvals, AttemptId, Ending, Record, Token,
+    approvals::Approvals,
+    charges::{Purse, Shortfall},
     ledger::{LedgerError, Lookup, Timestamp},
-    machine::Step,
-    progress::Attempt,
+    machine::{Ending, Transition},
+    progress::{Attempt, AttemptId, Authority},
+    record::Record,
     store::{ROUNDS, contended},
     terms::Success,
 };
-use crate::tool::{ProposalId, ProposalState};
+use crate::tool::ProposalState;
 
-/// A claim's deadline counts from the last reading of the ledger's clock, which may use up this share of it.
+/// A claim's deadline counts from the last reading of the ledger's clock, which may use up one part in so many of it.
 const OLDEST_READING: u32 = 64;
 
 /// One attempt to run a proposal. Each method can be called again after an error, and then reads the row first.
@@ -21,8 +33,9 @@ pub(crate) struct Claim {
     approvals: Approvals,
     attempt: AttemptId,
     record: Record,
-    /// Whether `record` may be out of date.
-    in_doubt: bool,
+    must_reload: bool,
+    /// The revision that a claim of ours would replace, if the ledger never said what became of that claim.
+    unanswered: Option<u32>,
     last_success: Option<Success>,
 }
 
@@ -33,41 +46,32 @@ pub(crate) enum Claimed {
     Gone,
     /// Another write in this state holds the target. Nothing is spent.
     Fenced(ProposalState),
+    /// A ceiling has no room for it. Nothing is spent.
+    OverCeiling(Shortfall),
+    /// A rule signed it, and no longer would. Nothing is stored.
+    NoLongerAllowed,
 }
 
 pub(crate) enum Standing {
     Good,
-    /// An identical write has succeeded that the approver was not told of.
-    Overtaken,
+    /// What was signed no longer holds, for this reason.
+    Outdated(&'static str),
     /// The claim's deadline has passed.
     Overdue,
 }
 
-impl Approvals {
-    pub(crate) async fn load(&self, id: ProposalId) -> Result<Option<Record>, LedgerError> {
-        self.store().get(id).await
-    }
-
-    pub(crate) fn accepts(&self, record: &Record, token: &Token) -> bool {
-        record.accepts(token, &self.store().keys)
-    }
-
-    /// Makes an open proposal stale, and gives it as it then is: someone else may have been faster.
-    pub(crate) async fn outdate(&self, record: &Record, reason: &str) -> Result<Option<Record>, LedgerError> {
-        match self.store().apply(record, Step::Outdate(reason), record.read.now).await? {
-            Some(stale) => Ok(Some(stale)),
-            None => self.load(record.id()).await,
-        }
-    }
-}
-
 impl Claim {
     pub(crate) fn new(approvals: Approvals, record: Record) -> Result<Self, LedgerError> {
-        Ok(Self { approvals, attempt: AttemptId::random()?, record, in_doubt: false, last_success: None })
+        let attempt = AttemptId::random()?;
+        Ok(Self { approvals, attempt, record, must_reload: false, unanswered: None, last_success: None })
     }
 
     pub(crate) fn record(&self) -> &Record {
         &self.record
+    }
+
+    pub(crate) fn approvals(&self) -> &Approvals {
+        &self.approvals
     }
 
     pub(crate) fn grace(&self) -> Duration {
@@ -80,63 +84,106 @@ impl Claim {
         (record.state() != ProposalState::Approved).then_some(record)
     }
 
+    /// Tries to make the row `running`, for `timeout` from now.
     pub(crate) async fn take(&mut self, timeout: Duration) -> Result<Claimed, LedgerError> {
-        self.in_doubt |= self.record.read.taken.elapsed() > timeout / OLDEST_READING;
+        // An old reading of the clock would shorten the deadline.
+        if self.record.read.taken.elapsed() > timeout / OLDEST_READING {
+            self.must_reload = true;
+        }
         for _ in 0..ROUNDS {
-            if self.in_doubt {
-                let (id, target) = (self.record.id(), self.record.row.target);
-                let lookup = Lookup { id: Some(id), target: Some(target), ..Lookup::default() };
-                let (_, records) = self.approvals.store().find(lookup).await?;
-                let fence = records
-                    .iter()
-                    .filter(|other| other.id() != id)
-                    .map(Record::state)
-                    .find(|s| s.is_fencing());
-                let own = records.into_iter().find(|record| record.id() == id);
-                self.record = own.ok_or_else(|| LedgerError::new("the proposal's row is gone"))?;
-                match (self.record.state(), fence) {
-                    _ if !self.record.verified => return Ok(Claimed::Gone),
-                    (ProposalState::Running, _) if self.record.belongs_to(self.attempt) => {
-                        return Ok(Claimed::Ours);
-                    }
-                    (ProposalState::Approved, Some(state)) => return Ok(Claimed::Fenced(state)),
-                    (ProposalState::Approved, None) => {}
-                    _ if self.record.belongs_to(self.attempt) => {
-                        return Err(LedgerError::new("the claim ran out before the ledger confirmed it"));
-                    }
-                    _ => return Ok(Claimed::Gone),
-                }
+            if self.must_reload
+                && let Some(settled) = self.look_again().await?
+            {
+                return Ok(settled);
             }
             let now = self.record.read.now;
             let deadline = now.plus(timeout);
             let attempt = Attempt { id: self.attempt, grace_ends_at: Some(deadline.plus(self.grace())) };
-            if self.step(Step::Claim { attempt, deadline }, now).await? {
-                return Ok(Claimed::Ours);
+            let revision = self.record.row.revision;
+            match self.apply(Transition::Claim { attempt, deadline }, now).await {
+                Ok(true) => {
+                    if revision == 0 {
+                        self.approvals.prune_now_and_then();
+                    }
+                    return Ok(Claimed::Ours);
+                }
+                Ok(false) => {}
+                Err(error) => {
+                    self.unanswered = Some(revision);
+                    return Err(error);
+                }
             }
         }
         Err(contended())
     }
 
-    /// The last word before the body. Ask it with the claim held: the fence then keeps the answer true.
+    /// Reads the row and its fence. `None` means that nothing stands in the way of claiming it.
+    async fn look_again(&mut self) -> Result<Option<Claimed>, LedgerError> {
+        let (store, row) = (self.approvals.store(), &self.record.row);
+        let (id, call) = (row.id, (!self.record.is_stored()).then_some(row.call));
+        let (read, mut others) =
+            store.find(Lookup { id: Some(id), call, target: Some(row.target), ..Lookup::default() }).await?;
+        match others.iter().position(|record| record.id() == id) {
+            Some(own) => self.record = others.swap_remove(own),
+            None if self.record.is_stored() => return Err(LedgerError::new("the proposal's row is gone")),
+            None => self.record.read = read,
+        }
+
+        let record = &self.record;
+        match record.state() {
+            _ if !record.verified => return Ok(Some(Claimed::Gone)),
+            ProposalState::Approved => {}
+            ProposalState::Running if record.belongs_to(self.attempt) => return Ok(Some(Claimed::Ours)),
+            _ if record.belongs_to(self.attempt) => {
+                return Err(LedgerError::new("the claim ran out before the ledger confirmed it"));
+            }
+            _ => return Ok(Some(Claimed::Gone)),
+        }
+        if let Some(fence) = others.iter().map(Record::state).find(|state| state.is_fencing()) {
+            return Ok(Some(Claimed::Fenced(fence)));
+        }
+        let (asker, ceiling) = (&record.terms.principal, record.terms.rules.ceiling.as_ref());
+        if let Some(shortfall) = store.shortfall(Purse::Ceiling, asker, ceiling).await? {
+            return Ok(Some(Claimed::OverCeiling(shortfall)));
+        }
+        let is_no_longer_allowed = record.is_signed_by_rule()
+            && (record.is_due()
+                || others.iter().any(|same_call| same_call.state().is_open())
+                || store
+                    .shortfall(Purse::of_signer(record), asker, record.allowance_used())
+                    .await?
+                    .is_some());
+        Ok(is_no_longer_allowed.then_some(Claimed::NoLongerAllowed))
+    }
+
+    /// The last word before the body. Ask it with the claim held.
     pub(crate) async fn standing(&mut self) -> Result<Standing, LedgerError> {
-        let now;
-        (now, self.last_success) = self.approvals.store().last_success(&self.record).await?;
-        let time = |success: Option<Success>| success.map(|success| success.at);
+        let record = &self.record;
+        let around = self.approvals.survey_again(record).await?;
+        let now = around.read.now;
+        self.last_success = around.last_success();
+
+        if let Some(allowance) = record.allowance_used() {
+            if around.objection(allowance).is_some() {
+                return Ok(Standing::Outdated("another request about the same thing came first"));
+            }
+            if let Some(Authority::Grant { id, .. }) = record.progress.authority
+                && !self.approvals.load_grant(id, now).await?.is_some_and(|grant| grant.holds())
+            {
+                return Ok(Standing::Outdated("its grant has ended"));
+            }
+        } else if time_of(self.last_success) > time_of(record.terms.repeat_of) {
+            return Ok(Standing::Outdated("an identical change succeeded after this was proposed"));
+        }
         // A machine that has slept learns it only from the ledger's clock.
-        let overdue = self.record.time_left().is_zero() || self.record.row.lapses_at <= Some(now);
-        Ok(if time(self.last_success) > time(self.record.terms.repeat_of) {
-            Standing::Overtaken
-        } else if overdue {
-            Standing::Overdue
-        } else {
-            Standing::Good
-        })
+        let is_overdue = record.time_left().is_zero() || record.row.lapses_at <= Some(now);
+        Ok(if is_overdue { Standing::Overdue } else { Standing::Good })
     }
 
     /// Records the ending, if the row has not got further. `false` means that it is not this attempt's row.
     pub(crate) async fn end(&mut self, ending: &Ending) -> Result<bool, LedgerError> {
         for _ in 0..ROUNDS {
-            if self.in_doubt || self.record.state() != ProposalState::Running {
+            if self.must_reload || self.record.state() != ProposalState::Running {
                 let Some(record) = self.approvals.load(self.record.id()).await? else { return Ok(false) };
                 (_, self.last_success) = self.approvals.store().last_success(&record).await?;
                 self.record = record;
@@ -145,26 +192,54 @@ impl Claim {
                 return Ok(false);
             }
             // Time makes an unverified claim uncertain; it can never be approved again.
-            let stuck = !self.record.verified && matches!(ending, Ending::Released);
-            if stuck || Step::End(ending).leads(self.record.state()).is_none() {
+            let is_stuck = !self.record.verified && matches!(ending, Ending::Released);
+            if is_stuck || Transition::End(ending).leads(&self.record).is_none() {
                 return Ok(true);
             }
             let now = self.record.read.now.plus(self.record.read.taken.elapsed());
-            if self.step(Step::End(ending), after(self.last_success, now)).await? {
+            if self.apply(Transition::End(ending), after(self.last_success, now)).await? {
                 return Ok(true);
             }
         }
         Err(contended())
     }
 
-    async fn step(&mut self, step: Step<'_>, at: Timestamp) -> Result<bool, LedgerError> {
-        self.in_doubt = true;
-        let Some(next) = self.approvals.store().apply(&self.record, step, at).await? else {
+    /// Makes sure that no unanswered claim of this attempt is stored, or ever will be.
+    ///
+    /// Reading is not enough, since that claim may still be waiting for a lock. So we race it for its revision. If
+    /// we win, it can no longer be stored. If it wins, it is ours to release.
+    pub(crate) async fn give_up(&mut self) -> Result<(), LedgerError> {
+        let Some(contested_revision) = self.unanswered else { return Ok(()) };
+        for _ in 0..ROUNDS {
+            match self.approvals.load(self.record.id()).await? {
+                Some(record) => self.record = record,
+                None if self.record.is_stored() => return Ok(()),
+                None => {}
+            }
+            let record = &self.record;
+            if record.row.revision != contested_revision || !record.verified {
+                return self.end(&Ending::Released).await.map(drop);
+            }
+            if self.apply(Transition::Forestall, record.read.now).await? {
+                return Ok(());
+            }
+        }
+        Err(contended())
+    }
+
+    async fn apply(&mut self, transition: Transition<'_>, at: Timestamp) -> Result<bool, LedgerError> {
+        // This stays set if the ledger refuses or fails, or if the future is dropped.
+        self.must_reload = true;
+        let Some(next) = self.approvals.store().apply(&self.record, transition, at).await? else {
             return Ok(false);
         };
-        (self.record, self.in_doubt) = (next, false);
+        (self.record, self.must_reload) = (next, false);
         Ok(true)
     }
+}
+
+fn time_of(success: Option<Success>) -> Option<Timestamp> {
+    success.map(|success| success.at)
 }
 
 /// The time to give a success, so that identical writes stay in order even if the clock stands still or goes back.

@@ -1,10 +1,14 @@
 use std::{error::Error, fmt, time::Duration};
 
 use super::ledger::LedgerError;
-use crate::tool::ProposalState;
+use crate::tool::{Outcome, ProposalState};
 
 /// The longest reason or note.
-pub(super) const MAX_NOTE_BYTES: usize = 4096;
+const MAX_NOTE_BYTES: usize = 4096;
+
+pub(super) fn short(note: &str) -> Result<&str, ApprovalError> {
+    if note.len() > MAX_NOTE_BYTES { Err(ApprovalError::NoteTooLong) } else { Ok(note) }
+}
 
 /// Why an [`Approver`](super::Approver) did not do what it was asked.
 #[derive(Debug)]
@@ -28,6 +32,18 @@ pub enum ApprovalError {
     NoteTooLong,
     /// The ledger could not answer. A decision may have been stored all the same: read the proposal to see.
     Ledger(LedgerError),
+    /// The approval is recorded, and the proposal needs more people.
+    #[non_exhaustive]
+    Waiting {
+        /// How many people's approvals count so far.
+        agreed: u32,
+        /// How many it needs.
+        needed: u32,
+    },
+    /// The proposal does not lend itself to this, for this reason. Nothing has changed.
+    Unsuitable(&'static str),
+    /// A gate stopped the amended arguments with this outcome. The proposal is as it was.
+    Stopped(Box<Outcome>),
 }
 
 impl fmt::Display for ApprovalError {
@@ -50,6 +66,13 @@ impl fmt::Display for ApprovalError {
             }
             Self::NoteTooLong => write!(f, "a reason or note has at most {MAX_NOTE_BYTES} bytes"),
             Self::Ledger(_) => f.write_str("the ledger could not answer"),
+            Self::Waiting { agreed, needed } => {
+                write!(f, "the approval is recorded, and {agreed} of the {needed} people needed have agreed")
+            }
+            Self::Unsuitable(reason) => f.write_str(reason),
+            Self::Stopped(outcome) => {
+                write!(f, "the new arguments were refused as `{}`: {}", outcome.code(), outcome.model_text())
+            }
         }
     }
 }

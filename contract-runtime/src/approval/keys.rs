@@ -87,7 +87,7 @@ impl Keys {
 
 impl Key {
     fn new(id: &str, secret: &[u8]) -> Result<Self, KeyError> {
-        if !is_key_id(id) {
+        if !is_plain_name(id) {
             return Err(KeyError::BadId);
         }
         let mac = Hmac::new_from_slice(secret).ok().filter(|_| secret.len() >= MIN_SECRET_BYTES);
@@ -99,7 +99,7 @@ impl Key {
     }
 }
 
-fn is_key_id(id: &str) -> bool {
+pub(super) fn is_plain_name(id: &str) -> bool {
     (1..=MAX_ID_BYTES).contains(&id.len())
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:/".contains(&byte))
 }
@@ -138,7 +138,7 @@ impl Signature {
 
     /// Accepts only what [`Self::encode`] writes.
     pub(super) fn decode(text: &str) -> Option<Self> {
-        let (key_id, encoded) = text.rsplit_once('.').filter(|(key_id, _)| is_key_id(key_id))?;
+        let (key_id, encoded) = text.rsplit_once('.').filter(|(key_id, _)| is_plain_name(key_id))?;
         let mut tag = [0; 32];
         let length = BASE64_URL_SAFE_NO_PAD.decode_slice(encoded, &mut tag).ok()?;
         (length == tag.len()).then(|| Self { key_id: key_id.to_owned(), tag })

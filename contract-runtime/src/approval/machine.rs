@@ -1,12 +1,12 @@
 //! The state machine. Every change to a stored proposal is worked out here, and nowhere else.
 
 use super::{
-    Record,
     audit::{Cause, StoredEvent},
     ledger::Timestamp,
     progress::{Approval, Attempt},
+    record::Record,
 };
-use crate::tool::{Output, Principal, ProposalState};
+use crate::tool::{Output, Principal, ProposalId, ProposalState};
 
 /// What an operator found out about an uncertain write.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,8 +21,11 @@ pub enum Finding {
 /// What the holder of a claim reports. Every text here may be shown to the model.
 #[derive(Debug, Clone)]
 pub(crate) enum Ending {
-    /// With the result, unless that could not be shown.
-    Succeeded(Option<Output>),
+    /// `result` is absent if it could not be shown. `unheard` says that a caller who calls again has not been told.
+    Succeeded {
+        result: Option<Output>,
+        unheard: bool,
+    },
     NotApplied(String),
     /// The body failed or panicked without saying whether it changed anything.
     Unknown(Option<String>),
@@ -35,102 +38,189 @@ pub(crate) enum Ending {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
-    Approve(&'a Approval),
-    Deny { by: &'a Principal, reason: &'a str },
-    Revoke { by: &'a Principal, reason: &'a str },
+pub(super) enum Transition<'a> {
+    /// An approval that does not change the state: one that is not the last, or that comes after the last.
+    Agree {
+        by: &'a Principal,
+        note: &'a str,
+    },
+    Approve {
+        approval: &'a Approval,
+        note: &'a str,
+    },
+    Deny {
+        by: &'a Principal,
+        reason: &'a str,
+    },
+    Revoke {
+        by: &'a Principal,
+        reason: &'a str,
+    },
+    Amend {
+        by: &'a Principal,
+        successor: ProposalId,
+    },
     Lapse,
     Outdate(&'a str),
-    Claim { attempt: Attempt, deadline: Timestamp },
+    Claim {
+        attempt: Attempt,
+        deadline: Timestamp,
+    },
+    /// Uses up a revision, so that a claim which the ledger never answered can no longer be stored.
+    Forestall,
     End(&'a Ending),
-    Reconcile { by: &'a Principal, finding: Finding, note: &'a str },
+    Reconcile {
+        by: &'a Principal,
+        finding: Finding,
+        note: &'a str,
+    },
+    Correct {
+        by: &'a Principal,
+        finding: Finding,
+        note: &'a str,
+    },
+    Replay,
 }
 
-impl Step<'_> {
-    /// The state that this step leads to from `from`, if it is allowed there.
-    pub(super) fn leads(self, from: ProposalState) -> Option<(ProposalState, Cause)> {
+impl Transition<'_> {
+    /// The state that it leads this record to, if it is allowed there.
+    pub(super) fn leads(self, record: &Record) -> Option<(ProposalState, Cause)> {
         use ProposalState::{
             Approved, Denied, Expired, NotApplied, Pending, Revoked, Running, Stale, Succeeded, Uncertain,
         };
 
-        Some(match (from, self) {
-            (Pending, Self::Approve(_)) => (Approved, Cause::Decided),
+        let by_rule = record.is_signed_by_rule();
+        Some(match (record.state(), self) {
+            (open @ (Pending | Approved), Self::Agree { .. }) => (open, Cause::Decided),
+            (Pending, Self::Approve { .. }) => (Approved, Cause::Decided),
             (Pending, Self::Deny { .. }) => (Denied, Cause::Decided),
+            (Pending | Approved, Self::Revoke { .. }) if record.agreed().next().is_some() => {
+                (Revoked, Cause::Decided)
+            }
             (Approved, Self::Revoke { .. }) => (Revoked, Cause::Decided),
-            (Approved, Self::Claim { .. }) => (Running, Cause::Claimed),
+            (Pending | Approved, Self::Amend { .. }) => (Stale, Cause::Amended),
             (Pending | Approved, Self::Lapse) => (Expired, Cause::Lapsed),
             (Pending | Approved, Self::Outdate(_)) | (Running, Self::End(Ending::Outdated(_))) => {
                 (Stale, Cause::Outdated)
             }
 
-            (Running, Self::End(Ending::Succeeded(_))) => (Succeeded, Cause::Finished),
+            (Approved, Self::Claim { .. }) => {
+                (Running, if by_rule { Cause::Allowed } else { Cause::Claimed })
+            }
+            // A rule's signature holds for one claim only. Left open, it could be resumed in other surroundings.
+            (Approved, Self::Forestall) | (Running, Self::End(Ending::Released)) => {
+                (if by_rule { Stale } else { Approved }, Cause::Released)
+            }
+
+            (Running, Self::End(Ending::Succeeded { .. })) => (Succeeded, Cause::Finished),
             (Running, Self::End(Ending::NotApplied(_))) => (NotApplied, Cause::Finished),
             (Running, Self::End(Ending::Unknown(_))) => (Uncertain, Cause::Finished),
-            (Running, Self::End(Ending::Released)) => (Approved, Cause::Released),
             (Running, Self::End(Ending::Overdue) | Self::Lapse) => (Uncertain, Cause::Lapsed),
 
-            (Uncertain, Self::End(Ending::Succeeded(_))) => (Succeeded, Cause::LateResult),
+            (Uncertain, Self::End(Ending::Succeeded { .. })) => (Succeeded, Cause::LateResult),
             (Uncertain, Self::End(Ending::NotApplied(_) | Ending::Outdated(_) | Ending::Released)) => {
                 (NotApplied, Cause::LateResult)
             }
-            (Uncertain, Self::Reconcile { finding: Finding::Succeeded, .. }) => {
+            (Uncertain, Self::Reconcile { finding: Finding::Succeeded, .. })
+            | (NotApplied, Self::Correct { finding: Finding::Succeeded, .. }) => {
                 (Succeeded, Cause::Reconciled)
             }
-            (Uncertain, Self::Reconcile { finding: Finding::NotApplied, .. }) => {
+            (Uncertain, Self::Reconcile { finding: Finding::NotApplied, .. })
+            | (Succeeded, Self::Correct { finding: Finding::NotApplied, .. }) => {
                 (NotApplied, Cause::Reconciled)
             }
 
-            (NotApplied, Self::End(Ending::Succeeded(_))) => (Succeeded, Cause::Overridden),
+            (NotApplied, Self::End(Ending::Succeeded { .. })) => (Succeeded, Cause::Overridden),
+            (Succeeded, Self::Replay) => (Succeeded, Cause::Replayed),
             _ => return None,
         })
     }
 
     /// Whether it must reach the ledger before the row lapses. What has happened is recorded however late.
     pub(super) fn must_be_in_time(self) -> bool {
-        matches!(self, Self::Approve(_) | Self::Deny { .. } | Self::Revoke { .. } | Self::Claim { .. })
+        matches!(
+            self,
+            Self::Agree { .. }
+                | Self::Approve { .. }
+                | Self::Deny { .. }
+                | Self::Revoke { .. }
+                | Self::Amend { .. }
+                | Self::Claim { .. }
+        )
     }
 
-    /// The record after this step, not yet sealed, and its audit event.
+    /// The record after it, not yet sealed, and its audit event.
     pub(super) fn take(self, record: &Record, at: Timestamp) -> Option<(Record, StoredEvent)> {
-        let (state, cause) = self.leads(record.state())?;
-        if !record.verified && matches!(state, ProposalState::Approved | ProposalState::Running) {
+        let (state, cause) = self.leads(record)?;
+        if !record.verified && (state.is_open() || state == ProposalState::Running) {
             return None;
         }
         let mut next = record.clone();
-        let (progress, mut deadline) = (&mut next.progress, None);
-        let (actor, note) = match self {
-            Self::Approve(approval) => {
-                progress.approval = Some(approval.clone());
-                (Some(&approval.approver), None)
-            }
-            Self::Deny { by, reason } | Self::Revoke { by, reason } => (Some(by), Some(reason)),
-            Self::Reconcile { by, note, .. } => (Some(by), Some(note)),
-            Self::Outdate(reason) => (None, Some(reason)),
-            Self::Claim { attempt, deadline: until } => {
-                (progress.attempt, deadline) = (Some(attempt), Some(until));
-                (Some(&record.terms.principal), None)
-            }
-            Self::Lapse | Self::End(Ending::Overdue) => (None, None),
-            Self::End(ending) => {
-                // A released approval belongs to no attempt, so that none can later report on it.
-                let attempt = progress.attempt.filter(|_| state != ProposalState::Approved);
-                progress.attempt = attempt.map(|attempt| Attempt { grace_ends_at: None, ..attempt });
-                if let Ending::Succeeded(output) = ending {
-                    progress.result = output.clone().map(Into::into);
-                }
-                (None, ending.reason())
-            }
-        };
-        let note = note.filter(|note| !note.is_empty()).map(str::to_owned);
-        // An operator's note is for the audit trail alone.
-        progress.reason = note.clone().filter(|_| cause != Cause::Reconciled);
-        next.row.lapses_at = match state {
-            ProposalState::Approved => progress.approval.as_ref().map(|approval| approval.expires_at),
-            _ => deadline,
-        };
-        (next.row.state, next.row.changed_at) = (state, at);
         next.row.revision = record.row.revision.checked_add(1)?;
-        Some((next, StoredEvent { at, state, cause, actor: actor.cloned(), note }))
+        let (actor, note) = self.record_in(&mut next);
+        let note = note.filter(|note| !note.is_empty());
+
+        if state != record.state() {
+            // The notes of approvals and findings are for the audit trail alone.
+            let is_for_model =
+                matches!(self, Self::Deny { .. } | Self::Revoke { .. } | Self::Outdate(_) | Self::End(_));
+            next.progress.reason = note.clone().filter(|_| is_for_model);
+            next.row.lapses_at = match (self, &next.progress.approval) {
+                (Self::Claim { deadline, .. }, _) => Some(deadline),
+                (_, Some(approval)) if state == ProposalState::Approved => Some(approval.expires_at),
+                _ => None,
+            };
+            (next.row.state, next.row.changed_at) = (state, at);
+        }
+        Some((next, StoredEvent { at, state, cause, actor, note }))
+    }
+
+    /// Notes it in the record's progress, and gives the event's actor and note.
+    fn record_in(self, record: &mut Record) -> (Option<Principal>, Option<String>) {
+        match self {
+            Self::Agree { by, note } => {
+                if record.state() == ProposalState::Pending && record.would_count(by) {
+                    record.progress.votes.push(by.clone());
+                }
+                (Some(by.clone()), Some(note.into()))
+            }
+            Self::Approve { approval, note } => {
+                record.progress.approval = Some(approval.clone());
+                (Some(approval.approver.clone()), Some(note.into()))
+            }
+            Self::Deny { by, reason: note }
+            | Self::Revoke { by, reason: note }
+            | Self::Reconcile { by, note, .. }
+            | Self::Correct { by, note, .. } => (Some(by.clone()), Some(note.into())),
+            Self::Amend { by, successor } => {
+                record.progress.successor = Some(successor);
+                (Some(by.clone()), Some(format!("replaced by {successor}")))
+            }
+            Self::Outdate(reason) => (None, Some(reason.into())),
+            Self::Claim { attempt, .. } => {
+                record.progress.attempt = Some(attempt);
+                let rule = record.approver().filter(|approver| approver.is_rule());
+                (Some(rule.unwrap_or(&record.terms.principal).clone()), None)
+            }
+            Self::Lapse | Self::Forestall | Self::End(Ending::Overdue) => (None, None),
+            Self::End(ending) => {
+                let is_running = record.state() == ProposalState::Running;
+                let progress = &mut record.progress;
+                progress.attempt = match ending {
+                    // A released approval belongs to no attempt, so that none can later report on it.
+                    Ending::Released if is_running => None,
+                    _ => progress.attempt.map(|attempt| Attempt { grace_ends_at: None, ..attempt }),
+                };
+                if let Ending::Succeeded { result, unheard } = ending {
+                    (progress.result, progress.unheard) = (result.clone().map(Into::into), *unheard);
+                }
+                (None, ending.reason().map(Into::into))
+            }
+            Self::Replay => {
+                record.progress.unheard = false;
+                (Some(record.terms.principal.clone()), None)
+            }
+        }
     }
 }
 
@@ -138,7 +228,7 @@ impl Ending {
     /// For logs, which must not hold results.
     pub(crate) fn as_str(&self) -> &'static str {
         match self {
-            Self::Succeeded(_) => "succeeded",
+            Self::Succeeded { .. } => "succeeded",
             Self::NotApplied(_) => "not_applied",
             Self::Unknown(_) | Self::Overdue => "unknown",
             Self::Outdated(_) | Self::Released => "never_began",
@@ -149,7 +239,7 @@ impl Ending {
         match self {
             Self::NotApplied(reason) | Self::Outdated(reason) => Some(reason),
             Self::Unknown(reason) => reason.as_deref(),
-            Self::Succeeded(_) | Self::Overdue | Self::Released => None,
+            Self::Succeeded { .. } | Self::Overdue | Self::Released => None,
         }
     }
 }

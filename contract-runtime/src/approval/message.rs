@@ -2,7 +2,7 @@
 
 use sha2::{Digest as _, Sha256};
 
-use crate::tool::{Digest, Principal};
+use crate::tool::{Digest, Principal, Rules, Spend};
 
 /// A list of fields, each after its length as 8 big-endian bytes. The first says what the message is for, so that
 /// no two messages have the same bytes.
@@ -31,6 +31,26 @@ impl Message {
 
     pub(super) fn principal(self, principal: &Principal) -> Self {
         self.optional(principal.tenant()).field(principal.id())
+    }
+
+    pub(super) fn rules(self, rules: &Rules) -> Self {
+        self.field(rules.need.people().to_be_bytes())
+            .spend(rules.need.allowance())
+            .spend(rules.ceiling.as_ref())
+    }
+
+    fn spend(mut self, spend: Option<&Spend>) -> Self {
+        let amounts: Vec<_> = spend.into_iter().flat_map(Spend::amounts).collect();
+        self = self.field((amounts.len() as u64).to_be_bytes());
+        for (quota, amount) in amounts {
+            self = self
+                .field(quota.name())
+                .field(quota.most().to_be_bytes())
+                .field(quota.window_micros.to_be_bytes())
+                .field(amount.to_be_bytes())
+                .field([quota.despite_untrusted, quota.repeats_are_harmless].map(u8::from));
+        }
+        self
     }
 
     pub(super) fn as_bytes(&self) -> &[u8] {

@@ -1,9 +1,9 @@
 use std::{fmt, future};
 
-use super::Finding;
+use super::machine::Finding;
 use crate::tool::{Principal, Proposal, ToolError, handler::BoxFuture};
 
-/// A rule about who may decide what. It is asked before every approval, denial, revocation and reconciliation.
+/// A rule about who may decide what. It is asked before each [`Action`] that changes a proposal or a grant.
 ///
 /// A closure is one. Implement the trait for a rule that has to wait, such as a lookup of roles.
 ///
@@ -29,13 +29,13 @@ impl<F: Fn(&Review) -> Result<(), ToolError> + Send + Sync + 'static> Policy for
     }
 }
 
-/// Nobody approves or reconciles what was proposed on their own behalf. They may still deny or revoke it.
+/// Nobody approves, grants, amends or reconciles what was proposed on their own behalf. They may still deny or revoke it.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct FourEyes;
 
 impl Policy for FourEyes {
     fn check<'a>(&'a self, review: &'a Review) -> BoxFuture<'a, Result<(), ToolError>> {
-        let withdraws = matches!(review.action, Action::Deny | Action::Revoke);
+        let withdraws = matches!(review.action, Action::Deny | Action::Revoke | Action::View);
         let allowed = withdraws || review.actor != *review.proposal.principal();
         let refusal = || ToolError::new("this needs someone other than the person who asked");
         Box::pin(future::ready(allowed.then_some(()).ok_or_else(refusal)))
@@ -78,10 +78,16 @@ pub enum Action {
     Approve,
     /// Refuse a pending proposal.
     Deny,
-    /// Take an approval back.
+    /// Take an approval or a grant back.
     Revoke,
-    /// Say what became of an uncertain write.
+    /// Say what became of an uncertain write, or correct such a finding.
     Reconcile(Finding),
+    /// Approve a proposal and the next ones like it. It must pass as [`Approve`](Self::Approve) too.
+    Grant,
+    /// Change a proposal's arguments. It must pass as [`Approve`](Self::Approve) too.
+    Amend,
+    /// Read a proposal. Only a [view policy](super::ApprovalsBuilder::view_policy) is asked this.
+    View,
 }
 
 impl fmt::Debug for dyn Policy {

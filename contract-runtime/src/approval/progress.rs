@@ -3,21 +3,46 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ledger::{LedgerError, Timestamp},
+    ledger::{LedgerError, Timestamp, random},
     message::Message,
 };
-use crate::tool::{Digest, Output, Part, Principal};
+use crate::tool::{Digest, Output, Part, Principal, ProposalId, Spend};
 
-const FORMAT: u32 = 1;
+/// The format of a row that the first release handles rightly. It passes over the members that it does not know.
+pub(super) const PLAIN: u32 = 1;
+
+/// The format of a row that the first release must refuse: one with rules, an amendment or a grant's signature.
+pub(super) const RULED: u32 = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Progress {
-    format: u32,
+    pub(super) format: u32,
     pub(super) approval: Option<Approval>,
     pub(super) attempt: Option<Attempt>,
     pub(super) result: Option<StoredOutput>,
     /// The model may be shown this.
     pub(super) reason: Option<String>,
+    /// The people whose approvals count, without the one in `approval`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) votes: Vec<Principal>,
+    /// Set if no person signed `approval`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) authority: Option<Authority>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) successor: Option<ProposalId>,
+    /// Whether it succeeded when a caller that calls again was not there to hear it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) unheard: bool,
+}
+
+/// What signed in place of a person.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Authority {
+    /// The allowance in the row's terms.
+    Allowance,
+    /// A grant, with one use of it as an allowance.
+    Grant { id: ProposalId, spend: Spend },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,23 +79,33 @@ struct Versioned {
 
 impl Progress {
     pub(super) fn new() -> Self {
-        Self { format: FORMAT, approval: None, attempt: None, result: None, reason: None }
+        Self {
+            format: PLAIN,
+            approval: None,
+            attempt: None,
+            result: None,
+            reason: None,
+            votes: Vec::new(),
+            authority: None,
+            successor: None,
+            unheard: false,
+        }
     }
 
     pub(super) fn encode(&self) -> Result<String, LedgerError> {
         serde_json::to_string(self).map_err(LedgerError::new)
     }
 
-    /// A damaged text reads as no progress, and fails its seal. One in a later format is an error, so that its
+    /// A damaged text reads as no progress, and fails its seal. One that may be from a later release is an error, so that its
     /// row is left alone.
     pub(super) fn decode(text: &str) -> Result<Self, LedgerError> {
-        if let Ok(progress @ Self { format: FORMAT, .. }) = serde_json::from_str(text) {
+        if let Ok(progress @ Self { format: PLAIN | RULED, .. }) = serde_json::from_str(text) {
             return Ok(progress);
         }
         match serde_json::from_str(text) {
-            Ok(Versioned { format }) if format > FORMAT => {
-                Err(LedgerError::new(format!("a row is in format {format}; this version reads {FORMAT}")))
-            }
+            Ok(Versioned { format }) if format > PLAIN => Err(LedgerError::new(format!(
+                "a row is in format {format}, in a shape that this version cannot read"
+            ))),
             _ => Ok(Self::new()),
         }
     }
@@ -86,7 +121,7 @@ pub(super) fn approval_message(digest: Digest, approver: &Principal, expires_at:
 
 impl AttemptId {
     pub(crate) fn random() -> Result<Self, LedgerError> {
-        super::random().map(Digest::from_bytes).map(Self)
+        random().map(Digest::from_bytes).map(Self)
     }
 }
 

@@ -1,21 +1,16 @@
 //! From a draft to a stored proposal.
 
 use super::{
-    Approvals, Draft, Record,
-    ledger::{Insertion, LedgerError, Lookup, Row},
-    machine::Step,
-    random,
-    record::Reading,
+    approvals::Approvals,
+    charges::{Purse, Shortfall},
+    ledger::{Insertion, LedgerError},
+    machine::Transition,
+    record::Record,
     store::{ROUNDS, contended},
-    terms::{principal_key, tenant_key},
+    survey::Surroundings,
+    terms::Draft,
 };
-use crate::tool::{ProposalId, ProposalState};
-
-/// The rows that bear on a draft.
-pub(crate) struct Surroundings {
-    read: Reading,
-    records: Vec<Record>,
-}
+use crate::tool::ProposalState;
 
 pub(crate) enum Proposed {
     /// Newly stored, or found pending or approved.
@@ -28,104 +23,91 @@ pub(crate) enum Proposed {
     Full,
 }
 
-impl Surroundings {
-    /// The state of the write that holds the target, or of the same call on what was its target then.
-    pub(crate) fn fence(&self) -> Option<ProposalState> {
-        self.records.iter().map(Record::state).find(|state| state.is_fencing())
-    }
-}
-
 impl Approvals {
-    pub(crate) async fn survey(&self, draft: &Draft) -> Result<Surroundings, LedgerError> {
-        let lookup = Lookup {
-            id: None,
-            call: Some(draft.call),
-            target: Some(draft.target),
-            effect: Some(draft.effect),
-            contested: None,
-        };
-        let (read, records) = self.store().find(lookup).await?;
-        Ok(Surroundings { read, records })
-    }
-
     /// Stores the draft, or finds its open proposal. `around` is what [`Self::survey`] gave before the hooks ran.
     pub(crate) async fn propose(
         &self,
         mut draft: Draft,
-        summary: Option<String>,
         mut around: Surroundings,
     ) -> Result<Proposed, LedgerError> {
-        draft.terms.summary = summary;
         for _ in 0..ROUNDS {
-            if let Some(proposed) = self.try_to_propose(&mut draft, around).await? {
+            if let Some(proposed) = self.try_to_propose(&mut draft, &around).await? {
                 return Ok(proposed);
             }
-            around = self.survey(&draft).await?;
+            around = self.survey(&draft, false).await?;
         }
         Err(contended())
+    }
+
+    /// The first of the draft's ceilings that has no room for it now.
+    pub(crate) async fn over_ceiling(&self, draft: &Draft) -> Result<Option<Shortfall>, LedgerError> {
+        self.store()
+            .shortfall(Purse::Ceiling, &draft.terms.principal, draft.terms.rules.ceiling.as_ref())
+            .await
+    }
+
+    /// Makes an open proposal stale, and gives it as it then is: someone else may have been faster.
+    pub(crate) async fn outdate(&self, record: &Record, reason: &str) -> Result<Record, LedgerError> {
+        let mut record = record.clone();
+        for _ in 0..ROUNDS {
+            if !record.state().is_open() {
+                return Ok(record);
+            }
+            record = match self.store().apply(&record, Transition::Outdate(reason), record.read.now).await? {
+                Some(stale) => stale,
+                None => self
+                    .load(record.id())
+                    .await?
+                    .ok_or_else(|| LedgerError::new("the proposal's row is gone"))?,
+            };
+        }
+        Err(contended())
+    }
+
+    pub(super) fn unstored(&self, draft: &mut Draft, around: &Surroundings) -> Result<Record, LedgerError> {
+        draft.terms.repeat_of = around.last_success();
+        Record::unstored(draft, self.settings().proposal_lifetime, self.store().ledger_id, around.read)
     }
 
     /// `None` means that the surroundings have changed.
     async fn try_to_propose(
         &self,
         draft: &mut Draft,
-        around: Surroundings,
+        around: &Surroundings,
     ) -> Result<Option<Proposed>, LedgerError> {
         if let Some(state) = around.fence() {
             return Ok(Some(Proposed::Fenced(state)));
         }
-        let Surroundings { read, records } = around;
-        draft.terms.repeat_of = records.iter().find_map(Record::as_success);
+        let mut record = self.unstored(draft, around)?;
 
-        if let Some(open) = records.iter().find(|record| record.state().is_open()) {
-            if open.verified && *open.terms == draft.terms {
+        if let Some(open) = around.open() {
+            if open.verified && (open.terms.asks_the_same(&draft.terms) || open.terms.amendment.is_some()) {
                 return Ok(Some(Proposed::Open(open.clone())));
             }
             let reason = if open.verified {
-                "the same call now has another preview or contract"
+                "the same call now has another preview, rule or contract"
             } else {
                 "its row could not be verified"
             };
-            if self.store().apply(open, Step::Outdate(reason), read.now).await?.is_none() {
+            if self.store().apply(open, Transition::Outdate(reason), around.read.now).await?.is_none() {
                 return Ok(None);
             }
         }
-        let holds = |record: &Record| read.now < record.row.changed_at.plus(self.settings().denial_hold);
-        if let Some(refused) = records.into_iter().find(|record| record.state().is_refused() && holds(record))
-        {
-            return Ok(Some(Proposed::Refused(refused)));
+        if let Some(refused) = around.refusal(self.settings().denial_hold) {
+            return Ok(Some(Proposed::Refused(refused.clone())));
         }
 
-        let mut record = self.new_record(draft, read)?;
         Ok(match self.store().insert(&mut record, self.settings().open_proposals).await? {
             Insertion::Stored => {
                 self.prune_now_and_then();
                 Some(Proposed::Open(record))
             }
-            // The place may have gone to this very call, dispatched twice at once.
-            Insertion::Full => {
-                let again = self.survey(draft).await?;
-                (!again.records.iter().any(|record| record.state().is_open())).then_some(Proposed::Full)
+            // Unless the last place went to this very call, dispatched twice at once.
+            Insertion::Full if self.survey(draft, false).await?.open().is_none() => {
+                tracing::warn!(tool = draft.terms.tool, "a principal has too many open proposals");
+                Some(Proposed::Full)
             }
-            Insertion::Duplicate => None,
+            Insertion::Full | Insertion::Duplicate => None,
         })
-    }
-
-    fn new_record(&self, draft: &Draft, read: Reading) -> Result<Record, LedgerError> {
-        let row = Row {
-            revision: 1,
-            tenant: tenant_key(&draft.terms.principal),
-            principal: principal_key(&draft.terms.principal),
-            call: draft.call,
-            target: draft.target,
-            effect: draft.effect,
-            created_at: read.now,
-            changed_at: read.now,
-            lapses_at: Some(read.now.plus(self.settings().proposal_lifetime)),
-            arguments: draft.arguments.as_str().into(),
-            terms: serde_json::to_string(&draft.terms).map_err(LedgerError::new)?.into(),
-            ..Row::new(ProposalId::from_bytes(random()?), ProposalState::Pending)
-        };
-        Ok(Record::new(row, draft.terms.clone(), self.store().ledger_id, read))
     }
 }

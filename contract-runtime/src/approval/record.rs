@@ -5,14 +5,16 @@ use std::{sync::Arc, time::Duration};
 use tokio::time::Instant;
 
 use super::{
-    Keys, Token,
-    keys::Signature,
-    ledger::{LedgerError, Row, Timestamp},
+    keys::{Keys, Signature},
+    ledger::{LedgerError, Row, Timestamp, random},
     message::{Message, sha256},
-    progress::{AttemptId, Progress, approval_message},
-    terms::{Success, Terms},
+    progress::{AttemptId, Authority, PLAIN, Progress, RULED, approval_message},
+    terms::{Draft, Success, Terms, principal_key, tenant_key},
+    token::Token,
 };
-use crate::tool::{Digest, Output, Preview, Principal, Proposal, ProposalFacts, ProposalId, ProposalState};
+use crate::tool::{
+    Digest, Output, Preview, Principal, Proposal, ProposalFacts, ProposalId, ProposalState, Spend,
+};
 
 /// A reading of the ledger's clock, and a local instant that is no later.
 #[derive(Debug, Clone, Copy)]
@@ -47,7 +49,30 @@ impl Record {
         Ok(record)
     }
 
-    pub(super) fn new(row: Row, terms: Terms, ledger: [u8; 16], read: Reading) -> Self {
+    /// A pending proposal that is not stored yet, and so has revision 0.
+    pub(super) fn unstored(
+        draft: &Draft,
+        lifetime: Duration,
+        ledger: [u8; 16],
+        read: Reading,
+    ) -> Result<Self, LedgerError> {
+        let row = Row {
+            tenant: tenant_key(&draft.terms.principal),
+            principal: principal_key(&draft.terms.principal),
+            call: draft.call,
+            target: draft.target,
+            effect: draft.effect,
+            created_at: read.now,
+            changed_at: read.now,
+            lapses_at: Some(read.now.plus(lifetime)),
+            arguments: draft.arguments.as_str().into(),
+            terms: serde_json::to_string(&draft.terms).map_err(LedgerError::new)?.into(),
+            ..Row::new(ProposalId::from_bytes(random()?), ProposalState::Pending)
+        };
+        Ok(Self::new(row, draft.terms.clone(), ledger, read))
+    }
+
+    fn new(row: Row, terms: Terms, ledger: [u8; 16], read: Reading) -> Self {
         let argument_hash = sha256(&*row.arguments);
         let digest = terms.digest(ledger, row.id, argument_hash);
         Self {
@@ -63,6 +88,9 @@ impl Record {
 
     /// Brings the row up to date for storing. An unverified row is never signed, or an edit would become ours.
     pub(super) fn seal(&mut self, keys: &Keys) -> Result<(), LedgerError> {
+        let is_plain =
+            self.terms.rules.is_default() && self.terms.amendment.is_none() && !self.is_signed_by_rule();
+        self.progress.format = if is_plain { PLAIN } else { RULED };
         self.row.progress = self.progress.encode()?.into();
         self.row.seal = if self.verified { keys.sign(self.sealed()).encode() } else { String::new() };
         Ok(())
@@ -99,6 +127,45 @@ impl Record {
         })
     }
 
+    pub(super) fn is_stored(&self) -> bool {
+        self.row.revision > 0
+    }
+
+    pub(super) fn is_in_tenant_of(&self, actor: &Principal) -> bool {
+        self.row.tenant == tenant_key(actor)
+    }
+
+    pub(crate) fn is_signed_by_rule(&self) -> bool {
+        self.progress.authority.is_some()
+    }
+
+    /// The allowance that signed it, or one use of the grant that did.
+    pub(super) fn allowance_used(&self) -> Option<&Spend> {
+        match self.progress.authority.as_ref()? {
+            Authority::Allowance => self.terms.rules.need.allowance(),
+            Authority::Grant { spend, .. } => Some(spend),
+        }
+    }
+
+    /// Whether this person's approval would bring it nearer to its need.
+    pub(super) fn would_count(&self, person: &Principal) -> bool {
+        let is_barred = self.terms.rules.need.people() > 1 && *person == self.terms.principal;
+        !is_barred && !self.agreed().any(|earlier| earlier == person)
+    }
+
+    pub(super) fn agreed(&self) -> impl Iterator<Item = &Principal> {
+        self.progress.votes.iter().chain(self.approver().filter(|approver| !approver.is_rule()))
+    }
+
+    pub(crate) fn successor(&self) -> Option<ProposalId> {
+        self.progress.successor.filter(|_| self.verified)
+    }
+
+    /// How long it had been in its state when it was read.
+    pub(super) fn age(&self) -> Duration {
+        self.read.now.since(self.row.changed_at)
+    }
+
     pub(super) fn is_due(&self) -> bool {
         self.row.lapses_at.is_some_and(|lapses_at| lapses_at <= self.read.now)
     }
@@ -113,8 +180,8 @@ impl Record {
     }
 
     /// When the body must have stopped, if that is still to come.
-    pub(super) fn grace_ends_at(&self) -> Option<Timestamp> {
-        self.progress.attempt?.grace_ends_at.filter(|&end| self.state().is_fencing() && self.read.now < end)
+    pub(super) fn body_may_work_until(&self) -> Option<Timestamp> {
+        self.progress.attempt?.grace_ends_at.filter(|&end| self.read.now < end)
     }
 
     /// How long its state still lasts, at the least.
@@ -162,8 +229,8 @@ impl Record {
     }
 
     pub(crate) fn to_proposal(&self) -> Proposal {
-        let (row, Terms { principal, tool, version, fingerprint, target, summary, repeat_of }) =
-            (&self.row, &*self.terms);
+        let (row, terms) = (&self.row, &*self.terms);
+        let Terms { principal, tool, version, fingerprint, target, summary, repeat_of, .. } = terms;
         Proposal(Arc::new(ProposalFacts {
             id: row.id,
             digest: self.digest,
@@ -178,13 +245,19 @@ impl Record {
             target: target.clone(),
             preview: Preview::new(summary.as_deref(), tool, target, &row.arguments, repeat_of.is_some()),
             repeat_of: repeat_of.map(|earlier| earlier.id),
+            rules: terms.rules.clone(),
+            background: terms.background.clone(),
+            amendment: terms.amendment.clone(),
+            successor: self.successor(),
+            agreed: self.agreed().cloned().collect(),
             approver: self.approver().cloned(),
+            result: self.result(),
             reason: self.reason().map(str::to_owned),
             read_at: self.read.now.into(),
             created_at: row.created_at.into(),
             changed_at: row.changed_at.into(),
             expires_at: row.lapses_at.map(Into::into),
-            grace_ends_at: self.grace_ends_at().map(Into::into),
+            grace_ends_at: self.body_may_work_until().filter(|_| row.state.is_fencing()).map(Into::into),
         }))
     }
 }

@@ -12,23 +12,32 @@ use std::{
 use tokio::time::{self, Instant};
 
 use super::{
-    Keys, Record,
-    audit::{Cause, StoredEvent},
-    ledger::{Insertion, Ledger, LedgerError, LedgerFuture, Lookup, Row, Timestamp},
-    machine::Step,
-    record::Reading,
+    audit::{AuditEvent, Cause, StoredEvent},
+    charges::{self, Purse, Shortfall, counts_as_spent},
+    keys::Keys,
+    ledger::{Insertion, Ledger, LedgerError, LedgerFuture, Lookup, Quotas, Row, Spending, Timestamp},
+    machine::Transition,
+    record::{Reading, Record},
+    signals::Signals,
     terms::Success,
 };
-use crate::tool::{Digest, ProposalId, ProposalState};
+use crate::tool::{Digest, Principal, ProposalId, ProposalState, Quota, Spend};
 
 /// How often to start again when others change a row first. Each time one of them has got further.
 pub(super) const ROUNDS: usize = 32;
+
+/// How many rows are lapsed or pruned in one go.
+pub(super) const BATCH: u32 = 512;
+
+/// A claim has at least this long to be stored, however short the ledger's timeout is.
+const SHORTEST_CLAIM_WINDOW: Duration = Duration::from_secs(1);
 
 pub(super) struct Store {
     pub(super) ledger: Arc<dyn Ledger>,
     pub(super) ledger_id: [u8; 16],
     pub(super) keys: Keys,
     pub(super) timeout: Duration,
+    pub(super) signals: Signals,
 }
 
 pub(super) fn contended() -> LedgerError {
@@ -36,6 +45,10 @@ pub(super) fn contended() -> LedgerError {
 }
 
 impl Store {
+    pub(super) fn new(ledger: Arc<dyn Ledger>, keys: Keys, timeout: Duration) -> Self {
+        Self { ledger_id: ledger.id(), ledger, keys, timeout, signals: Signals::default() }
+    }
+
     /// Runs code that may be the application's, so that a hang or a panic ends in an error.
     pub(super) async fn bounded<'a, T>(
         &self,
@@ -55,6 +68,12 @@ impl Store {
             catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(cx))).unwrap_or_else(panicked)
         })
         .await
+    }
+
+    /// A runtime without a timer must show as an error now, and not as a task that dies later.
+    pub(super) fn require_timer() -> Result<(), LedgerError> {
+        let made = catch_unwind(|| drop(time::sleep(Duration::ZERO)));
+        made.map_err(|_| LedgerError::new("this needs a Tokio runtime with a timer"))
     }
 
     pub(super) fn open(&self, row: Row, read: Reading) -> Result<Record, LedgerError> {
@@ -97,6 +116,43 @@ impl Store {
         Ok((read.now, records.iter().find_map(Record::as_success)))
     }
 
+    pub(super) async fn trail(&self, id: ProposalId) -> Result<Vec<AuditEvent>, LedgerError> {
+        let events = self.bounded(|| self.ledger.events(id)).await?;
+        events.iter().map(|event| AuditEvent::decode(event)).collect()
+    }
+
+    pub(super) fn quotas(&self) -> Result<&dyn Quotas, LedgerError> {
+        self.ledger.quotas().ok_or_else(|| LedgerError::new("this ledger keeps no quotas or grants"))
+    }
+
+    pub(super) async fn left(
+        &self,
+        purse: Purse,
+        member: &Principal,
+        quota: &Quota,
+    ) -> Result<u64, LedgerError> {
+        let quotas = self.quotas()?;
+        let spent = self.bounded(|| quotas.spent(purse.key(member, quota), quota.window())).await?;
+        Ok(quota.most().saturating_sub(spent))
+    }
+
+    /// The first quota that has no room now. Only the claim's own check is free of races.
+    pub(super) async fn shortfall(
+        &self,
+        purse: Purse,
+        member: &Principal,
+        spend: Option<&Spend>,
+    ) -> Result<Option<Shortfall>, LedgerError> {
+        let Some(spend) = spend else { return Ok(None) };
+        for (quota, amount) in spend.amounts() {
+            let left = self.left(purse, member, quota).await?;
+            if left < amount {
+                return Ok(Some(Shortfall { quota: quota.clone(), amount, left }));
+            }
+        }
+        Ok(None)
+    }
+
     /// Writes the lapses of up to `limit` rows, and says whether there may be more.
     pub(super) async fn lapse_due(
         &self,
@@ -116,41 +172,92 @@ impl Store {
     /// The record as time has left it, or `None` if someone else changed it first.
     async fn lapse(&self, record: Record) -> Result<Option<Record>, LedgerError> {
         match record.row.lapses_at {
-            Some(at) if record.is_due() && Step::Lapse.leads(record.state()).is_some() => {
-                self.apply(&record, Step::Lapse, at).await
+            Some(at) if record.is_due() && Transition::Lapse.leads(&record).is_some() => {
+                self.apply(&record, Transition::Lapse, at).await
             }
             _ => Ok(Some(record)),
         }
     }
 
+    /// Stores a new proposal.
     pub(super) async fn insert(&self, record: &mut Record, cap: u32) -> Result<Insertion, LedgerError> {
+        record.row.revision = 1;
         record.seal(&self.keys)?;
-        let (at, actor) = (record.row.created_at, Some(record.terms.principal.clone()));
-        let event =
-            StoredEvent { at, state: ProposalState::Pending, cause: Cause::Proposed, actor, note: None };
+        let terms = &record.terms;
+        let (cause, actor) = match &terms.amendment {
+            Some(amendment) => (Cause::Amended, amendment.by()),
+            None => (Cause::Proposed, &terms.principal),
+        };
+        let why = terms.background.why;
+        let event = StoredEvent {
+            at: record.row.created_at,
+            state: ProposalState::Pending,
+            cause,
+            actor: Some(actor.clone()),
+            note: (!why.is_rule()).then(|| why.to_string()),
+        };
         let text = event.encode()?;
         let insertion = self.bounded(|| self.ledger.insert(&record.row, &text, cap)).await?;
         if insertion == Insertion::Stored {
-            log(record, event.cause);
+            self.announce(record, cause);
         }
         Ok(insertion)
     }
 
-    /// Takes a step. `None` means that it is not allowed, or that the ledger refused it: read again to learn why.
+    /// Makes a change. `None` means that it is not allowed, or that the ledger refused it: read again to learn why.
     pub(super) async fn apply(
         &self,
         record: &Record,
-        step: Step<'_>,
+        transition: Transition<'_>,
         at: Timestamp,
     ) -> Result<Option<Record>, LedgerError> {
-        let Some((mut next, event)) = step.take(record, at) else { return Ok(None) };
+        let Some((mut next, event)) = transition.take(record, at) else { return Ok(None) };
         next.seal(&self.keys)?;
-        let (text, before) = (event.encode()?, record.row.lapses_at.filter(|_| step.must_be_in_time()));
-        if !self.bounded(|| self.ledger.update(&next.row, &text, before)).await? {
+        let mut before = record.row.lapses_at.filter(|_| transition.must_be_in_time());
+        if matches!(transition, Transition::Claim { .. }) {
+            // A claim that is stored after we have stopped waiting would fence its target, with nobody to run it.
+            let given_up_at = at.plus(self.timeout.max(SHORTEST_CLAIM_WINDOW));
+            before = Some(before.map_or(given_up_at, |lapse| lapse.min(given_up_at)));
+        }
+        if !self.swap(record, &next, &event.encode()?, before).await? {
             return Ok(None);
         }
-        log(&next, event.cause);
+        self.announce(&next, event.cause);
         Ok(Some(next))
+    }
+
+    /// Writes the next revision. Quotas are spent and given back here alone, in the transaction of the change.
+    async fn swap(
+        &self,
+        old: &Record,
+        new: &Record,
+        event: &str,
+        before: Option<Timestamp>,
+    ) -> Result<bool, LedgerError> {
+        let (row, mut charges) = (&new.row, charges::of(new));
+        match (counts_as_spent(old.state()), counts_as_spent(new.state())) {
+            (false, true) if !charges.is_empty() => {
+                if new.state() == ProposalState::Succeeded {
+                    // It turns out to have happened, so it is counted whether or not there is room.
+                    for charge in &mut charges {
+                        charge.most = None;
+                    }
+                }
+                let quotas = self.quotas()?;
+                Ok(self.bounded(|| quotas.spend(row, event, before, &charges)).await? == Spending::Stored)
+            }
+            (true, false) if !charges.is_empty() => {
+                let quotas = self.quotas()?;
+                self.bounded(|| quotas.give_back(row, event)).await
+            }
+            _ if old.is_stored() => self.bounded(|| self.ledger.update(row, event, before)).await,
+            _ => Ok(self.bounded(|| self.ledger.insert(row, event, u32::MAX)).await? == Insertion::Stored),
+        }
+    }
+
+    fn announce(&self, record: &Record, cause: Cause) {
+        log(record, cause);
+        self.signals.changed(record.id(), record.state());
     }
 }
 

@@ -8,11 +8,13 @@ use super::{
 };
 use crate::{
     schema::canonical_json,
-    tool::{Contract, Digest, Principal, ProposalId},
+    tool::{Amendment, Background, Contract, Digest, Principal, ProposalId, Rules},
 };
 
-/// All that an approver agrees to, besides the arguments. This is the `terms` of a row.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// All that an approver agrees to besides the arguments, and its background. This is the `terms` of a row.
+///
+/// The SQL ledgers find `tool` and `target` by their place, so new members go at the end.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Terms {
     pub(crate) principal: Principal,
     pub(crate) tool: String,
@@ -21,6 +23,12 @@ pub(crate) struct Terms {
     pub(crate) target: String,
     pub(crate) summary: Option<String>,
     pub(super) repeat_of: Option<Success>,
+    #[serde(default, skip_serializing_if = "Rules::is_default")]
+    pub(crate) rules: Rules,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) amendment: Option<Amendment>,
+    #[serde(default, skip_serializing_if = "Background::is_empty")]
+    pub(crate) background: Background,
 }
 
 /// An identical write that succeeded. Of two, the later always has the higher time.
@@ -32,7 +40,7 @@ pub(super) struct Success {
 
 /// A call on its way to becoming a proposal.
 pub(crate) struct Draft {
-    pub(super) terms: Terms,
+    pub(crate) terms: Terms,
     pub(super) arguments: String,
     pub(super) call: Digest,
     pub(super) target: Digest,
@@ -41,23 +49,28 @@ pub(crate) struct Draft {
 
 impl Draft {
     /// `arguments` must be canonical.
-    pub(crate) fn new(principal: Principal, contract: &Contract, target: String, arguments: String) -> Self {
-        let (tool, hash) = (contract.name(), sha256(&arguments));
+    pub(crate) fn new(principal: &Principal, contract: &Contract, target: &str, arguments: &str) -> Self {
+        let mut draft = Self::bare(principal, contract.name(), target, arguments);
+        contract.version().clone_into(&mut draft.terms.version);
+        draft.terms.fingerprint = fingerprint(contract);
+        draft
+    }
+
+    /// A draft that knows no contract.
+    pub(super) fn bare(principal: &Principal, tool: &str, target: &str, arguments: &str) -> Self {
+        let hash = sha256(arguments);
         let on_target =
-            |purpose| Message::new(purpose).optional(principal.tenant()).field(tool).field(&target);
+            |purpose| Message::new(purpose).optional(principal.tenant()).field(tool).field(target);
         Self {
-            call: Message::new("call").principal(&principal).field(tool).field(hash.as_bytes()).hash(),
+            call: call_key(principal, tool, hash),
             target: on_target("target").hash(),
             effect: on_target("effect").field(hash.as_bytes()).hash(),
-            arguments,
+            arguments: arguments.to_owned(),
             terms: Terms {
-                principal,
+                principal: principal.clone(),
                 tool: tool.to_owned(),
-                version: contract.version().to_owned(),
-                fingerprint: fingerprint(contract),
-                target,
-                summary: None,
-                repeat_of: None,
+                target: target.to_owned(),
+                ..Terms::unreadable()
             },
         }
     }
@@ -74,7 +87,17 @@ impl Terms {
             target: String::new(),
             summary: None,
             repeat_of: None,
+            rules: Rules::default(),
+            amendment: None,
+            background: Background::default(),
         }
+    }
+
+    /// Whether an approver of the one would have agreed to the other.
+    pub(super) fn asks_the_same(&self, other: &Self) -> bool {
+        let (no_ledger, no_id, no_hash) =
+            ([0; 16], ProposalId::from_bytes([0; 16]), Digest::from_bytes([0; 32]));
+        self.digest(no_ledger, no_id, no_hash) == other.digest(no_ledger, no_id, no_hash)
     }
 
     /// Never stored: it is worked out from the very values that are shown and run.
@@ -83,15 +106,15 @@ impl Terms {
             .optional(self.summary.as_ref())
             .field(&self.target)
             .optional(self.repeat_of.map(|earlier| *earlier.id.as_bytes()));
-        Message::new("proposal")
+        let plain = Message::new("proposal")
             .field(ledger)
             .field(id.as_bytes())
             .principal(&self.principal)
             .field(&self.tool)
             .field(self.fingerprint.as_bytes())
             .field(argument_hash.as_bytes())
-            .field(preview.hash().as_bytes())
-            .hash()
+            .field(preview.hash().as_bytes());
+        if self.rules.is_default() { plain.hash() } else { plain.rules(&self.rules).hash() }
     }
 }
 
@@ -102,6 +125,10 @@ pub(crate) fn fingerprint(contract: &Contract) -> Digest {
         let schema = canonical_json(&schema).unwrap_or(schema);
         Message::new("contract").field(schema).field(contract.version()).hash()
     })
+}
+
+pub(super) fn call_key(principal: &Principal, tool: &str, argument_hash: Digest) -> Digest {
+    Message::new("call").principal(principal).field(tool).field(argument_hash.as_bytes()).hash()
 }
 
 pub(super) fn tenant_key(principal: &Principal) -> Digest {

@@ -1,49 +1,26 @@
-//! Pruning, and keeping count of the tasks that a shutdown must wait for.
+//! Pruning, and shutting down.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::Ordering;
 
-use tokio::{runtime::Handle, sync::watch};
+use tokio::runtime::Handle;
 
-use super::{Approvals, ledger::LedgerError};
-
-/// How many rows are lapsed or pruned in one go.
-pub(super) const BATCH: u32 = 512;
+use super::{approvals::Approvals, ledger::LedgerError, store::BATCH};
 
 /// Fewer than a batch, so that pruning outruns proposing.
-const PROPOSALS_PER_PRUNING: u32 = 256;
-
-#[derive(Default)]
-pub(super) struct Upkeep {
-    tasks: watch::Sender<Tasks>,
-    proposals: AtomicU32,
-}
-
-#[derive(Default)]
-struct Tasks {
-    running: usize,
-    closed: bool,
-}
-
-/// A task that a shutdown waits for, until this is dropped.
-pub(crate) struct Running(watch::Sender<Tasks>);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.send_modify(|tasks| tasks.running -= 1);
-    }
-}
+const ROWS_PER_PRUNING: u32 = 256;
 
 impl Approvals {
     /// Waits until no write that was started through this value or its clones is running or being recorded.
     pub async fn wait_for_writes(&self) {
-        let _ = self.0.upkeep.tasks.subscribe().wait_for(|tasks| tasks.running == 0).await;
+        self.0.tasks.until_none_runs().await;
     }
 
     /// Refuses to start any more writes, and waits for those that have started. Call it before the process exits.
     ///
-    /// A refused write is `unavailable`, and its approval stays good for another process.
+    /// A refused write is `unavailable`, and its approval stays good for another process. Listeners take no more
+    /// notices, and leave them to another process too.
     pub async fn shut_down(&self) {
-        self.0.upkeep.tasks.send_modify(|tasks| tasks.closed = true);
+        self.0.tasks.close();
         self.wait_for_writes().await;
     }
 
@@ -64,19 +41,9 @@ impl Approvals {
         }
     }
 
-    /// `None` after [`Self::shut_down`].
-    pub(crate) fn start_task(&self) -> Option<Running> {
-        let tasks = &self.0.upkeep.tasks;
-        let admitted = tasks.send_if_modified(|tasks| {
-            tasks.running += usize::from(!tasks.closed);
-            !tasks.closed
-        });
-        admitted.then(|| Running(tasks.clone()))
-    }
-
     pub(super) fn prune_now_and_then(&self) {
-        let earlier = self.0.upkeep.proposals.fetch_add(1, Ordering::Relaxed);
-        if earlier % PROPOSALS_PER_PRUNING == PROPOSALS_PER_PRUNING - 1
+        let earlier = self.0.rows_stored.fetch_add(1, Ordering::Relaxed);
+        if earlier % ROWS_PER_PRUNING == ROWS_PER_PRUNING - 1
             && let Ok(runtime) = Handle::try_current()
             && let Some(running) = self.start_task()
         {
@@ -99,7 +66,12 @@ impl Approvals {
 
         let read = store.now().await?;
         let more_lapses = store.lapse_due(None, read, BATCH).await?;
-        let pruned = store.bounded(|| store.ledger.prune(read.now.minus(retention), BATCH)).await?;
-        Ok((pruned, more_lapses || pruned >= BATCH))
+        let by = read.now.minus(retention);
+        let pruned = store.bounded(|| store.ledger.prune(by, BATCH)).await?;
+        let more_spends = match store.ledger.quotas() {
+            Some(quotas) => store.bounded(|| quotas.prune_quotas(by, BATCH)).await?,
+            None => false,
+        };
+        Ok((pruned, more_lapses || more_spends || pruned >= BATCH))
     }
 }

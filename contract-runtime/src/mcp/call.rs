@@ -2,7 +2,7 @@
 
 use rmcp::{
     ErrorData, RoleServer,
-    model::{CallToolRequestParams, CallToolResponse, CallToolResult},
+    model::{CallToolRequestParams, CallToolResponse, CallToolResult, JsonObject},
     service::RequestContext,
 };
 
@@ -14,7 +14,7 @@ use super::{
     listing::Era,
     result, schemas,
 };
-use crate::{Call, Contract, Effect, Outcome, OutcomeKind, Proposal, ProposalState};
+use crate::{Call, Contract, Controls, Effect, Outcome, OutcomeKind, Proposal, ProposalState};
 
 const ROUNDED: &str = "Not run: an integer is too large to arrive exactly. Write it in plain digits, with no \
                        fraction or exponent. One that needs more than 64 bits cannot be sent to this server.";
@@ -36,7 +36,7 @@ impl<C: Sync> Server<C> {
     ) -> Result<CallToolResponse, ErrorData> {
         let CallToolRequestParams { name, arguments, request_state, input_responses, .. } = params;
         let Some(tool) = self.toolbox.contract(&name).filter(|tool| self.offers(context, tool)) else {
-            return Err(Box::pin(self.unknown_tool(context, &name)).await);
+            return Box::pin(self.unknown_tool(context, &name, arguments)).await;
         };
         let call = match arguments::text(&arguments.unwrap_or_default(), tool.input_schema()) {
             Ok(arguments) => Call::new(request.id.to_string(), name, arguments),
@@ -63,16 +63,28 @@ impl<C: Sync> Server<C> {
         // Boxed, so that a read's future stays small.
         Ok(match Box::pin(controls::drive(request, writes, write)).await {
             Settled::Outcome(outcome) => finish(&outcome),
-            Settled::Waiting(proposal, why) => self.waiting(&proposal, &why).into(),
+            Settled::Waiting(proposal, why) => self.waiting("", &proposal, &why).into(),
             Settled::Response(response) => response,
         })
     }
 
-    /// A hidden tool must look like a missing one, also in what is suggested instead.
-    async fn unknown_tool(&self, context: &C, name: &str) -> ErrorData {
+    /// A hidden tool must look like a missing one, also in what is suggested instead. Only the caller's own write,
+    /// which may have run before its tool went away, is told of.
+    async fn unknown_tool(
+        &self,
+        context: &C,
+        name: &str,
+        arguments: Option<JsonObject>,
+    ) -> Result<CallToolResponse, ErrorData> {
         let others = self.toolbox.filter(|tool| tool.name() != name && self.offers(context, tool));
-        let outcome = others.dispatch(context, &Call::new("", name, "")).await;
-        ErrorData::invalid_params(outcome.model_text().to_owned(), None)
+        let call = Call::new("", name, serde_json::Value::Object(arguments.unwrap_or_default()).to_string());
+        let outcome = others.dispatch_or_resume(context, &call, Controls::new()).await;
+        match outcome.kind() {
+            OutcomeKind::UnsupportedTool => {
+                Err(ErrorData::invalid_params(outcome.model_text().to_owned(), None))
+            }
+            kind => Ok(result::error(kind, outcome.model_text()).into()),
+        }
     }
 
     fn result_of(&self, tool: &Contract, outcome: &Outcome, era: impl FnOnce() -> Era) -> CallToolResult {
@@ -82,16 +94,20 @@ impl<C: Sync> Server<C> {
         }
         match outcome.proposal() {
             Some(proposal) if proposal.state() == ProposalState::Pending => {
-                self.waiting(proposal, "this needs a person's approval, which has been requested")
+                let why = match proposal.need().people() {
+                    1 => "this needs a person's approval, which has been requested",
+                    _ => "this needs the approval of several people, which has been requested",
+                };
+                self.waiting(outcome.preface(), proposal, why)
             }
             Some(proposal) => result::waiting(proposal, outcome.model_text().to_owned()),
             None => result::error(outcome.kind(), outcome.model_text()),
         }
     }
 
-    fn waiting(&self, proposal: &Proposal, why: &str) -> CallToolResult {
+    fn waiting(&self, preface: &str, proposal: &Proposal, why: &str) -> CallToolResult {
         let text = format!(
-            "Not run: {why}. Do not say that it is done.{}\n{}\n\
+            "{preface}Not run: {why}. Do not say that it is done.{}\n{}\n\
              Once it is approved, make this same call again to run it.",
             crate::tool::explain::repeat_notice(proposal),
             self.hint_for(proposal)

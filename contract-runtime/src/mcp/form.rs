@@ -96,8 +96,9 @@ impl<C: Sync> Exchange<'_, C> {
             (era, _) => {
                 let outcome =
                     self.toolbox.dispatch_or_resume(self.context, self.call, self.controls.clone()).await;
-                let pending =
-                    outcome.proposal().filter(|proposal| proposal.state() == ProposalState::Pending);
+                let pending = outcome
+                    .proposal()
+                    .filter(|proposal| proposal.state() == ProposalState::Pending && is_for_asker(proposal));
                 match (pending.filter(|_| has_forms), era) {
                     (Some(proposal), Era::Stateless) => input_required(proposal),
                     (Some(proposal), Era::Sessions) => {
@@ -123,7 +124,7 @@ impl<C: Sync> Exchange<'_, C> {
             return self.decide(id, answer).await;
         }
         let outcome = self.resume(id).await;
-        match outcome.proposal().filter(|_| self.client_has_forms()) {
+        match outcome.proposal().filter(|proposal| self.client_has_forms() && is_for_asker(proposal)) {
             Some(proposal) => input_required(proposal),
             None => Settled::Outcome(outcome),
         }
@@ -183,6 +184,9 @@ impl<C: Sync> Exchange<'_, C> {
                 let reason = reason.trim_end_matches('.');
                 Settled::Waiting(proposal, format!("the answer in the form does not count: {reason}"))
             }
+            (Err(ApprovalError::Waiting { needed, .. }), _) => {
+                Settled::Waiting(proposal, format!("this needs the approval of {needed} other people"))
+            }
             (Err(error), _) => failed(id, &error),
         }
     }
@@ -199,6 +203,11 @@ impl<C: Sync> Exchange<'_, C> {
     async fn resume(&self, id: ProposalId) -> Outcome {
         self.toolbox.resume_call(self.context, self.call, id, self.controls.clone()).await
     }
+}
+
+/// Whether the asker's own answer can settle it: not if it needs other people, or an approver has changed it.
+fn is_for_asker(proposal: &Proposal) -> bool {
+    proposal.need().people() == 1 && proposal.amendment().is_none()
 }
 
 fn question(proposal: &Proposal) -> ElicitRequest {

@@ -6,7 +6,7 @@ use super::{hook::HookFn, inputs::Inputs, spec::Code};
 use crate::{
     schema::{Arguments, Limits, Problems},
     tool::{
-        Approved, Contract,
+        Approved, Contract, Need, Spend,
         handler::{Bound, BoxFuture, Finish, Handler, Hook, Scope},
     },
 };
@@ -80,6 +80,18 @@ impl<'a, S: Send + Sync, C, A: Send> Bound<'a, C> for WithArguments<'a, S, C, A>
 
     fn target<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {
         self.ask(self.tool.code.target, scope)
+    }
+
+    fn approval<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, Need> {
+        self.ask(self.tool.code.approval, scope)
+    }
+
+    fn quota<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, Option<Spend>> {
+        self.ask(self.tool.code.quota, scope)
+    }
+
+    fn how_to_check<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {
+        self.ask(self.tool.code.how_to_check, scope)
     }
 
     fn run(self: Box<Self>, scope: Scope<'a, C>, approved: Option<&'a Approved>) -> BoxFuture<'a, Finish> {

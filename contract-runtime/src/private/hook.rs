@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::inputs::Inputs;
-use crate::tool::{ToolError, handler::BoxFuture};
+use crate::tool::{Need, Spend, ToolError, handler::BoxFuture};
 
 pub type Answer<T> = Result<T, ToolError>;
 
@@ -71,4 +71,56 @@ impl<T: Display + ?Sized> Text for T {}
 
 pub fn displayed<T: Text + ?Sized>(text: &T) -> Answer<String> {
     Ok(text.to_string())
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`how_to_check` must implement `Display`, and `{Self}` does not",
+    label = "this becomes text",
+    note = "use `format!(..)`; a future needs `.await`, and a `Result` needs `?`"
+)]
+pub trait Advice: Display {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Display + ?Sized> Advice for T {}
+
+pub fn advised<T: Advice + ?Sized>(text: &T) -> Answer<String> {
+    Ok(text.to_string())
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`approval` must be a `Need`, not `{Self}`",
+    label = "who must sign this write?",
+    note = "write `Need::People(2)`, or `Need::Allowance(Quota::new(name, most, window).spend(amount))`",
+    note = "a future needs `.await`, and a `Result` needs `?`"
+)]
+pub trait Requirement {
+    fn into_need(self) -> Need;
+}
+
+#[diagnostic::do_not_recommend]
+impl Requirement for Need {
+    fn into_need(self) -> Need {
+        self
+    }
+}
+
+pub fn needed(answer: impl Requirement) -> Answer<Need> {
+    Ok(answer.into_need())
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`quota` must be a `Spend` or an `Option<Spend>`, not `{Self}`",
+    label = "what does this write spend?",
+    note = "write `Quota::new(name, most, window).spend(amount)`; `.spend(1)` counts calls",
+    note = "a future needs `.await`, and a `Result` needs `?`"
+)]
+pub trait Ceiling: Into<Option<Spend>> {}
+
+#[diagnostic::do_not_recommend]
+impl Ceiling for Spend {}
+#[diagnostic::do_not_recommend]
+impl Ceiling for Option<Spend> {}
+
+pub fn capped(answer: impl Ceiling) -> Answer<Option<Spend>> {
+    Ok(answer.into())
 }

@@ -29,12 +29,23 @@ impl<R> Clone for Returns<R> {
 
 impl<R> Copy for Returns<R> {}
 
+/// Tried first, since `Into<ToolError>` would hide the type of anyhow's outermost error from a mapping.
+pub struct AnyhowProbe<R>(Probe<R>);
+
 pub struct Probe<R>(Bare<R>);
 
 pub struct Bare<R>(PhantomData<R>);
 
-pub fn probe<R>() -> Probe<R> {
-    Probe(Bare(PhantomData))
+pub fn probe<R>() -> AnyhowProbe<R> {
+    AnyhowProbe(Probe(Bare(PhantomData)))
+}
+
+impl<R> Deref for AnyhowProbe<R> {
+    type Target = Probe<R>;
+
+    fn deref(&self) -> &Probe<R> {
+        &self.0
+    }
 }
 
 impl<R> Deref for Probe<R> {
@@ -42,6 +53,21 @@ impl<R> Deref for Probe<R> {
 
     fn deref(&self) -> &Bare<R> {
         &self.0
+    }
+}
+
+impl<T> AnyhowProbe<anyhow::Result<T>> {
+    pub fn returns(&self) -> Returns<anyhow::Result<T>>
+    where
+        T: IntoOutput,
+    {
+        Returns {
+            schema: schema::<T>,
+            finish: |result, contract, limits| match result {
+                Ok(value) => finish(value, contract, limits),
+                Err(error) => Finish::Failed(ToolError::from_anyhow(error)),
+            },
+        }
     }
 }
 

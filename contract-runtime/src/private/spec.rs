@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     schema::strict::Compare,
-    tool::{Declaration, Definition, Effect},
+    tool::{Declaration, Definition, Effect, Need, Spend},
 };
 
 type BodyFn<S, C, A> = for<'a> fn(Inputs<'a, S, C>, A) -> Body<'a>;
@@ -45,6 +45,9 @@ pub(super) struct Code<S, C, A> {
     pub(super) validate: Option<HookFn<S, C, A, ()>>,
     pub(super) preview: Option<HookFn<S, C, A, String>>,
     pub(super) target: Option<HookFn<S, C, A, String>>,
+    pub(super) approval: Option<HookFn<S, C, A, Need>>,
+    pub(super) quota: Option<HookFn<S, C, A, Option<Spend>>>,
+    pub(super) how_to_check: Option<HookFn<S, C, A, String>>,
 }
 
 impl<S, C, A> Spec<S, C, A> {
@@ -55,15 +58,18 @@ impl<S, C, A> Spec<S, C, A> {
         returns: Returns<R>,
         body: BodyFn<S, C, A>,
     ) -> Self {
-        let declared = Declaration {
-            name: name.to_owned(),
-            description: description::from_docs(docs),
-            effect: Effect::Read,
-            title: None,
-            version: None,
-            timeout: None,
+        let declared = Declaration::new(name.to_owned(), description::from_docs(docs), Effect::Read);
+        let code = Code {
+            decoder,
+            body,
+            authorize: None,
+            validate: None,
+            preview: None,
+            target: None,
+            approval: None,
+            quota: None,
+            how_to_check: None,
         };
-        let code = Code { decoder, body, authorize: None, validate: None, preview: None, target: None };
         Self { declared, output: returns.schema, compare: None, adapts: false, code }
     }
 
@@ -75,6 +81,11 @@ impl<S, C, A> Spec<S, C, A> {
 
     pub fn adapt(mut self) -> Self {
         self.adapts = true;
+        self
+    }
+
+    pub fn trusted(mut self) -> Self {
+        self.declared.trusted = true;
         self
     }
 
@@ -120,6 +131,23 @@ impl<S, C, A> Spec<S, C, A> {
 
     pub fn target(mut self, hook: HookFn<S, C, A, String>) -> Self {
         self.code.target = Some(hook);
+        self
+    }
+
+    pub fn approval(mut self, hook: HookFn<S, C, A, Need>) -> Self {
+        self.declared.has_approval_hook = true;
+        self.code.approval = Some(hook);
+        self
+    }
+
+    pub fn quota(mut self, hook: HookFn<S, C, A, Option<Spend>>) -> Self {
+        self.declared.has_quota_hook = true;
+        self.code.quota = Some(hook);
+        self
+    }
+
+    pub fn how_to_check(mut self, hook: HookFn<S, C, A, String>) -> Self {
+        self.code.how_to_check = Some(hook);
         self
     }
 

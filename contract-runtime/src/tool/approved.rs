@@ -1,6 +1,6 @@
-use super::{Principal, ProposalId};
+use super::{caller::Principal, proposal::ProposalId};
 
-/// Proof that a person approved this write and that the approval is now spent.
+/// Proof that this write was approved, by people or by a rule, and that the approval is now spent.
 ///
 /// Only the toolbox makes one, and it cannot be cloned, so a function that takes `&Approved` cannot be called
 /// outside an approved write. Nothing stops a write from passing its own on to another.
@@ -39,7 +39,7 @@ impl Approved {
         self.proposal_id
     }
 
-    /// Who approved it.
+    /// Who gave the approval that let it run: the last person, or [a rule](Principal::is_rule).
     #[must_use]
     pub fn approver(&self) -> &Principal {
         &self.approver

@@ -7,12 +7,28 @@ use serde::{Deserialize, Serialize};
 pub struct Principal {
     id: String,
     tenant: Option<String>,
+    /// Set only by the library, for an allowance or a grant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    rule: bool,
 }
 
 impl Principal {
     /// A principal outside any tenant.
     pub fn new(id: impl Into<String>) -> Self {
-        Self { id: id.into(), tenant: None }
+        Self { id: id.into(), tenant: None, rule: false }
+    }
+
+    /// What signs for an allowance or a grant in the asker's tenant.
+    pub(crate) fn rule(id: String, asker: &Self) -> Self {
+        Self { id, tenant: asker.tenant.clone(), rule: true }
+    }
+
+    /// Whether it is an allowance or a grant that signed in place of a person.
+    ///
+    /// Such a principal equals none that [`new`](Self::new) makes, whatever its id, and can decide nothing.
+    #[must_use]
+    pub fn is_rule(&self) -> bool {
+        self.rule
     }
 
     /// Places it in a tenant. Proposals and approvals never cross tenants, and `""` is not "no tenant".

@@ -1,8 +1,12 @@
-use std::{fmt, sync::OnceLock, time::Duration};
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 
-use super::Digest;
+use super::proposal::Digest;
 use crate::schema::{InputSchema, OutputSchema, SchemaError};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(1);
@@ -48,11 +52,24 @@ pub(crate) struct Declaration {
     pub(crate) title: Option<String>,
     pub(crate) version: Option<String>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) trusted: bool,
+    pub(crate) has_approval_hook: bool,
+    pub(crate) has_quota_hook: bool,
 }
 
 impl Declaration {
     pub(crate) fn new(name: String, description: String, effect: Effect) -> Self {
-        Self { name, description, effect, title: None, version: None, timeout: None }
+        Self {
+            name,
+            description,
+            effect,
+            title: None,
+            version: None,
+            timeout: None,
+            trusted: false,
+            has_approval_hook: false,
+            has_quota_hook: false,
+        }
     }
 }
 
@@ -73,7 +90,9 @@ impl From<&str> for Flaw {
 /// Everything that a model and an approver are told about a tool.
 #[derive(Debug)]
 pub struct Contract {
-    declared: Declaration,
+    pub(crate) declared: Declaration,
+    /// For outcomes, which may outlive the toolbox.
+    shared_name: Arc<str>,
     input: InputSchema,
     output: Option<OutputSchema>,
     /// Worked out by the approval layer when it is first needed.
@@ -104,7 +123,13 @@ impl Contract {
             input.require_known_defaults().map_err(Flaw::Arguments)?;
         }
         let output = output.map_err(Flaw::Result)?;
-        Ok(Self { declared, input, output, fingerprint: OnceLock::new() })
+        Ok(Self {
+            shared_name: declared.name.as_str().into(),
+            declared,
+            input,
+            output,
+            fingerprint: OnceLock::new(),
+        })
     }
 
     /// The name that the model calls.
@@ -141,6 +166,23 @@ impl Contract {
     #[must_use]
     pub fn timeout(&self) -> Duration {
         self.declared.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.min(MAX_TIMEOUT))
+    }
+
+    /// Whether it is marked `trusted`: its results and errors hold no text that an outsider wrote.
+    #[must_use]
+    pub fn is_trusted(&self) -> bool {
+        self.declared.trusted
+    }
+
+    /// Whether it has an `approval` or a `quota` hook.
+    #[must_use]
+    pub fn has_rules(&self) -> bool {
+        self.declared.has_approval_hook || self.declared.has_quota_hook
+    }
+
+    #[inline]
+    pub(super) fn shared_name(&self) -> Arc<str> {
+        Arc::clone(&self.shared_name)
     }
 
     /// The strict schema of its arguments.

@@ -3,8 +3,8 @@ use std::{fmt, marker::PhantomData, time::Duration};
 use serde_json::Value;
 
 use super::{
-    Approved, Contract, Declaration, Definition, Effect, IntoOutput, Invocation, Reads, ToolError, Tools,
-    Writes,
+    Approved, Contract, Declaration, Definition, Effect, IntoOutput, Invocation, Need, Reads, Spend,
+    ToolError, Tools, Writes,
     handler::{Bound, BoxFuture, Finish, Handler, Hook, Scope},
 };
 use crate::schema::{Arguments, InputSchema, Limits, OutputSchema, Problems, SchemaError};
@@ -50,6 +50,9 @@ struct Closures<C> {
     validate: Option<HookFn<C, ()>>,
     preview: Option<HookFn<C, String>>,
     target: Option<HookFn<C, String>>,
+    approval: Option<HookFn<C, Need>>,
+    quota: Option<HookFn<C, Option<Spend>>>,
+    how_to_check: Option<HookFn<C, String>>,
     body: BodyFn<C>,
 }
 
@@ -130,7 +133,16 @@ impl<C, E> DynamicTool<C, E> {
         output: Result<Option<OutputSchema>, SchemaError>,
         body: BodyFn<C>,
     ) -> Self {
-        let closures = Closures { authorize: None, validate: None, preview: None, target: None, body };
+        let closures = Closures {
+            authorize: None,
+            validate: None,
+            preview: None,
+            target: None,
+            approval: None,
+            quota: None,
+            how_to_check: None,
+            body,
+        };
         Self { declared, input, adapts: false, output, closures, effect: PhantomData }
     }
 
@@ -140,6 +152,13 @@ impl<C, E> DynamicTool<C, E> {
     /// [`InputSchema::adapted_from_json`] lists the translations.
     pub fn adapt(mut self) -> Self {
         self.adapts = true;
+        self
+    }
+
+    /// Promises that its results and errors hold no text that an outsider wrote, so that allowances still apply
+    /// after the model has read them.
+    pub fn trusted(mut self) -> Self {
+        self.declared.trusted = true;
         self
     }
 
@@ -204,6 +223,38 @@ impl<C> DynamicTool<C, Writes> {
         self.closures.target = Some(Box::new(hook));
         self
     }
+
+    /// Sets the hook that says who must sign the write. The default is one person.
+    pub fn approval(
+        mut self,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, Need> + Send + Sync + 'static,
+    ) -> Self {
+        self.declared.has_approval_hook = true;
+        self.closures.approval = Some(Box::new(hook));
+        self
+    }
+
+    /// Sets the hook that gives a ceiling, which no approval lifts: a [`Spend`], or an `Option` of one.
+    pub fn quota<S: Into<Option<Spend>> + 'static>(
+        mut self,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, S> + Send + Sync + 'static,
+    ) -> Self {
+        self.declared.has_quota_hook = true;
+        self.closures.quota = Some(Box::new(move |call| {
+            let answer = hook(call);
+            Box::pin(async { answer.await.map(Into::into) })
+        }));
+        self
+    }
+
+    /// Sets the hook that tells an operator how to find out whether an uncertain write happened.
+    pub fn how_to_check(
+        mut self,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.closures.how_to_check = Some(Box::new(hook));
+        self
+    }
 }
 
 impl<C: Sync + 'static, E> Tools<C> for DynamicTool<C, E> {
@@ -261,6 +312,18 @@ impl<'a, C: Sync> Bound<'a, C> for BoundClosures<'a, C> {
 
     fn target<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {
         self.ask(self.closures.target.as_ref(), scope)
+    }
+
+    fn approval<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, Need> {
+        self.ask(self.closures.approval.as_ref(), scope)
+    }
+
+    fn quota<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, Option<Spend>> {
+        self.ask(self.closures.quota.as_ref(), scope)
+    }
+
+    fn how_to_check<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {
+        self.ask(self.closures.how_to_check.as_ref(), scope)
     }
 
     fn run(self: Box<Self>, scope: Scope<'a, C>, approved: Option<&'a Approved>) -> BoxFuture<'a, Finish> {

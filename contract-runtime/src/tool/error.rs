@@ -1,11 +1,11 @@
-use std::{error::Error, fmt, iter};
+use std::{error::Error, fmt, io, iter};
 
 type BoxError = Box<dyn Error + Send + Sync>;
 
 /// Why a tool or a hook failed, and whether the model may be told.
 ///
 /// `?` on any other error hides it: it is logged, and the model gets a fixed sentence. To show some of your own
-/// errors, map them:
+/// errors, map them for a whole toolbox with [`map_error`](crate::ToolboxBuilder::map_error), or by hand:
 ///
 /// ```
 /// use contract_runtime::ToolError;
@@ -67,6 +67,33 @@ impl ToolError {
     #[must_use]
     pub fn is_not_applied(&self) -> bool {
         matches!(&*self.0, Cause::Shown(shown) if shown.not_applied)
+    }
+
+    /// Converts an `anyhow::Error` so that [`map_error`](crate::ToolboxBuilder::map_error) sees all of its chain.
+    ///
+    /// `?` converts one too, but anyhow then hides the type of its outermost error. A tool that returns
+    /// `anyhow::Result` is converted this way by itself.
+    #[must_use]
+    pub fn from_anyhow(error: anyhow::Error) -> Self {
+        error.reallocate_into_boxed_dyn_error_without_backtrace().into()
+    }
+
+    /// A hidden error and its causes, the outermost first.
+    pub(crate) fn hidden_chain(&self) -> impl Iterator<Item = &(dyn Error + 'static)> {
+        let first: Option<&(dyn Error + 'static)> = match &*self.0 {
+            Cause::Shown(_) => None,
+            Cause::Hidden(error) => Some(&**error),
+        };
+        // Both wrappers leave the error that they hold out of `source`.
+        iter::successors(first, |&link| {
+            if let Some(StdToolError(inner)) = link.downcast_ref() {
+                return inner.hidden_chain().next();
+            }
+            match link.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+                Some(inner) => Some(inner),
+                None => link.source(),
+            }
+        })
     }
 
     /// Wraps it as a [`std::error::Error`]. `?` unwraps it again.

@@ -86,6 +86,16 @@ pub(crate) fn repeat_notice(proposal: &Proposal) -> &'static str {
     }
 }
 
+/// A guard's words say whether to try again, as those of a rate limit must.
+pub(crate) fn guarded(reason: &str, limits: &Limits) -> Verdict {
+    Verdict::new(OutcomeKind::Rejected, around("Not run: ", reason, "", limits)).at(Gate::Policy)
+}
+
+pub(crate) fn cancelled_write() -> Verdict {
+    let text = "Not run: the call was cancelled before it started. Trying again is safe.";
+    Verdict::new(OutcomeKind::Unavailable, text).at(Gate::Execution)
+}
+
 pub(crate) fn cancelled_before_start() -> Verdict {
     Verdict::new(OutcomeKind::ToolFailed, "Not run: the call was cancelled. Trying again is safe.")
 }

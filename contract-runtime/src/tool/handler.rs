@@ -2,7 +2,7 @@
 
 use std::pin::Pin;
 
-use super::{Approved, Contract, Invocation, Output, ToolError};
+use super::{Approved, Contract, Invocation, Need, Output, Spend, ToolError};
 use crate::schema::{Arguments, Limits, Problems};
 
 /// A future that can cross threads, with its type erased.
@@ -68,6 +68,9 @@ pub(crate) trait Bound<'a, C>: Send {
     fn validate<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, ()>;
     fn preview<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String>;
     fn target<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String>;
+    fn approval<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, Need>;
+    fn quota<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, Option<Spend>>;
+    fn how_to_check<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String>;
 
     /// Runs the body and the output gate. A write is always given `approved`, and a read never.
     fn run(self: Box<Self>, scope: Scope<'a, C>, approved: Option<&'a Approved>) -> BoxFuture<'a, Finish>;

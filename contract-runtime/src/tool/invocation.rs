@@ -1,4 +1,5 @@
 use std::{
+    collections::BTreeMap,
     fmt,
     sync::Arc,
     time::{Duration, Instant},
@@ -67,9 +68,17 @@ impl Invocation {
         }
     }
 
+    /// Whether the caller has stated that the model had read no untrusted text when it chose this call.
+    ///
+    /// A tool that runs a model of its own should start it untrusted unless this holds.
+    #[must_use]
+    pub fn has_trusted_history(&self) -> bool {
+        self.controls.has_trusted_history()
+    }
+
     #[inline]
     pub(crate) fn cancelled_by_caller(&self) -> bool {
-        self.controls.cancellation.as_ref().is_some_and(Cancellation::is_cancelled)
+        self.controls.is_cancelled()
     }
 
     #[inline]
@@ -78,16 +87,25 @@ impl Invocation {
     }
 }
 
-/// The caller's side of an [`Invocation`]: a way to cancel, and a listener for progress.
+/// The caller's side of an [`Invocation`]: a way to cancel, a listener for progress, and where the call came from.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Controls {
     cancellation: Option<Cancellation>,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// Shared, so that a call which says nothing of its origin pays nothing for it.
+    origin: Option<Arc<Origin>>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Origin {
+    trusted_history: bool,
+    untrusted_source: Option<String>,
+    references: BTreeMap<String, String>,
 }
 
 impl Controls {
-    /// No cancellation and no listener.
+    /// No cancellation, no listener, and a history that is not trusted.
     pub fn new() -> Self {
         Self::default()
     }
@@ -100,6 +118,57 @@ impl Controls {
     /// Calls `listener` with each report. It runs inside the tool, so it must not block.
     pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(listener)), ..self }
+    }
+
+    /// States that the model has read no untrusted text, so that allowances and grants may apply.
+    ///
+    /// That holds while every outcome that it was given [is trusted](super::Outcome::is_trusted), and no message holds
+    /// an attachment or an outsider's words.
+    pub fn trusted_history(mut self) -> Self {
+        self.origin().trusted_history = true;
+        self
+    }
+
+    /// Names the tool that brought untrusted text in, for the approver. It outranks
+    /// [`trusted_history`](Self::trusted_history).
+    pub fn untrusted_from(mut self, tool: impl Into<String>) -> Self {
+        self.origin().untrusted_source = Some(tool.into());
+        self
+    }
+
+    /// Stores a reference of your own, such as a chat's id, with the proposal that this call makes.
+    ///
+    /// Notices carry it. A call that finds its proposal already open leaves the references as they are. Names and
+    /// values may have 4,096 bytes in all; with more, a write is `unavailable`.
+    pub fn reference(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.origin().references.insert(name.into(), value.into());
+        self
+    }
+
+    fn origin(&mut self) -> &mut Origin {
+        Arc::make_mut(self.origin.get_or_insert_default())
+    }
+
+    #[inline]
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancellation.as_ref().is_some_and(Cancellation::is_cancelled)
+    }
+
+    pub(crate) fn has_trusted_history(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.trusted_history && origin.untrusted_source.is_none())
+    }
+
+    pub(crate) fn untrusted_source(&self) -> Option<String> {
+        self.origin.as_ref()?.untrusted_source.clone()
+    }
+
+    pub(crate) fn references(&self) -> BTreeMap<String, String> {
+        self.origin.as_ref().map(|origin| origin.references.clone()).unwrap_or_default()
+    }
+
+    /// The same origin, with no way to cancel and no listener.
+    pub(crate) fn detached(&self) -> Self {
+        Self { origin: self.origin.clone(), ..Self::default() }
     }
 }
 

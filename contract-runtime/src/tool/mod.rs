@@ -13,6 +13,7 @@ pub(crate) mod handler;
 mod invocation;
 mod outcome;
 mod proposal;
+mod rules;
 
 pub use approved::Approved;
 pub use call::Call;
@@ -25,7 +26,9 @@ pub use error::{StdToolError, ToolError};
 pub use invocation::{Cancellation, Controls, Invocation, Progress};
 pub use outcome::{Gate, Outcome, OutcomeKind};
 pub use proposal::*;
+pub use rules::{Need, Quota, Spend};
 
 pub(crate) use content::Output;
 pub(crate) use contract::{Declaration, Flaw};
 pub(crate) use outcome::Verdict;
+pub(crate) use rules::Rules;

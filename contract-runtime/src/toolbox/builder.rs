@@ -1,11 +1,20 @@
-use std::{fmt, marker::PhantomData, sync::Arc};
+use std::{error::Error, fmt, marker::PhantomData, sync::Arc};
 
-use super::{BuildError, Entry, Toolbox, write::WritePath};
+use super::{
+    entry::Entry,
+    error::BuildError,
+    hooks::{GuardedCall, Hooks, Observed},
+    tools::Toolbox,
+    write::WritePath,
+};
 use crate::{
     approval::Approvals,
     schema::Limits,
-    tool::{Caller, Definition, Effect, Reads, Tool, Tools, Writes},
+    tool::{Caller, Definition, Effect, Reads, Tool, ToolError, Tools, Writes, handler::BoxFuture},
 };
+
+const RULES_NEED_QUOTAS: &str = "it has an `approval` or `quota` hook, and this ledger cannot keep rules; \
+                                 use a built-in ledger, or implement `Ledger::quotas`";
 
 /// The state of a [`ToolboxBuilder`] that accepts only reads.
 #[derive(Debug)]
@@ -46,33 +55,39 @@ pub struct ToolboxBuilder<C = (), A = NoApprovals> {
     limits: Limits,
     lenient: bool,
     trace_content: bool,
+    hooks: Hooks<C>,
     write_path: Option<Arc<dyn WritePath<C>>>,
     state: PhantomData<A>,
 }
 
-impl<C> ToolboxBuilder<C> {
-    pub(super) fn new() -> Self {
-        Self {
+impl<C> Toolbox<C> {
+    /// Starts a toolbox with no tools.
+    pub fn builder() -> ToolboxBuilder<C> {
+        ToolboxBuilder {
             definitions: Vec::new(),
             limits: Limits::default(),
             lenient: false,
             trace_content: false,
+            hooks: Hooks::new(),
             write_path: None,
             state: PhantomData,
         }
     }
+}
 
+impl<C> ToolboxBuilder<C> {
     /// Gives the toolbox a ledger. From here on it accepts writes.
     pub fn approvals(self, approvals: Approvals) -> ToolboxBuilder<C, WithApprovals>
     where
         C: Caller,
     {
-        let Self { definitions, limits, lenient, trace_content, .. } = self;
+        let Self { definitions, limits, lenient, trace_content, hooks, .. } = self;
         ToolboxBuilder {
             definitions,
             limits,
             lenient,
             trace_content,
+            hooks,
             write_path: Some(Arc::new(approvals)),
             state: PhantomData,
         }
@@ -117,24 +132,103 @@ impl<C, A> ToolboxBuilder<C, A> {
         Self { trace_content, ..self }
     }
 
+    /// Adds a check that runs once for each call of this builder's tools, after the schema and before `authorize`.
+    ///
+    /// [`ToolError::new`] makes the call `rejected` in those words, which should say whether to try again. Any other
+    /// error makes it `unavailable`. A guard is asked again before an approved write starts, and refusing then spends
+    /// nothing. It is not asked when a recorded outcome is only told again.
+    ///
+    /// ```
+    /// use std::sync::atomic::{AtomicU32, Ordering};
+    ///
+    /// use contract_runtime::{ToolError, Toolbox};
+    ///
+    /// let toolbox = Toolbox::<AtomicU32>::builder()
+    ///     .guard(|call| {
+    ///         Box::pin(async move {
+    ///             match call.context().fetch_add(1, Ordering::Relaxed) {
+    ///                 ..100 => Ok(()),
+    ///                 _ => Err(ToolError::new("too many calls. Try again in a minute.")),
+    ///             }
+    ///         })
+    ///     })
+    ///     .build()?;
+    /// # Ok::<(), contract_runtime::BuildError>(())
+    /// ```
+    pub fn guard(
+        mut self,
+        guard: impl for<'a> Fn(GuardedCall<'a, C>) -> BoxFuture<'a, Result<(), ToolError>> + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.guards.push(Box::new(guard));
+        self
+    }
+
+    /// Adds a function that sees each outcome of this builder's tools, and of calls that name no tool.
+    ///
+    /// It runs before the caller is answered, so it must not block. A panic in it is logged and changes nothing.
+    pub fn observe(mut self, observer: impl Fn(&Observed<'_, C>) + Send + Sync + 'static) -> Self {
+        self.hooks.observers.push(Box::new(observer));
+        self
+    }
+
+    /// Turns errors of type `E` into shown or `not_applied` ones, for the bodies, `validate` hooks and guards of this
+    /// builder's tools. `None` leaves an error hidden.
+    ///
+    /// `E` is found anywhere in an error's chain of sources; for anyhow, see [`ToolError::from_anyhow`]. Map to
+    /// `not_applied` only an error that no tool returns after it has changed something.
+    ///
+    /// ```
+    /// use std::io::{Error, ErrorKind};
+    ///
+    /// use contract_runtime::{ToolError, Toolbox};
+    ///
+    /// let toolbox = Toolbox::<()>::builder()
+    ///     .map_error(|error: &Error| match error.kind() {
+    ///         ErrorKind::NotFound => Some(ToolError::not_applied("there is no such file.")),
+    ///         _ => None,
+    ///     })
+    ///     .build()?;
+    /// # Ok::<(), contract_runtime::BuildError>(())
+    /// ```
+    pub fn map_error<E: Error + 'static>(
+        mut self,
+        mapping: impl Fn(&E) -> Option<ToolError> + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.mappings.push(Box::new(move |cause| mapping(cause.downcast_ref()?)));
+        self
+    }
+
     /// Finishes the toolbox.
     ///
     /// # Errors
-    /// Names every tool whose schema cannot be enforced exactly, or whose name is taken.
+    /// Names every tool whose schema cannot be enforced exactly, whose name is taken, or whose rules the ledger
+    /// cannot keep.
     pub fn build(self) -> Result<Toolbox<C>, BuildError> {
-        let Self { definitions, limits, lenient, trace_content, write_path, .. } = self;
-        let entries = definitions.into_iter().map(|Definition { name, contract, handler }| {
-            let contract = contract.map_err(|reason| (name.clone(), reason))?;
-            let write_path = match (contract.effect(), &write_path) {
-                (Effect::Read, _) => None,
-                (Effect::Write, Some(path)) => Some(Arc::clone(path)),
-                (Effect::Write, None) => {
-                    return Err((name, "it writes, so call `.approvals(..)` first".into()));
+        let Self { definitions, limits, lenient, trace_content, hooks, write_path, .. } = self;
+        let (hooks, mut entries) = (Arc::new(hooks), Vec::new());
+        for Definition { name, contract, handler } in definitions {
+            let contract = contract.and_then(|contract| match &write_path {
+                None if contract.effect() == Effect::Write => {
+                    Err("it writes, so call `.approvals(..)` first".into())
                 }
-            };
-            Ok(Arc::new(Entry { contract, handler, limits, lenient, trace_content, write_path }))
-        });
-        Toolbox::checked(entries, write_path.clone())
+                Some(path) if contract.has_rules() && !path.approvals().keeps_quotas() => {
+                    Err(RULES_NEED_QUOTAS.into())
+                }
+                _ => Ok(contract),
+            });
+            entries.push(match contract {
+                Ok(contract) => Ok(Arc::new(Entry {
+                    contract,
+                    handler,
+                    limits,
+                    lenient,
+                    trace_content,
+                    hooks: Arc::clone(&hooks),
+                })),
+                Err(reason) => Err((name, reason)),
+            });
+        }
+        Toolbox::checked(entries, Vec::from_iter(write_path), vec![hooks])
     }
 }
 

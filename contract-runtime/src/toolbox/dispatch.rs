@@ -1,28 +1,30 @@
-//! The ways into a toolbox.
+//! The ways into a toolbox. All of them are [`Toolbox::handle`].
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use tracing::{Instrument, Span};
 
 use super::{
-    Entry, Toolbox, read,
-    telemetry::Observation,
-    write::{self, WriteCall},
+    entry::Entry,
+    hooks::Observed,
+    read,
+    request::{Latitude, Request, Way},
+    telemetry::CallSpan,
+    tools::Toolbox,
+    write,
 };
 use crate::{
     approval::Token,
-    tool::{Call, Contract, Controls, Invocation, Outcome, ProposalId, Verdict, explain},
+    tool::{Call, Controls, Invocation, Outcome, ProposalId, Verdict},
 };
 
-/// A longer name is no slip of the pen, and comparing it would only cost time.
-const LONGEST_MISSPELLING: usize = 80;
-
 impl<C: Sync> Toolbox<C> {
-    /// Answers a call. A read runs if it passes the gates. A write never runs: it is stored as a proposal.
+    /// Answers a call. A read runs if it passes the gates. A write never runs, not even within an allowance: it is
+    /// stored as a proposal.
     ///
     /// Timeouts use Tokio's timer, so call it on a runtime that has one.
     pub fn dispatch(&self, context: &C, call: &Call) -> impl Future<Output = Outcome> + Send {
-        self.answer(context, call, None, Controls::new())
+        self.handle(context, Way::Dispatch(call, Latitude::None), Controls::new())
     }
 
     /// [`dispatch`](Self::dispatch), with cancellation and progress.
@@ -32,7 +34,27 @@ impl<C: Sync> Toolbox<C> {
         call: &Call,
         controls: Controls,
     ) -> impl Future<Output = Outcome> + Send {
-        self.answer(context, call, None, controls)
+        self.handle(context, Way::Dispatch(call, Latitude::None), controls)
+    }
+
+    /// [`dispatch`](Self::dispatch), except that a write runs if a person has already approved this very call, or an
+    /// allowance or a grant covers it.
+    ///
+    /// This suits a client that can only call again, as over MCP. If the write ran while that client was not there to
+    /// hear it, the next such call is given its result. After that, the same call is a new proposal, marked as a repeat.
+    pub async fn dispatch_or_resume(&self, context: &C, call: &Call, controls: Controls) -> Outcome {
+        self.handle(context, Way::Dispatch(call, Latitude::Approved), controls).await
+    }
+
+    /// [`dispatch`](Self::dispatch), except that a write runs if an allowance or a grant covers it.
+    #[allow(dead_code, reason = "the loop is about to use it")]
+    pub(crate) fn dispatch_or_allow(
+        &self,
+        context: &C,
+        call: &Call,
+        controls: Controls,
+    ) -> impl Future<Output = Outcome> + Send {
+        self.handle(context, Way::Dispatch(call, Latitude::Allowed), controls)
     }
 
     /// Runs the write that `token` approves, if the call and the caller are exactly those approved.
@@ -40,7 +62,7 @@ impl<C: Sync> Toolbox<C> {
     /// It starts at most once: a repeat gets the recorded outcome. Dropping the future does not stop it.
     /// No token approves a read, so a read is `approval_invalid`.
     pub fn execute(&self, context: &C, call: &Call, token: &Token) -> impl Future<Output = Outcome> + Send {
-        self.answer(context, call, Some(token), Controls::new())
+        self.execute_with(context, call, token, Controls::new())
     }
 
     /// [`execute`](Self::execute), with cancellation and progress.
@@ -51,93 +73,107 @@ impl<C: Sync> Toolbox<C> {
         token: &Token,
         controls: Controls,
     ) -> impl Future<Output = Outcome> + Send {
-        self.answer(context, call, Some(token), controls)
+        let id = token.proposal_id();
+        async move {
+            self.handle(context, Way::Finish { id, call: Some(call), token: Some(token) }, controls).await
+        }
     }
 
     /// Runs an approved proposal by the same checks as [`execute`](Self::execute), with no token in transit.
+    ///
+    /// If a person has amended it, this goes on with the proposal that replaced it, as every way of finishing does.
     pub async fn resume(&self, context: &C, proposal: ProposalId) -> Outcome {
         self.resume_with(context, proposal, Controls::new()).await
     }
 
     /// [`resume`](Self::resume), with cancellation and progress.
     pub async fn resume_with(&self, context: &C, proposal: ProposalId, controls: Controls) -> Outcome {
-        let observation = Observation::start();
-        let span = observation.as_ref().map_or_else(Span::none, Observation::span);
-        let (outcome, tool) = match &self.shared.write_path {
-            Some(path) => path.resume(self, context, proposal, controls).instrument(span).await,
-            None => (write::unknown_proposal().answering("".into()), None),
-        };
-        if let Some(observation) = observation {
-            observation.concerns(proposal);
-            observation.describe(tool, None);
-            observation.finish(tool, &outcome);
-        }
-        outcome
+        self.handle(context, Way::Finish { id: proposal, call: None, token: None }, controls).await
     }
 
-    async fn answer(&self, context: &C, call: &Call, token: Option<&Token>, controls: Controls) -> Outcome {
-        let tool = self.entry(call.name());
-        let observation = Observation::start();
+    /// [`resume`](Self::resume), but only if the proposal is for `call`: the same tool and the same arguments.
+    ///
+    /// Any other is `approval_invalid`, and spends nothing. The outcome answers the call's id. Use it when the
+    /// pairing of calls and proposals comes from somewhere that could have been edited.
+    pub async fn resume_call(
+        &self,
+        context: &C,
+        call: &Call,
+        proposal: ProposalId,
+        controls: Controls,
+    ) -> Outcome {
+        self.handle(context, Way::Finish { id: proposal, call: Some(call), token: None }, controls).await
+    }
+
+    async fn handle(&self, context: &C, way: Way<'_>, controls: Controls) -> Outcome {
+        let tool = way.call().and_then(|call| self.entry(call.name()));
+        let span = CallSpan::open();
         // The common call has nothing around its read, and each layer of futures would copy the outcome again.
-        if let (Some(tool), None, None) = (tool, token, &observation)
-            && tool.is_strict_read()
+        if let (Some(tool), Way::Dispatch(call, _), None) = (tool, way, &span)
+            && tool.is_bare_read()
         {
             let invocation = Invocation::new(call.shared_id(), tool.contract.timeout(), controls);
             let verdict = read::run(tool, context, call.arguments(), &invocation).await;
-            return verdict.answering(invocation.into_call_id());
+            return verdict.answering_for(&tool.contract, invocation.into_call_id());
         }
-        let gates = Box::pin(self.pass_gates(tool, context, call, token, controls));
-        let Some(observation) = observation else { return gates.await };
-        observation.describe(tool.map(Arc::as_ref), Some(call.arguments()));
-        if let Some(token) = token {
-            observation.concerns(token.proposal_id());
+        Box::pin(self.handle_in_full(tool, Request { context, way, controls }, span)).await
+    }
+
+    /// Repairs the call, routes it, and tells the span and the observers how it ended.
+    async fn handle_in_full(
+        &self,
+        named: Option<&Arc<Entry<C>>>,
+        Request { context, way, controls }: Request<'_, C>,
+        span: Option<CallSpan>,
+    ) -> Outcome {
+        let started = Instant::now();
+        if let Some(span) = &span {
+            span.begin(named.map(Arc::as_ref), way);
         }
-        let outcome = gates.instrument(observation.span()).await;
-        observation.finish(tool.map(Arc::as_ref), &outcome);
+        let (repaired, coercions) = named.zip(way.call()).and_then(|(tool, call)| tool.repair(call)).unzip();
+        let request =
+            Request { context, way: repaired.as_ref().map_or(way, |call| way.with_call(call)), controls };
+
+        let routed =
+            self.route(named, &request).instrument(span.as_ref().map_or_else(Span::none, CallSpan::span));
+        let (mut verdict, found) = routed.await;
+        if let Some(coercions) = coercions {
+            verdict = verdict.with_coercions(coercions);
+        }
+        let tool = named.or(found).map(Arc::as_ref);
+        let outcome = match tool {
+            Some(tool) => verdict.answering_for(&tool.contract, way.call_id()),
+            None => verdict.answering(way.call_id()),
+        };
+
+        let observed = Observed { context, call: way.call(), outcome: &outcome, elapsed: started.elapsed() };
+        if let Some(span) = span {
+            span.finish(tool, way, &outcome, observed.elapsed);
+        }
+        for hooks in tool.map_or(self.all_hooks(), |tool| std::slice::from_ref(&tool.hooks)) {
+            hooks.observe(&observed);
+        }
         outcome
     }
 
-    async fn pass_gates(
+    /// Also gives the tool that a proposal names, for a request that has no call.
+    async fn route(
         &self,
-        tool: Option<&Arc<Entry<C>>>,
-        context: &C,
-        call: &Call,
-        token: Option<&Token>,
-        controls: Controls,
-    ) -> Outcome {
-        let call_id = call.shared_id();
-        let Some(tool) = tool else { return self.unsupported(call.name()).answering(call_id) };
-        let coerced = tool.coerce(call.arguments());
-        let arguments = coerced.as_ref().map_or(call.arguments(), |(strict, _)| strict);
-
-        let (verdict, call_id) = match (&tool.write_path, token) {
-            (None, None) => {
-                let invocation = Invocation::new(call_id, tool.contract.timeout(), controls);
-                (read::run(tool, context, arguments, &invocation).await, invocation.into_call_id())
+        named: Option<&Arc<Entry<C>>>,
+        request: &Request<'_, C>,
+    ) -> (Verdict, Option<&Arc<Entry<C>>>) {
+        let (tools, ledgers) = (self.allowlist(), self.ledgers());
+        let verdict = match (request.way, named) {
+            (Way::Finish { id, .. }, _) => return write::finish(ledgers, tools, request, id).await,
+            (Way::Dispatch(call, _), Some(tool)) if !tool.writes() => {
+                let invocation =
+                    Invocation::new(call.shared_id(), tool.contract.timeout(), request.controls.clone());
+                read::run(tool, request.context, call.arguments(), &invocation).await
             }
-            (None, Some(_)) => (write::unknown_proposal(), call_id),
-            (Some(path), token) => {
-                let write = WriteCall { tool, context, call_id: call.shared_id(), arguments, controls };
-                let verdict = match token {
-                    Some(token) => path.execute(write, token),
-                    None => path.propose(write),
-                };
-                (verdict.await, call_id)
+            (Way::Dispatch(call, latitude), tool) => {
+                write::dispatch(ledgers, tools, tool, request, call, latitude).await
             }
         };
-        match coerced {
-            Some((_, coercions)) => verdict.with_coercions(coercions).answering(call_id),
-            None => verdict.answering(call_id),
-        }
-    }
-
-    /// Suggests only a near miss: `delete_order` is not a misspelling of `refund_order`.
-    pub(super) fn unsupported(&self, name: &str) -> Verdict {
-        let is_near = |known: &&str| {
-            name.len() <= LONGEST_MISSPELLING
-                && name.len().abs_diff(known.len()) <= 2
-                && strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()) <= 2.min(known.len() / 4)
-        };
-        explain::unsupported_tool(self.contracts().map(Contract::name).find(is_near))
+        (verdict, None)
     }
 }

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use super::write::WritePath;
+use super::hooks::Hooks;
 use crate::{
     schema::{Coercion, Limits},
     tool::{
-        Contract, Invocation,
+        Call, Contract, Effect, Invocation,
         handler::{Handler, Scope},
     },
 };
@@ -16,8 +16,7 @@ pub(super) struct Entry<C> {
     pub(super) limits: Limits,
     pub(super) lenient: bool,
     pub(super) trace_content: bool,
-    /// Set for every write, and for no read.
-    pub(super) write_path: Option<Arc<dyn WritePath<C>>>,
+    pub(super) hooks: Arc<Hooks<C>>,
 }
 
 impl<C> Entry<C> {
@@ -25,12 +24,22 @@ impl<C> Entry<C> {
         Scope { context, invocation, contract: &self.contract, limits: &self.limits }
     }
 
-    pub(super) fn is_strict_read(&self) -> bool {
-        self.write_path.is_none() && !self.lenient
+    pub(super) fn writes(&self) -> bool {
+        self.contract.effect() == Effect::Write
     }
 
-    /// The arguments in strict form, if lenient mode is on and has something to repair.
-    pub(super) fn coerce(&self, arguments: &str) -> Option<(String, Vec<Coercion>)> {
-        self.lenient.then(|| self.contract.input_schema().coerce(arguments, &self.limits)).flatten()
+    /// Whether it is a read with nothing to do before its gates or after them.
+    #[inline]
+    pub(super) fn is_bare_read(&self) -> bool {
+        !self.writes() && !self.lenient && self.hooks.observers.is_empty()
+    }
+
+    /// The call in strict form, if lenient mode is on and has something to repair.
+    pub(super) fn repair(&self, call: &Call) -> Option<(Call, Vec<Coercion>)> {
+        if !self.lenient {
+            return None;
+        }
+        let (arguments, coercions) = self.contract.input_schema().coerce(call.arguments(), &self.limits)?;
+        Some((Call::new(call.id(), call.name(), arguments), coercions))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Toolbox;
+use super::tools::Toolbox;
 use crate::{
     provider::{Export, ExportError, ExportOptions, Exporter, Provider},
     schema::InputSchema,

@@ -1,34 +1,43 @@
 //! The gates that reads and writes share. Each passes a call on, or gives the verdict that stops it.
 
-use super::{Entry, guard};
-use crate::schema::Arguments;
-use crate::tool::{
-    Gate, ToolError, Verdict, explain,
-    handler::{Bound, Hook, Scope},
+use super::{
+    boundary::{self, Interrupted},
+    entry::Entry,
+    hooks::GuardedCall,
+};
+use crate::{
+    schema::Arguments,
+    tool::{
+        Effect, Gate, ProposalId, ToolError, Verdict, explain,
+        handler::{Bound, Hook, Scope},
+    },
 };
 
-/// Decodes arguments as the model wrote them.
-pub(super) fn bind<'a, C>(tool: &'a Entry<C>, sent: &str) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
-    decode(tool, Arguments::Sent(sent))
-}
-
-/// Decodes canonical arguments, as a write's row holds them.
-pub(super) fn bind_stored<'a, C>(
-    tool: &'a Entry<C>,
-    stored: &str,
-) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
-    decode(tool, Arguments::Stored(stored))
-}
-
-/// This runs the application's `Deserialize` code, so it can panic as well as refuse.
-fn decode<'a, C>(
+/// Decodes the arguments. That runs the application's `Deserialize` code, so it can panic as well as refuse.
+pub(super) fn bind<'a, C>(
     tool: &'a Entry<C>,
     arguments: Arguments<'_>,
 ) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
-    match guard::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits)) {
+    match boundary::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits)) {
         Ok(decoded) => decoded.map_err(|problems| explain::invalid_arguments(problems, &tool.limits)),
         Err(panicked) => Err(no_answer(tool.contract.name(), Gate::Schema, &panicked)),
     }
+}
+
+pub(super) async fn guard<C: Sync>(
+    tool: &Entry<C>,
+    scope: Scope<'_, C>,
+    arguments: &str,
+    proposal: Option<ProposalId>,
+) -> Result<(), Verdict> {
+    for guard in &tool.hooks.guards {
+        // The closure is called inside the future, and so inside the panic boundary.
+        let asked = Box::pin(async move { guard(GuardedCall { scope, arguments, proposal }).await });
+        if let Some(reason) = objection(tool, Gate::Policy, Some(asked), scope).await? {
+            return Err(explain::guarded(&reason, scope.limits));
+        }
+    }
+    Ok(())
 }
 
 pub(super) async fn authorize<C>(bound: &mut dyn Bound<'_, C>, scope: Scope<'_, C>) -> Result<(), Verdict> {
@@ -38,12 +47,13 @@ pub(super) async fn authorize<C>(bound: &mut dyn Bound<'_, C>, scope: Scope<'_, 
     }
 }
 
-pub(super) async fn validate<C>(bound: &mut dyn Bound<'_, C>, scope: Scope<'_, C>) -> Result<(), Verdict> {
-    let Some(Err(error)) = ask(Gate::Semantic, bound.validate(scope), scope).await? else { return Ok(()) };
-    Err(match error.shown() {
-        Some(reason) => explain::rejected(reason, scope.limits),
-        None => no_answer(scope.contract.name(), Gate::Semantic, &error),
-    })
+/// Gives the reason if `validate` says no.
+pub(super) async fn validate<C>(
+    tool: &Entry<C>,
+    bound: &mut dyn Bound<'_, C>,
+    scope: Scope<'_, C>,
+) -> Result<Option<String>, Verdict> {
+    objection(tool, Gate::Semantic, bound.validate(scope), scope).await
 }
 
 /// A hook's value, or `None` if the tool has no such hook. Every error makes `gate` unavailable.
@@ -55,14 +65,35 @@ pub(super) async fn answer<C, T: Send>(
     ask(gate, hook, scope).await?.transpose().map_err(|error| no_answer(scope.contract.name(), gate, &error))
 }
 
+/// The text of a hook's shown error. A hidden one makes `gate` unavailable.
+async fn objection<C>(
+    tool: &Entry<C>,
+    gate: Gate,
+    hook: Hook<'_, ()>,
+    scope: Scope<'_, C>,
+) -> Result<Option<String>, Verdict> {
+    let Some(Err(error)) = ask(gate, hook, scope).await? else { return Ok(None) };
+    let error = tool.hooks.map(error);
+    match error.shown() {
+        Some(reason) => Ok(Some(reason.to_owned())),
+        None => Err(no_answer(scope.contract.name(), gate, &error)),
+    }
+}
+
 async fn ask<C, T: Send>(
     gate: Gate,
     hook: Hook<'_, T>,
     scope: Scope<'_, C>,
 ) -> Result<Option<Result<T, ToolError>>, Verdict> {
     let Some(hook) = hook else { return Ok(None) };
-    let answer = guard::within(scope.invocation, hook, |answer| answer).await;
-    answer.map(Some).map_err(|interrupted| no_answer(scope.contract.name(), gate, &interrupted))
+    match boundary::within(scope.invocation, hook, |answer| answer).await {
+        Ok(answer) => Ok(Some(answer)),
+        Err(Interrupted::Cancelled) if scope.contract.effect() == Effect::Read => {
+            Err(explain::cancelled_before_start())
+        }
+        Err(Interrupted::Cancelled) => Err(explain::cancelled_write()),
+        Err(interrupted) => Err(no_answer(scope.contract.name(), gate, &interrupted)),
+    }
 }
 
 /// Logs why `gate` could not answer, which the model is never told.

@@ -1,12 +1,16 @@
-//! A read: schema, `authorize`, `validate`, the body, and its output.
+//! A read: schema, guards, `authorize`, `validate`, the body, and its output.
 
 use super::{
-    Entry, gates,
-    guard::{self, Interrupted},
+    boundary::{self, Interrupted},
+    entry::Entry,
+    gates,
 };
-use crate::tool::{
-    Gate, Invocation, Verdict, explain,
-    handler::{BoxFuture, Finish, Scope},
+use crate::{
+    schema::Arguments,
+    tool::{
+        Gate, Invocation, Verdict, explain,
+        handler::{BoxFuture, Finish, Scope},
+    },
 };
 
 pub(super) async fn run<C: Sync>(
@@ -19,7 +23,9 @@ pub(super) async fn run<C: Sync>(
         return explain::cancelled_before_start();
     }
     let scope = tool.scope(context, invocation);
-    let body = match guard::catch(|| tool.handler.start_unhooked(arguments, scope)) {
+    let start =
+        || if tool.hooks.guards.is_empty() { tool.handler.start_unhooked(arguments, scope) } else { None };
+    let body = match boundary::catch(start) {
         Ok(Some(Ok(body))) => body,
         Ok(Some(Err(problems))) => return explain::invalid_arguments(problems, &tool.limits),
         Ok(None) => match pass_hooks(tool, arguments, scope).await {
@@ -28,7 +34,7 @@ pub(super) async fn run<C: Sync>(
         },
         Err(panicked) => return gates::no_answer(tool.contract.name(), Gate::Schema, &panicked),
     };
-    guard::within(invocation, body, |ending| match ending {
+    boundary::within(invocation, body, |ending| match ending {
         Ok(Finish::Done(output)) => Verdict::ok(output),
         ending => judge(tool, ending),
     })
@@ -40,9 +46,15 @@ async fn pass_hooks<'a, C: Sync>(
     arguments: &str,
     scope: Scope<'a, C>,
 ) -> Result<BoxFuture<'a, Finish>, Verdict> {
-    let mut bound = gates::bind(tool, arguments)?;
+    let mut bound = gates::bind(tool, Arguments::Sent(arguments))?;
+    if !tool.hooks.guards.is_empty() {
+        // Boxed, so that a read without guards has a small future.
+        Box::pin(gates::guard(tool, scope, arguments, None)).await?;
+    }
     gates::authorize(&mut *bound, scope).await?;
-    gates::validate(&mut *bound, scope).await?;
+    if let Some(reason) = gates::validate(tool, &mut *bound, scope).await? {
+        return Err(explain::rejected(&reason, &tool.limits));
+    }
     Ok(bound.run(scope, None))
 }
 
@@ -52,6 +64,7 @@ fn judge<C>(entry: &Entry<C>, ending: Result<Finish, Interrupted>) -> Verdict {
     match ending {
         Ok(Finish::Done(output)) => Verdict::ok(output),
         Ok(Finish::Failed(error)) => {
+            let error = entry.hooks.map(error);
             if error.shown().is_none() {
                 tracing::error!(tool, cause = error.to_string(), "a read failed");
             }

@@ -1,33 +1,32 @@
 //! The span and the metrics of a tool call. Names follow OpenTelemetry's GenAI conventions where those have one.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use tracing::{Span, field::Empty, level_filters::LevelFilter};
 
-use super::Entry;
-use crate::tool::{Gate, Outcome, ProposalId};
+use super::{entry::Entry, request::Way};
+use crate::tool::{Call, Gate, Outcome, ProposalId};
 
 /// Stands in for a name that a model made up, which would make labels unbounded.
 const UNKNOWN_TOOL: &str = "(unknown)";
 
 /// One call, watched from its start.
-pub(super) struct Observation {
+pub(super) struct CallSpan {
     span: Span,
-    started: Instant,
 }
 
-impl Observation {
-    /// `None` if nobody listens, so that the call pays for no clock and no span.
+impl CallSpan {
+    /// `None` if nobody listens, so that the call pays for no span.
     #[inline]
-    pub(super) fn start() -> Option<Self> {
+    pub(super) fn open() -> Option<Self> {
         if cfg!(feature = "metrics") || LevelFilter::current() >= LevelFilter::INFO {
-            Self::open()
+            Self::open_span()
         } else {
             None
         }
     }
 
-    fn open() -> Option<Self> {
+    fn open_span() -> Option<Self> {
         let span = tracing::info_span!(
             "execute_tool",
             otel.name = Empty,
@@ -46,30 +45,50 @@ impl Observation {
             contract.proposal.id = Empty,
             contract.latency_ms = Empty,
         );
-        (cfg!(feature = "metrics") || !span.is_disabled()).then(|| Self { span, started: Instant::now() })
+        (cfg!(feature = "metrics") || !span.is_disabled()).then_some(Self { span })
     }
 
     pub(super) fn span(&self) -> Span {
         self.span.clone()
     }
 
-    pub(super) fn describe<C>(&self, tool: Option<&Entry<C>>, arguments: Option<&str>) {
+    pub(super) fn begin<C>(&self, tool: Option<&Entry<C>>, way: Way<'_>) {
+        if let Some(call) = way.call() {
+            self.describe(tool, Some(call));
+        }
+        if let Way::Finish { id, .. } = way {
+            self.concerns(id);
+        }
+    }
+
+    fn describe<C>(&self, tool: Option<&Entry<C>>, call: Option<&Call>) {
         self.span.record("gen_ai.tool.name", name_of(tool));
         self.span.record("otel.name", format_args!("execute_tool {}", name_of(tool)));
         let Some(tool) = tool else { return };
         self.span.record("contract.effect", tool.contract.effect().as_str());
         self.span.record("contract.schema.version", tool.contract.version());
-        let arguments =
-            arguments.filter(|text| tool.trace_content && text.len() <= tool.limits.input_bytes());
+        let arguments = call
+            .map(Call::arguments)
+            .filter(|text| tool.trace_content && text.len() <= tool.limits.input_bytes());
         self.span.record("gen_ai.tool.call.arguments", arguments);
     }
 
-    pub(super) fn concerns(&self, proposal: ProposalId) {
+    fn concerns(&self, proposal: ProposalId) {
         self.span.record("contract.proposal.id", tracing::field::display(proposal));
     }
 
-    pub(super) fn finish<C>(self, tool: Option<&Entry<C>>, outcome: &Outcome) {
-        let (span, latency) = (&self.span, self.started.elapsed());
+    pub(super) fn finish<C>(
+        self,
+        tool: Option<&Entry<C>>,
+        way: Way<'_>,
+        outcome: &Outcome,
+        latency: Duration,
+    ) {
+        // Without a call, only the proposal's row says which tool it was.
+        if way.call().is_none() {
+            self.describe(tool, None);
+        }
+        let span = &self.span;
         span.record("gen_ai.tool.call.id", Some(outcome.call_id()).filter(|id| !id.is_empty()));
         span.record("contract.outcome", outcome.code());
         span.record("contract.gate", outcome.gate().map(Gate::as_str));

@@ -15,7 +15,7 @@ pub enum OutcomeKind {
     InvalidArguments,
     /// `authorize` said no.
     NotAuthorized,
-    /// `validate` said no.
+    /// A guard or `validate` said no, or the write is over a ceiling.
     Rejected,
     /// The write is stored as a proposal, and has not run.
     ApprovalRequired,
@@ -63,6 +63,21 @@ impl OutcomeKind {
             Self::OutputWithheld => "output_withheld",
             Self::Unavailable => "unavailable",
         }
+    }
+
+    /// Whether its text is always this library's own, with nothing that a tool or a hook said.
+    pub(super) fn has_fixed_words(self) -> bool {
+        matches!(
+            self,
+            Self::UnsupportedTool
+                | Self::InvalidArguments
+                | Self::NotAuthorized
+                | Self::ApprovalRequired
+                | Self::ApprovalInvalid
+                | Self::ApprovalExpired
+                | Self::InProgress
+                | Self::Unavailable
+        )
     }
 
     /// The gate that gives this kind. `ok` has none, and any gate can be `unavailable`.

@@ -2,9 +2,16 @@ mod kind;
 
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer, ser::SerializeStruct};
+use serde_json::value::RawValue;
+
 pub use kind::{Gate, OutcomeKind};
 
-use super::{Output, Part, Proposal};
+use super::{
+    content::{Output, Part},
+    contract::Contract,
+    proposal::Proposal,
+};
 use crate::schema::{Coercion, Problems};
 
 /// How one call ended: a code for the application, and a text for the model.
@@ -23,6 +30,7 @@ use crate::schema::{Coercion, Problems};
 #[must_use = "the model needs a result for every call"]
 pub struct Outcome {
     call_id: Arc<str>,
+    tool: Option<Arc<str>>,
     verdict: Verdict,
 }
 
@@ -33,6 +41,7 @@ pub(crate) struct Verdict {
     gate: Option<Gate>,
     structured: bool,
     replayed: bool,
+    from_trusted_tool: bool,
     text: String,
     /// Boxed, so that a plain result stays small.
     details: Option<Box<Details>>,
@@ -44,12 +53,22 @@ struct Details {
     problems: Option<Problems>,
     coercions: Vec<Coercion>,
     parts: Vec<Part>,
+    /// How many bytes of the text are a preface, with its line break.
+    preface_bytes: usize,
 }
 
 impl Verdict {
     /// `text` must already fit the error text limit: see [`super::explain`].
     pub(crate) fn new(kind: OutcomeKind, text: impl Into<String>) -> Self {
-        Self { kind, gate: kind.gate(), structured: false, replayed: false, text: text.into(), details: None }
+        Self {
+            kind,
+            gate: kind.gate(),
+            structured: false,
+            replayed: false,
+            from_trusted_tool: false,
+            text: text.into(),
+            details: None,
+        }
     }
 
     #[inline]
@@ -71,6 +90,10 @@ impl Verdict {
 
     pub(crate) fn kind(&self) -> OutcomeKind {
         self.kind
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 
     pub(crate) fn at(self, gate: Gate) -> Self {
@@ -96,8 +119,26 @@ impl Verdict {
         self
     }
 
+    /// Puts a line before the text. A result also gets it as a part, since providers are sent the parts.
+    pub(crate) fn with_preface(mut self, preface: String) -> Self {
+        let details = self.details.get_or_insert_default();
+        details.preface_bytes += preface.len() + 1;
+        self.text = format!("{preface}\n{}", self.text);
+        if self.kind == OutcomeKind::Ok {
+            details.parts.insert(0, Part::Text(preface));
+        }
+        self
+    }
+
+    /// For a call that names no tool of the toolbox.
     pub(crate) fn answering(self, call_id: Arc<str>) -> Outcome {
-        Outcome { call_id, verdict: self }
+        Outcome { call_id, tool: None, verdict: self }
+    }
+
+    #[inline]
+    pub(crate) fn answering_for(mut self, tool: &Contract, call_id: Arc<str>) -> Outcome {
+        self.from_trusted_tool = tool.is_trusted();
+        Outcome { call_id, tool: Some(tool.shared_name()), verdict: self }
     }
 }
 
@@ -118,7 +159,22 @@ impl Outcome {
 
     /// Makes it answer another call, such as the one that a resumed proposal came from.
     pub fn with_call_id(self, call_id: impl AsRef<str>) -> Self {
-        self.verdict.answering(call_id.as_ref().into())
+        Self { call_id: call_id.as_ref().into(), ..self }
+    }
+
+    /// The name of the tool, if it is in the toolbox.
+    #[must_use]
+    pub fn tool(&self) -> Option<&str> {
+        self.tool.as_deref()
+    }
+
+    /// Whether it can hold no text that an outsider wrote.
+    ///
+    /// That is so if the tool is marked `trusted`, or if the call was stopped or held in this library's own words,
+    /// with nothing that the tool said.
+    #[must_use]
+    pub fn is_trusted(&self) -> bool {
+        self.verdict.from_trusted_tool || self.kind().has_fixed_words() && self.preface().is_empty()
     }
 
     /// How the call ended.
@@ -148,6 +204,7 @@ impl Outcome {
     /// What to tell the model: the result as JSON text, or whether the call ran and whether to try again.
     ///
     /// For a [`Content`](super::Content) without structured data it is the text parts, one on each line.
+    /// If a person changed the call, or it had already run, a first line says so.
     /// It never holds a token, a key or a hidden error.
     #[must_use]
     pub fn model_text(&self) -> &str {
@@ -157,7 +214,7 @@ impl Outcome {
     /// The structured result as JSON text, if the call is `ok` and has one.
     #[must_use]
     pub fn json(&self) -> Option<&str> {
-        self.verdict.structured.then(|| self.model_text())
+        self.model_text().get(self.preface().len()..).filter(|_| self.verdict.structured)
     }
 
     /// The text and images of a [`Content`](super::Content) result.
@@ -190,7 +247,31 @@ impl Outcome {
         self.verdict.replayed
     }
 
+    /// The lines that stand before the text proper, each with its line break.
+    pub(crate) fn preface(&self) -> &str {
+        self.details().and_then(|details| self.model_text().get(..details.preface_bytes)).unwrap_or_default()
+    }
+
     fn details(&self) -> Option<&Details> {
         self.verdict.details.as_deref()
+    }
+}
+
+/// An object with `call_id`, `tool`, `code`, `gate`, `text`, `result`, `parts`, `replayed`, `trusted` and `proposal`.
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let result = self.json().and_then(|json| serde_json::from_str::<&RawValue>(json).ok());
+        let mut view = serializer.serialize_struct("Outcome", 10)?;
+        view.serialize_field("call_id", self.call_id())?;
+        view.serialize_field("tool", &self.tool())?;
+        view.serialize_field("code", self.code())?;
+        view.serialize_field("gate", &self.gate())?;
+        view.serialize_field("text", self.model_text())?;
+        view.serialize_field("result", &result)?;
+        view.serialize_field("parts", self.parts())?;
+        view.serialize_field("replayed", &self.is_replay())?;
+        view.serialize_field("trusted", &self.is_trusted())?;
+        view.serialize_field("proposal", &self.proposal())?;
+        view.end()
     }
 }

@@ -1,171 +1,23 @@
 //! A write that waits for a person, as callers and approvers see it.
 
+mod amendment;
+mod background;
+mod facts;
 mod id;
 mod preview;
 mod state;
+mod time;
+mod view;
 mod visible;
+mod why;
 
-use std::{
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
-
+pub use amendment::Amendment;
+pub(crate) use background::Background;
+pub use facts::Proposal;
+pub(crate) use facts::ProposalFacts;
 pub use id::{Digest, ParseError, ProposalId};
 pub use preview::{Preview, PreviewField};
 pub use state::ProposalState;
+pub(crate) use time::rfc3339;
 pub use visible::visible;
-
-use super::Principal;
-
-/// A write that a model asked for, as it stood when it was read from the ledger. Clones are cheap.
-///
-/// Only the [`preview`](Self::preview) is ready to be shown. Pass other texts through [`visible`] first.
-#[derive(Debug, Clone)]
-pub struct Proposal(pub(crate) Arc<ProposalFacts>);
-
-#[derive(Debug)]
-pub(crate) struct ProposalFacts {
-    pub(crate) id: ProposalId,
-    pub(crate) digest: Digest,
-    pub(crate) state: ProposalState,
-    pub(crate) verified: bool,
-    pub(crate) principal: Principal,
-    pub(crate) tool: String,
-    pub(crate) version: String,
-    pub(crate) fingerprint: Digest,
-    pub(crate) arguments: Arc<str>,
-    pub(crate) argument_hash: Digest,
-    pub(crate) target: String,
-    pub(crate) preview: Preview,
-    pub(crate) repeat_of: Option<ProposalId>,
-    pub(crate) approver: Option<Principal>,
-    pub(crate) reason: Option<String>,
-    pub(crate) read_at: SystemTime,
-    pub(crate) created_at: SystemTime,
-    pub(crate) changed_at: SystemTime,
-    pub(crate) expires_at: Option<SystemTime>,
-    pub(crate) grace_ends_at: Option<SystemTime>,
-}
-
-impl Proposal {
-    /// The id under which it is stored.
-    #[must_use]
-    pub fn id(&self) -> ProposalId {
-        self.0.id
-    }
-
-    /// A hash of who asks, the tool, its contract, the arguments and the preview. A decision quotes it.
-    #[must_use]
-    pub fn digest(&self) -> Digest {
-        self.0.digest
-    }
-
-    /// Where it stands.
-    #[must_use]
-    pub fn state(&self) -> ProposalState {
-        self.0.state
-    }
-
-    /// Whether its row is as this library wrote it. If it was edited, or its key is unknown or retired, it can be
-    /// neither approved nor run, and nothing else that it says can be trusted.
-    #[must_use]
-    pub fn is_verified(&self) -> bool {
-        self.0.verified
-    }
-
-    /// On whose behalf the model asked.
-    #[must_use]
-    pub fn principal(&self) -> &Principal {
-        &self.0.principal
-    }
-
-    /// The tool's name.
-    #[must_use]
-    pub fn tool(&self) -> &str {
-        &self.0.tool
-    }
-
-    /// The tool's version when it was proposed.
-    #[must_use]
-    pub fn version(&self) -> &str {
-        &self.0.version
-    }
-
-    /// A hash of the tool's version and of its argument schema without the prose.
-    #[must_use]
-    pub fn fingerprint(&self) -> Digest {
-        self.0.fingerprint
-    }
-
-    /// The arguments as canonical JSON: the very bytes that are run.
-    #[must_use]
-    pub fn arguments(&self) -> &str {
-        &self.0.arguments
-    }
-
-    /// The SHA-256 of [`arguments`](Self::arguments).
-    #[must_use]
-    pub fn argument_hash(&self) -> Digest {
-        self.0.argument_hash
-    }
-
-    /// What it acts on: the value of the `target` hook, or else the principal's id.
-    #[must_use]
-    pub fn target(&self) -> &str {
-        &self.0.target
-    }
-
-    /// What to show the approver.
-    #[must_use]
-    pub fn preview(&self) -> &Preview {
-        &self.0.preview
-    }
-
-    /// The last identical write that had succeeded when this one was proposed.
-    #[must_use]
-    pub fn repeat_of(&self) -> Option<ProposalId> {
-        self.0.repeat_of
-    }
-
-    /// Who approved it, if anyone has. The audit trail says who denied, revoked or reconciled it.
-    #[must_use]
-    pub fn approver(&self) -> Option<&Principal> {
-        self.0.approver.as_ref()
-    }
-
-    /// Why it is in its state, if an approver or the tool said: the text that the model is given.
-    #[must_use]
-    pub fn reason(&self) -> Option<&str> {
-        self.0.reason.as_deref()
-    }
-
-    /// When it was proposed. All times are by the ledger's clock.
-    #[must_use]
-    pub fn created_at(&self) -> SystemTime {
-        self.0.created_at
-    }
-
-    /// When it entered its state.
-    #[must_use]
-    pub fn changed_at(&self) -> SystemTime {
-        self.0.changed_at
-    }
-
-    /// When it becomes `expired` if it is pending or approved, or `uncertain` if it is running.
-    #[must_use]
-    pub fn expires_at(&self) -> Option<SystemTime> {
-        self.0.expires_at
-    }
-
-    /// How long there was until [`expires_at`](Self::expires_at) when it was read.
-    #[must_use]
-    pub fn time_left(&self) -> Option<Duration> {
-        self.0.expires_at.map(|end| end.duration_since(self.0.read_at).unwrap_or_default())
-    }
-
-    /// Until when its body may still be at work, if that time had not come when it was read.
-    #[must_use]
-    pub fn grace_ends_at(&self) -> Option<SystemTime> {
-        self.0.grace_ends_at
-    }
-}
+pub use why::WhyAsked;

@@ -1,5 +1,6 @@
 use std::{collections::BTreeMap, fmt};
 
+use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::visible::{visible, visible_json};
@@ -18,7 +19,7 @@ use super::visible::{visible, visible_json};
 /// ```
 ///
 /// A display of your own should show the same: the summary alone is only what the tool's author chose to say.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Preview {
     summary: Option<String>,
     tool: String,
@@ -28,7 +29,7 @@ pub struct Preview {
 }
 
 /// One argument in a [`Preview`].
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct PreviewField {
     name: String,
     value: String,

@@ -1,49 +1,157 @@
-//! Dispatching a write: schema, `authorize`, the fence, `validate`, the preview, and the ledger.
+//! Dispatching a write: schema, guards, `authorize`, the fence, `validate`, the preview, the rules, and the ledger.
 
-use super::{WriteCall, describe, ledger_failed, principal_of, texts};
-use crate::{
-    approval::{Approvals, Draft, Proposed},
-    tool::{Caller, Invocation, Verdict, explain},
-    toolbox::gates,
+use std::sync::Arc;
+
+use super::{
+    describe::{self, Subject},
+    failures::{ledger_failed, principal_of},
+    finish::finish,
+    recall,
+    report::report,
+    texts,
 };
+use crate::{
+    approval::{Allowed, Approvals, Draft, LedgerError, Proposed, Record, Surroundings, fingerprint},
+    schema::Arguments,
+    tool::{Call, Caller, Invocation, OutcomeKind, ProposalState, Verdict, WhyAsked, explain},
+    toolbox::{
+        entry::Entry,
+        gates,
+        request::{Latitude, Request},
+    },
+};
+
+/// How often a rule may sign one call and lose a race for it, before a person is asked.
+const TRIES_BY_RULE: u32 = 2;
 
 /// Every way out is a verdict. `Err` is only the early one.
 pub(super) async fn propose<C: Caller>(
     approvals: &Approvals,
-    call: WriteCall<'_, C>,
+    tool: &Arc<Entry<C>>,
+    request: &Request<'_, C>,
+    call: &Call,
+    latitude: Latitude,
 ) -> Result<Verdict, Verdict> {
-    let WriteCall { tool, context, call_id, arguments, controls } = call;
-    let (name, limits) = (tool.contract.name(), &tool.limits);
-    let canonical = tool.contract.input_schema().canonical(arguments, limits);
-    let arguments = canonical.map_err(|problems| explain::invalid_arguments(problems, limits))?;
+    let (calls_again, limits) = (request.way.calls_again(), &tool.limits);
+    let arguments = match tool.contract.input_schema().canonical(call.arguments(), limits) {
+        Ok(arguments) => arguments,
+        Err(problems) if calls_again => {
+            let current = Some(fingerprint(&tool.contract));
+            let recorded = recall::under_another_contract(approvals, request.context, call, current).await;
+            return Err(recorded.unwrap_or_else(|| explain::invalid_arguments(problems, limits)));
+        }
+        Err(problems) => return Err(explain::invalid_arguments(problems, limits)),
+    };
+    let mut last_success = None;
+    if calls_again {
+        last_success = recall::under_this_contract(approvals, tool, request, &arguments).await?;
+    }
 
-    let invocation = Invocation::new(call_id, tool.contract.timeout(), controls);
-    let scope = tool.scope(context, &invocation);
-    let mut bound = gates::bind_stored(tool, &arguments)?;
+    let invocation = Invocation::new(call.shared_id(), tool.contract.timeout(), request.controls.clone());
+    let scope = tool.scope(request.context, &invocation);
+    let mut bound = gates::bind(tool, Arguments::Stored(&arguments))?;
+    gates::guard(tool, scope, &arguments, None).await?;
     gates::authorize(&mut *bound, scope).await?;
 
-    let principal = principal_of(name, context)?;
-    let target = describe::target(&mut *bound, scope, &principal).await?;
-    let draft = Draft::new(principal, &tool.contract, target, arguments);
-    let around = approvals.survey(&draft).await.map_err(|error| ledger_failed(name, &error))?;
-    if let Some(state) = around.fence() {
-        return Err(texts::fenced(state));
+    let dispatch = Dispatch { approvals, tool, request, latitude, arguments: &arguments };
+    let verdict = dispatch.settle(Subject { tool, bound: &mut *bound, scope }).await?;
+    Ok(match (last_success, verdict.kind()) {
+        (Some(earlier), OutcomeKind::ApprovalRequired | OutcomeKind::Rejected) => texts::ran_before(
+            verdict,
+            &texts::about(&earlier, report(&earlier, true, limits), limits),
+            limits,
+        ),
+        _ => verdict,
+    })
+}
+
+/// A call that has passed `authorize`.
+struct Dispatch<'a, C> {
+    approvals: &'a Approvals,
+    tool: &'a Arc<Entry<C>>,
+    request: &'a Request<'a, C>,
+    latitude: Latitude,
+    arguments: &'a str,
+}
+
+impl<C: Caller> Dispatch<'_, C> {
+    async fn settle(&self, mut subject: Subject<'_, '_, C>) -> Result<Verdict, Verdict> {
+        let (approvals, contract) = (self.approvals, &self.tool.contract);
+        let asker = principal_of(contract.name(), self.request.context)?;
+        let mut tries_by_rule = 0;
+        loop {
+            let mut draft = Draft::new(&asker, contract, &subject.target(&asker).await?, self.arguments);
+            draft.terms.background = describe::background(contract.name(), self.request)?;
+            let around =
+                self.or_unavailable(approvals.survey(&draft, self.latitude >= Latitude::Allowed).await)?;
+            if let Some(state) = around.fence() {
+                return Err(texts::fenced(state));
+            }
+            // The model's own arguments need no longer be valid: that may be why a person changed them.
+            if let Some(amended) =
+                around.open().filter(|open| open.is_verified() && open.terms().amendment.is_some())
+            {
+                return self.go_on_with(amended.clone()).await;
+            }
+            if let Some(reason) = subject.complete(&mut draft, approvals).await? {
+                return self.refuse(&reason, &around).await;
+            }
+            if self.request.controls.is_cancelled() {
+                return Err(explain::cancelled_write());
+            }
+
+            let allowed = match self.latitude {
+                Latitude::None if draft.terms.rules.need.allowance().is_some() => {
+                    Allowed::No(WhyAsked::Dispatched)
+                }
+                Latitude::None => Allowed::No(WhyAsked::Rule),
+                _ => self.or_unavailable(approvals.allow(&mut draft, &around).await)?,
+            };
+            draft.terms.background.why = match allowed {
+                Allowed::No(why) => why,
+                Allowed::Yes(_) if tries_by_rule == TRIES_BY_RULE => WhyAsked::Unsteady,
+                Allowed::Yes(record) => {
+                    let verdict = finish(approvals, *record, Ok(self.tool), self.request).await?;
+                    if verdict.kind() != OutcomeKind::ApprovalStale {
+                        return Ok(verdict);
+                    }
+                    // Nothing ran. What the rule relied on changed before its claim, so look again.
+                    tries_by_rule += 1;
+                    continue;
+                }
+            };
+            return match self.or_unavailable(approvals.propose(draft, around).await)? {
+                Proposed::Open(record) => self.go_on_with(record).await,
+                other => Ok(texts::proposed(other, &self.tool.limits)),
+            };
+        }
     }
 
-    gates::validate(&mut *bound, scope).await?;
-    let summary = describe::summary(&mut *bound, scope).await?;
-    if invocation.cancelled_by_caller() {
-        return Err(texts::cancelled());
+    async fn go_on_with(&self, open: Record) -> Result<Verdict, Verdict> {
+        if self.latitude == Latitude::Approved && open.state() == ProposalState::Approved {
+            return finish(self.approvals, open, Ok(self.tool), self.request).await;
+        }
+        Ok(texts::about(&open, texts::approval_required(open.to_proposal()), &self.tool.limits))
     }
-    Ok(
-        match approvals.propose(draft, summary, around).await.map_err(|error| ledger_failed(name, &error))? {
-            Proposed::Open(record) => texts::approval_required(record.to_proposal()),
-            Proposed::Refused(record) => texts::denied(record.state(), record.reason(), limits),
-            Proposed::Fenced(state) => texts::fenced(state),
-            Proposed::Full => {
-                tracing::warn!(tool = name, "a principal has too many open proposals");
-                texts::too_many_open()
+
+    /// An approval that this call would have used goes stale, as it does by every other way in.
+    async fn refuse(&self, reason: &str, around: &Surroundings) -> Result<Verdict, Verdict> {
+        let limits = &self.tool.limits;
+        if self.latitude == Latitude::Approved
+            && let Some(approved) = around.open().filter(|open| open.state() == ProposalState::Approved)
+        {
+            let now = self.or_unavailable(
+                self.approvals.outdate(approved, &texts::no_longer_valid(reason, limits)).await,
+            )?;
+            // Another attempt may have run it meanwhile, which would be why it is no longer valid.
+            if now.state() != ProposalState::Stale {
+                return Ok(report(&now, true, limits));
             }
-        },
-    )
+        }
+        Ok(explain::rejected(reason, limits))
+    }
+
+    fn or_unavailable<T>(&self, answer: Result<T, LedgerError>) -> Result<T, Verdict> {
+        answer.map_err(|error| ledger_failed(self.tool.contract.name(), &error))
+    }
 }

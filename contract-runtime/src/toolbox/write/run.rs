@@ -1,6 +1,15 @@
-//! An approved write, in a task of its own: `authorize`, the claim, the checks, the body and the record.
+//! An approved write, in a task of its own.
+//!
+//! 1. The guards and `authorize` are asked. That comes before the claim, so a no spends nothing.
+//! 2. The row is claimed. From here on no other attempt can start it, and no other write can touch its target.
+//! 3. `validate`, the preview and the rules are worked out again. Before the claim, their answers could have changed
+//!    between the asking and the body.
+//! 4. The body runs.
+//! 5. Its ending is recorded, and only then is the caller told.
+//!
+//! The task outlives a caller that is dropped, so a claim always gets its record.
 
-use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
+use std::{future::poll_fn, mem, pin::pin, sync::Arc, task::Poll, time::Duration};
 
 use tokio::{
     runtime::Handle,
@@ -10,21 +19,24 @@ use tokio::{
 use tracing::{Instrument, instrument::WithSubscriber};
 
 use super::{
-    WriteCall, describe,
-    execute::report,
-    ledger_failed,
+    describe::Subject,
+    failures::{ledger_failed, row_unreadable},
+    report::report,
     settle::{self, Conclusion, Reply},
     texts,
 };
 use crate::{
-    approval::{Approvals, Claim, Claimed, Ending, Record, Standing},
+    approval::{Approvals, Claim, Claimed, Ending, LedgerError, Record, Standing},
+    schema::Arguments,
     tool::{
-        Approved, Caller, Controls, Gate, Invocation, OutcomeKind, Verdict,
+        Approved, Caller, Controls, Gate, Invocation, ProposalState, Verdict, explain,
         handler::{Bound, BoxFuture, Finish},
     },
     toolbox::{
-        Entry, gates,
-        guard::{self, Interrupted},
+        boundary::{self, Interrupted},
+        entry::Entry,
+        gates,
+        request::{Request, Way},
     },
 };
 
@@ -33,27 +45,51 @@ struct Run<C> {
     context: C,
     call_id: Arc<str>,
     controls: Controls,
+    /// A dispatch has passed the guards already, and they are asked once for each call.
+    is_guarded: bool,
+    audience: Audience,
 }
 
-/// The task outlives a caller that is dropped, so a claim always gets its record.
+/// Whether someone will make the same call again to learn the result.
+#[derive(Clone, Copy)]
+enum Audience {
+    Nobody,
+    /// The caller of this attempt will, if the verdict does not reach it.
+    ThisCaller,
+    /// The caller who proposed it will, and this attempt is someone else's.
+    Another,
+}
+
+/// Every way out is a verdict. `Err` is only the early one.
 pub(super) async fn in_own_task<C: Caller>(
     approvals: &Approvals,
-    call: WriteCall<'_, C>,
+    tool: &Arc<Entry<C>>,
+    request: &Request<'_, C>,
     record: Record,
 ) -> Result<Verdict, Verdict> {
-    let WriteCall { tool, context, call_id, controls, .. } = call;
     let cannot_start =
         |cause: &dyn std::fmt::Display| gates::no_answer(tool.contract.name(), Gate::Execution, cause);
+    let audience = match request.way {
+        way if !way.calls_again() && !record.terms().background.calls_again => Audience::Nobody,
+        Way::Dispatch(..) | Way::Finish { call: Some(_), token: None, .. } => Audience::ThisCaller,
+        Way::Finish { .. } => Audience::Another,
+    };
 
     let runtime = Handle::try_current().map_err(|error| cannot_start(&error))?;
     // A runtime without a timer must show now, while nothing is claimed.
-    guard::catch(|| drop(time::sleep(Duration::ZERO))).map_err(|panicked| cannot_start(&panicked))?;
-    let context = guard::catch(|| context.clone()).map_err(|panicked| cannot_start(&panicked))?;
+    boundary::catch(|| drop(time::sleep(Duration::ZERO))).map_err(|panicked| cannot_start(&panicked))?;
+    let run = Run {
+        tool: Arc::clone(tool),
+        context: boundary::catch(|| request.context.clone()).map_err(|panicked| cannot_start(&panicked))?,
+        call_id: request.way.call_id(),
+        controls: request.controls.clone(),
+        is_guarded: matches!(request.way, Way::Dispatch(..)),
+        audience,
+    };
     let claim = Claim::new(approvals.clone(), record).map_err(|error| cannot_start(&error))?;
     let running = approvals.start_task().ok_or_else(|| cannot_start(&"the approvals are shut down"))?;
 
     let (reply, verdict) = oneshot::channel();
-    let run = Run { tool: Arc::clone(tool), context, call_id, controls };
     let task = async move {
         run.carry_out(claim, Reply::new(reply)).await;
         drop(running);
@@ -71,20 +107,18 @@ impl<C: Caller> Run<C> {
         let mut bound = match self.admit(claim.record()).await {
             Ok(bound) => bound,
             // A faster attempt may have run meanwhile, and deleted what `authorize` was looking for.
-            Err(stopped) => {
-                let moved_on = claim.moved_on().await;
-                return reply.send(moved_on.map_or(stopped, |record| report(&record, false, limits)));
-            }
+            Err(stopped) => match claim.moved_on().await {
+                Some(record) => return reply.send(report(&record, false, limits)),
+                None => return reply.send(stopped),
+            },
         };
-        match settle::take(&mut claim, tool.contract.timeout()).await {
-            Ok(Claimed::Ours) => {}
-            Ok(Claimed::Gone) => return reply.send(report(claim.record(), true, limits)),
-            Ok(Claimed::Fenced(state)) => return reply.send(texts::fenced(state)),
-            Err(error) => {
-                reply.send(ledger_failed(tool.contract.name(), &error));
-                // The claim may have been stored all the same.
-                return settle::release(claim).await;
-            }
+        let refusal = match self.take(&mut claim).await {
+            Ok(refusal) => refusal,
+            Err(error) => Some(row_unreadable(tool.contract.name(), &error)),
+        };
+        if let Some(verdict) = refusal {
+            reply.send(verdict);
+            return settle::give_up(claim).await;
         }
 
         invocation = self.invocation(claim.record().time_left(), self.controls.clone());
@@ -98,35 +132,67 @@ impl<C: Caller> Run<C> {
         let mut ended = until(deadline, &mut body).await;
         if ended.is_none() {
             // The body goes on while the ledger and the caller are told.
-            let overdue = settle::overdue(claim.clone(), std::mem::take(&mut reply), *limits);
+            let overdue = settle::overdue(claim.clone(), mem::take(&mut reply), *limits);
             let told = tokio::spawn(overdue.in_current_span().with_current_subscriber());
-            let last_word = poll_fn(|cx| guard::poll_caught(&mut body, cx));
+            let last_word = poll_fn(|cx| boundary::poll_caught(&mut body, cx));
             ended = time::timeout(claim.grace().saturating_sub(deadline.elapsed()), last_word).await.ok();
             // An unfinished body runs the application's destructors.
-            let _ = guard::catch(|| drop(body));
+            let _ = boundary::catch(|| drop(body));
             let _ = told.await;
         }
-        let conclusion =
-            Conclusion::of(tool, approved.proposal_id(), ended.unwrap_or(Err(Interrupted::TimedOut)));
-        settle::record(claim, conclusion, reply, limits).await;
+        let unheard = match self.audience {
+            Audience::Nobody => false,
+            Audience::ThisCaller => !reply.is_awaited() || self.controls.is_cancelled(),
+            Audience::Another => true,
+        };
+        let ended = ended.unwrap_or(Err(Interrupted::TimedOut));
+        settle::record(claim, Conclusion::of(tool, approved.proposal_id(), ended, unheard), reply, limits)
+            .await;
     }
 
     fn invocation(&self, timeout: Duration, controls: Controls) -> Invocation {
         Invocation::new(Arc::clone(&self.call_id), timeout, controls)
     }
 
-    /// What comes before the claim, and so spends nothing.
+    /// Step 1.
     async fn admit<'a>(&'a self, record: &Record) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
         let invocation = self.invocation(self.tool.contract.timeout(), self.controls.clone());
-        let mut bound = gates::bind_stored(&self.tool, record.arguments())?;
-        gates::authorize(&mut *bound, self.tool.scope(&self.context, &invocation)).await?;
+        let scope = self.tool.scope(&self.context, &invocation);
+        let mut bound = gates::bind(&self.tool, Arguments::Stored(record.arguments()))?;
+        if !self.is_guarded {
+            gates::guard(&self.tool, scope, record.arguments(), Some(record.id())).await?;
+        }
+        gates::authorize(&mut *bound, scope).await?;
         if invocation.cancelled_by_caller() {
-            return Err(texts::cancelled());
+            return Err(explain::cancelled_write());
         }
         Ok(bound)
     }
 
-    /// With the claim held, checks that the write is still what was approved.
+    /// Step 2. Gives the verdict if the claim is not ours.
+    async fn take(&self, claim: &mut Claim) -> Result<Option<Verdict>, LedgerError> {
+        let limits = &self.tool.limits;
+        Ok(Some(match settle::take(claim, self.tool.contract.timeout()).await? {
+            Claimed::Ours => return Ok(None),
+            Claimed::Gone => report(claim.record(), true, limits),
+            Claimed::Fenced(state) => texts::fenced(state),
+            Claimed::NoLongerAllowed => texts::stale(None, limits),
+            Claimed::OverCeiling(shortfall) => {
+                let (record, reason) = (claim.record(), texts::over_ceiling(&shortfall));
+                if !record.is_signed_by_rule() {
+                    let now =
+                        claim.approvals().outdate(record, &texts::no_longer_valid(&reason, limits)).await?;
+                    // Another attempt may have claimed it meanwhile, and so spent the room itself.
+                    if now.state() != ProposalState::Stale {
+                        return Ok(Some(report(&now, true, limits)));
+                    }
+                }
+                explain::rejected(&reason, limits)
+            }
+        }))
+    }
+
+    /// Step 3.
     async fn recheck(&self, bound: &mut dyn Bound<'_, C>, claim: &mut Claim) -> Result<Approved, Conclusion> {
         let (name, limits) = (self.tool.contract.name(), &self.tool.limits);
         let released = |verdict| Conclusion::new(Ending::Released, verdict);
@@ -134,26 +200,25 @@ impl<C: Caller> Run<C> {
             Conclusion::new(Ending::Outdated(reason.into()), texts::stale(Some(reason), limits))
         };
         // Cancelling only signals a claimed write, so it must not cut these hooks short.
-        let invocation = self.invocation(claim.record().time_left(), Controls::new());
+        let invocation = self.invocation(claim.record().time_left(), self.controls.detached());
         let scope = self.tool.scope(&self.context, &invocation);
 
-        gates::validate(bound, scope).await.map_err(|verdict| match verdict.kind() {
-            OutcomeKind::Rejected => {
-                Conclusion::new(Ending::Outdated("it was no longer valid".into()), verdict)
-            }
-            _ => released(verdict),
-        })?;
-        let terms = claim.record().terms();
-        if describe::target(bound, scope, &terms.principal).await.map_err(released)? != terms.target
-            || describe::summary(bound, scope).await.map_err(released)? != terms.summary
+        if let Some(reason) = gates::validate(&self.tool, bound, scope).await.map_err(released)? {
+            let ending = Ending::Outdated(texts::no_longer_valid(&reason, limits));
+            return Err(Conclusion::new(ending, explain::rejected(&reason, limits)));
+        }
+        let (mut subject, terms) = (Subject { tool: &self.tool, bound, scope }, claim.record().terms());
+        if subject.target(&terms.principal).await.map_err(released)? != terms.target
+            || subject.summary().await.map_err(released)? != terms.summary
         {
             return Err(outdated("its preview has changed since it was approved"));
         }
+        if subject.rules().await.map_err(released)? != terms.rules {
+            return Err(outdated("its rules have changed since it was approved"));
+        }
         let standing = claim.standing().await.map_err(|error| released(ledger_failed(name, &error)))?;
         match (standing, claim.record().approver()) {
-            (Standing::Overtaken, _) => {
-                Err(outdated("an identical change succeeded after this was proposed"))
-            }
+            (Standing::Outdated(reason), _) => Err(outdated(reason)),
             (Standing::Good, Some(approver)) => Ok(Approved::new(claim.record().id(), approver.clone())),
             _ => Err(released(gates::no_answer(
                 name,
@@ -171,7 +236,7 @@ async fn until(deadline: Instant, body: &mut BoxFuture<'_, Finish>) -> Option<Re
         if Instant::now() >= deadline {
             return Poll::Ready(None);
         }
-        match guard::poll_caught(body, cx) {
+        match boundary::poll_caught(body, cx) {
             Poll::Ready(ended) => Poll::Ready(Some(ended)),
             Poll::Pending => timer.as_mut().poll(cx).map(|()| None),
         }

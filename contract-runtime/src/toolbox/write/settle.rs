@@ -12,7 +12,7 @@ use crate::{
     approval::{Claim, Claimed, Ending, LedgerError, ProposalId},
     schema::Limits,
     tool::{ProposalState, Verdict, handler::Finish},
-    toolbox::{Entry, guard::Interrupted},
+    toolbox::{boundary::Interrupted, entry::Entry},
 };
 
 /// How long a caller waits while the ledger is tried again.
@@ -33,6 +33,11 @@ impl Reply {
         Self(Some(sender))
     }
 
+    /// Whether the caller is still waiting for a verdict.
+    pub(super) fn is_awaited(&self) -> bool {
+        self.0.as_ref().is_some_and(|sender| !sender.is_closed())
+    }
+
     pub(super) fn send(&mut self, verdict: Verdict) {
         if let Some(sender) = self.0.take() {
             let _ = sender.send(verdict);
@@ -51,16 +56,21 @@ impl Conclusion {
         Self { ending, verdict }
     }
 
-    pub(super) fn of<C>(entry: &Entry<C>, id: ProposalId, body: Result<Finish, Interrupted>) -> Self {
+    /// `unheard` says that a caller who calls again will not get this verdict.
+    pub(super) fn of<C>(
+        entry: &Entry<C>,
+        id: ProposalId,
+        body: Result<Finish, Interrupted>,
+        unheard: bool,
+    ) -> Self {
         let (tool, proposal, limits) = (entry.contract.name(), tracing::field::display(id), &entry.limits);
-        // What is stored is no longer than what the model could be shown.
-        let kept = |text: &str| text[..text.floor_char_boundary(limits.error_bytes())].to_owned();
+        let kept = |text: &str| texts::to_keep(text, limits);
         let unknown = |shown: Option<&str>| {
             Self::new(Ending::Unknown(shown.map(kept)), texts::uncertain(shown, limits))
         };
         match body {
             Ok(Finish::Done(output)) => {
-                Self::new(Ending::Succeeded(Some(output.clone())), Verdict::ok(output))
+                Self::new(Ending::Succeeded { result: Some(output.clone()), unheard }, Verdict::ok(output))
             }
             Ok(Finish::BadOutput(problems)) => {
                 tracing::error!(
@@ -69,13 +79,14 @@ impl Conclusion {
                     problems = problems.to_string(),
                     "a result broke its output schema"
                 );
-                Self::new(Ending::Succeeded(None), texts::bad_output(problems, limits))
+                Self::new(Ending::Succeeded { result: None, unheard }, texts::bad_output(problems, limits))
             }
-            Ok(Finish::Failed(error)) if error.is_not_applied() => Self::new(
-                Ending::NotApplied(error.shown().map(kept).unwrap_or_default()),
-                texts::not_applied(error.shown(), limits),
-            ),
             Ok(Finish::Failed(error)) => {
+                let error = entry.hooks.map(error);
+                if error.is_not_applied() {
+                    let ending = Ending::NotApplied(error.shown().map(kept).unwrap_or_default());
+                    return Self::new(ending, texts::not_applied(error.shown(), limits));
+                }
                 tracing::error!(tool, proposal, cause = error.to_string(), "a write failed");
                 unknown(error.shown())
             }
@@ -115,9 +126,15 @@ pub(super) async fn take(claim: &mut Claim, timeout: Duration) -> Result<Claimed
     }
 }
 
-/// Gives back a claim that may or may not have been stored.
-pub(super) async fn release(mut claim: Claim) {
-    end_at_length(&mut claim, &Ending::Released).await;
+/// For an attempt that did not get its claim, and may have one stored all the same.
+pub(super) async fn give_up(mut claim: Claim) {
+    let backoff = Backoff::start();
+    while let Err(error) = claim.give_up().await {
+        if !backoff.again(TASK_PATIENCE).await {
+            let (proposal, cause) = (claim.record().id(), error.to_string());
+            return tracing::error!(%proposal, cause, "gave up making sure that a claim was not stored");
+        }
+    }
 }
 
 /// At the deadline. One try will do, since whoever reads the row next writes the same.
@@ -129,7 +146,7 @@ pub(super) async fn overdue(mut claim: Claim, mut reply: Reply, limits: Limits) 
 /// Records the conclusion and tells the caller, who must not hear a result that the ledger does not have.
 pub(super) async fn record(mut claim: Claim, conclusion: Conclusion, mut reply: Reply, limits: &Limits) {
     let Conclusion { ending, verdict } = conclusion;
-    let has_result = matches!(ending, Ending::Succeeded(_) | Ending::NotApplied(_));
+    let has_result = matches!(ending, Ending::Succeeded { .. } | Ending::NotApplied(_));
     let first_tries = end(&mut claim, &ending, CALLER_PATIENCE).await;
     let recorded = matches!(first_tries, Ok(true));
     reply.send(if recorded || !has_result { verdict } else { texts::uncertain(None, limits) });

@@ -1,8 +1,11 @@
 //! What the model is told about a write: whether it happened, and what to do next.
 
+use std::time::Duration;
+
 use crate::{
+    approval::{Proposed, Record, Shortfall},
     schema::{Limits, Problems},
-    tool::{Gate, OutcomeKind, Proposal, ProposalState, Verdict, explain},
+    tool::{Gate, OutcomeKind, Proposal, ProposalState, Verdict, explain, visible},
 };
 
 /// `opening` ends without punctuation, and is followed by the reason if there is one.
@@ -20,9 +23,17 @@ fn with_reason(
     Verdict::new(kind, text)
 }
 
+/// What is stored of a reason: no more than the model could be shown.
+pub(super) fn to_keep(reason: &str, limits: &Limits) -> String {
+    reason[..reason.floor_char_boundary(limits.error_bytes())].to_owned()
+}
+
 pub(super) fn approval_required(proposal: Proposal) -> Verdict {
     let text = if proposal.state() == ProposalState::Approved {
         "Not run yet: this is approved, and waits to be started. Do not say that it is done."
+    } else if proposal.need().people() > 1 {
+        "Not run: this needs the approval of several people, which has been requested. Do not say that it is done. \
+         Calling again before they decide will not help."
     } else {
         "Not run: this needs a person's approval, which has been requested. Do not say that it is done. \
          Calling again before they decide will not help."
@@ -32,7 +43,7 @@ pub(super) fn approval_required(proposal: Proposal) -> Verdict {
 }
 
 /// One text for every cause, so that it tells nothing about other people's proposals.
-pub(in crate::toolbox) fn unknown_proposal() -> Verdict {
+pub(super) fn unknown_proposal() -> Verdict {
     let text = "Not run: there is no such approval for this call. Trying again with it will not help.";
     Verdict::new(OutcomeKind::ApprovalInvalid, text)
 }
@@ -105,12 +116,77 @@ pub(super) fn bad_output(problems: Problems, limits: &Limits) -> Verdict {
     explain::listing(OutcomeKind::OutputWithheld, opening, problems, "\nDo not repeat it.", limits)
 }
 
-pub(super) fn too_many_open() -> Verdict {
+pub(super) fn proposed(proposed: Proposed, limits: &Limits) -> Verdict {
+    match proposed {
+        Proposed::Open(record) => approval_required(record.to_proposal()),
+        Proposed::Refused(record) => about(&record, denied(record.state(), record.reason(), limits), limits),
+        Proposed::Fenced(state) => fenced(state),
+        Proposed::Full => too_many_open(),
+    }
+}
+
+/// Why an approved write went stale, for its row.
+pub(super) fn no_longer_valid(reason: &str, limits: &Limits) -> String {
+    to_keep(&format!("it was no longer valid: {reason}"), limits)
+}
+
+fn too_many_open() -> Verdict {
     let text = "Not run: too many requests already wait for approval. Try again once some have been decided.";
     Verdict::new(OutcomeKind::Unavailable, text).at(Gate::Approval)
 }
 
-pub(super) fn cancelled() -> Verdict {
-    let text = "Not run: the call was cancelled before it started. Trying again is safe.";
-    Verdict::new(OutcomeKind::Unavailable, text).at(Gate::Execution)
+/// The row may say that the write has run, so this must not say that it has not.
+pub(super) fn unreadable() -> Verdict {
+    let text = "Nothing was started now: the record of this change could not be read, so it is not known whether it \
+                ran before. Trying again later is safe.";
+    Verdict::new(OutcomeKind::Unavailable, text).at(Gate::Approval)
+}
+
+/// The reason for refusing a write that is over a ceiling.
+pub(super) fn over_ceiling(Shortfall { quota, amount, left }: &Shortfall) -> String {
+    let (name, most, window) = (visible(quota.name()), quota.most(), span(quota.window()));
+    format!(
+        "it is over a limit that no approval can lift. It would spend {amount} of \"{name}\", and {left} of {most} is \
+         left; the limit counts the last {window}."
+    )
+}
+
+/// A length of time in its largest whole unit, such as `36 hours`.
+fn span(length: Duration) -> String {
+    let seconds = length.as_secs().max(1);
+    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
+    let (size, unit) =
+        units.into_iter().find(|&(size, _)| seconds.is_multiple_of(size)).unwrap_or((1, "second"));
+    if seconds == size { unit.to_owned() } else { format!("{} {unit}s", seconds / size) }
+}
+
+/// Tells the model first if the record's arguments are not those that it sent.
+pub(super) fn about(record: &Record, verdict: Verdict, limits: &Limits) -> Verdict {
+    let Some(amendment) = record.terms().amendment.as_ref().filter(|_| record.is_verified()) else {
+        return verdict;
+    };
+    let changes = amendment.changes(record.arguments());
+    if changes.is_empty() {
+        return verdict;
+    }
+    let advice = ". What follows is about the changed call; tell the user so.";
+    verdict.with_preface(explain::around("A person changed this call: ", &changes.join(", "), advice, limits))
+}
+
+pub(super) fn already_ran(verdict: Verdict) -> Verdict {
+    verdict.with_preface(
+        "This call has already run, and was not run again. What follows is how it ended.".into(),
+    )
+}
+
+/// For a call that comes again, perhaps because its answer was lost on the way.
+pub(super) fn ran_before(verdict: Verdict, earlier: &Verdict, limits: &Limits) -> Verdict {
+    let advice =
+        "\nIf that answer was lost, you need do no more. What follows is about doing it a second time.";
+    verdict.with_preface(explain::around(
+        "This call has already run once, and gave: ",
+        earlier.text(),
+        advice,
+        limits,
+    ))
 }

@@ -3,7 +3,7 @@
 use sqlx::Connection;
 
 use super::{Columns, Engine, Failure, Value};
-use crate::approval::random;
+use crate::approval::ledger::random;
 
 /// The one row of the `ledger` table.
 struct Installed {

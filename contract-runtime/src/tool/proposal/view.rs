@@ -1,0 +1,46 @@
+//! A proposal as JSON, for an application's own screen.
+
+use serde::{Serialize, Serializer, ser::SerializeStruct};
+use serde_json::{json, value::RawValue};
+
+use super::{facts::Proposal, time::rfc3339};
+
+/// An object with a member for each of its methods that a screen needs. Times are RFC 3339 text in UTC.
+///
+/// The arguments are there as the preview's `fields`. It holds no token.
+impl Serialize for Proposal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let result = self.result().and_then(|json| serde_json::from_str::<&RawValue>(json).ok());
+        let amendment = self.amendment().map(|it| json!({"replaces": it.replaces(), "by": it.by()}));
+
+        let mut view = serializer.serialize_struct("Proposal", 27)?;
+        view.serialize_field("id", &self.id())?;
+        view.serialize_field("digest", &self.digest())?;
+        view.serialize_field("state", &self.state())?;
+        view.serialize_field("verified", &self.is_verified())?;
+        view.serialize_field("principal", self.principal())?;
+        view.serialize_field("tool", self.tool())?;
+        view.serialize_field("version", self.version())?;
+        view.serialize_field("target", self.target())?;
+        view.serialize_field("preview", self.preview())?;
+        view.serialize_field("need", self.need())?;
+        view.serialize_field("ceiling", &self.ceiling())?;
+        view.serialize_field("why_asked", &self.why_asked())?;
+        view.serialize_field("trusted_history", &self.has_trusted_history())?;
+        view.serialize_field("untrusted_source", &self.untrusted_source())?;
+        view.serialize_field("references", self.references())?;
+        view.serialize_field("repeat_of", &self.repeat_of())?;
+        view.serialize_field("amendment", &amendment)?;
+        view.serialize_field("successor", &self.successor())?;
+        view.serialize_field("agreed", self.agreed())?;
+        view.serialize_field("approver", &self.approver())?;
+        view.serialize_field("reason", &self.reason())?;
+        view.serialize_field("result", &result)?;
+        view.serialize_field("result_parts", self.result_parts())?;
+        view.serialize_field("how_to_check", &self.how_to_check())?;
+        view.serialize_field("created_at", &rfc3339(self.created_at()))?;
+        view.serialize_field("changed_at", &rfc3339(self.changed_at()))?;
+        view.serialize_field("expires_at", &self.expires_at().map(rfc3339))?;
+        view.end()
+    }
+}

@@ -1,0 +1,71 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why a write waits for a person. It is not part of the digest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WhyAsked {
+    /// Its rule asks for people, as it does by default.
+    #[default]
+    Rule,
+    /// The model had read untrusted text, so its allowance or grant did not apply.
+    UntrustedText,
+    /// Its allowance or grant had no room.
+    NoRoom,
+    /// Another proposal on its target was open.
+    TargetOpen,
+    /// A write on its target had been denied or revoked within the window.
+    TargetRefused,
+    /// An identical write had succeeded within the window.
+    Repeat,
+    /// It came through `dispatch`, which never runs a write.
+    Dispatched,
+    /// A person changed its arguments.
+    Amended,
+    /// What it would do kept changing while its allowance or grant was being used.
+    Unsteady,
+}
+
+impl WhyAsked {
+    /// Its stable name, such as `no_room`.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Rule => "rule",
+            Self::UntrustedText => "untrusted_text",
+            Self::NoRoom => "no_room",
+            Self::TargetOpen => "target_open",
+            Self::TargetRefused => "target_refused",
+            Self::Repeat => "repeat",
+            Self::Dispatched => "dispatched",
+            Self::Amended => "amended",
+            Self::Unsteady => "unsteady",
+        }
+    }
+
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+    pub(crate) fn is_rule(&self) -> bool {
+        *self == Self::Rule
+    }
+}
+
+/// A sentence for the approver.
+impl fmt::Display for WhyAsked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Rule => "The rule for this write asks for approval.",
+            Self::UntrustedText => {
+                "The model may have read text that an outsider wrote, so nothing runs unasked."
+            }
+            Self::NoRoom => "Too little is left of the allowance or grant that would cover it.",
+            Self::TargetOpen => "Another request about the same thing was waiting.",
+            Self::TargetRefused => "A request about the same thing was recently denied or revoked.",
+            Self::Repeat => "An identical write recently succeeded.",
+            Self::Dispatched => "The application asked for it in a way that never uses an allowance.",
+            Self::Amended => "A person changed the request, so it needs a new approval.",
+            Self::Unsteady => "Things kept changing while it was about to run unasked.",
+        })
+    }
+}

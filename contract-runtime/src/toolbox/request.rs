@@ -1,0 +1,57 @@
+//! What each way into a toolbox asks of it.
+
+use std::sync::Arc;
+
+use crate::{
+    approval::Token,
+    tool::{Call, Controls, ProposalId},
+};
+
+#[derive(Clone, Copy)]
+pub(super) enum Way<'a> {
+    /// Answer a model's call.
+    Dispatch(&'a Call, Latitude),
+    /// Finish a proposal. The call and the token, where they are given, must be that proposal's.
+    Finish { id: ProposalId, call: Option<&'a Call>, token: Option<&'a Token> },
+}
+
+/// Which writes a dispatch may run. Each includes the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Latitude {
+    None,
+    /// Those that an allowance or a grant signs.
+    Allowed,
+    /// Those that people have approved, for a caller that can only make the same call again.
+    Approved,
+}
+
+pub(super) struct Request<'a, C> {
+    pub(super) context: &'a C,
+    pub(super) way: Way<'a>,
+    pub(super) controls: Controls,
+}
+
+impl<'a> Way<'a> {
+    #[inline]
+    pub(super) fn call(self) -> Option<&'a Call> {
+        match self {
+            Self::Dispatch(call, _) => Some(call),
+            Self::Finish { call, .. } => call,
+        }
+    }
+
+    pub(super) fn call_id(self) -> Arc<str> {
+        self.call().map(Call::shared_id).unwrap_or_default()
+    }
+
+    pub(super) fn with_call(self, call: &'a Call) -> Self {
+        match self {
+            Self::Dispatch(_, latitude) => Self::Dispatch(call, latitude),
+            Self::Finish { id, token, .. } => Self::Finish { id, call: Some(call), token },
+        }
+    }
+
+    pub(super) fn calls_again(self) -> bool {
+        matches!(self, Self::Dispatch(_, Latitude::Approved))
+    }
+}

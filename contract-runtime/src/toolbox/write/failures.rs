@@ -1,0 +1,24 @@
+//! Verdicts for when the caller or the ledger cannot be asked.
+
+use super::texts;
+use crate::{
+    approval::LedgerError,
+    tool::{Caller, Gate, Principal, Verdict},
+    toolbox::{boundary, gates},
+};
+
+pub(super) fn principal_of<C: Caller>(tool: &str, context: &C) -> Result<Principal, Verdict> {
+    boundary::catch(|| context.principal())
+        .map_err(|panicked| gates::no_answer(tool, Gate::Policy, &panicked))
+}
+
+/// For when it is known that nothing has run.
+pub(super) fn ledger_failed(tool: &str, error: &LedgerError) -> Verdict {
+    gates::no_answer(tool, Gate::Approval, &format_args!("the ledger failed: {error}"))
+}
+
+/// For when only the ledger could say whether the write has run.
+pub(super) fn row_unreadable(tool: &str, error: &LedgerError) -> Verdict {
+    ledger_failed(tool, error);
+    texts::unreadable()
+}

@@ -1,0 +1,66 @@
+//! Finding the ledger and the tool for a request.
+
+use std::sync::Arc;
+
+use super::{path::WritePath, texts};
+use crate::{
+    tool::{Call, ProposalId, Verdict},
+    toolbox::{
+        allowlist::Allowlist,
+        entry::Entry,
+        request::{Latitude, Request, Way},
+    },
+};
+
+/// Answers a call that names a write, or no tool at all.
+pub(in crate::toolbox) async fn dispatch<C: Sync>(
+    ledgers: &[Arc<dyn WritePath<C>>],
+    tools: &Allowlist<C>,
+    tool: Option<&Arc<Entry<C>>>,
+    request: &Request<'_, C>,
+    call: &Call,
+    latitude: Latitude,
+) -> Verdict {
+    if let (Some(tool), Some(ledger)) = (tool, ledgers.first()) {
+        return ledger.propose(tool, request, call, latitude).await;
+    }
+    if request.way.calls_again() {
+        for ledger in ledgers {
+            if let Some(recorded) = ledger.recall(request.context, call).await {
+                return recorded;
+            }
+        }
+    }
+    tools.unsupported(call.name())
+}
+
+/// Loads the row first and asks the allowlist second, so that no change of the toolbox can hide what has happened.
+///
+/// Also gives the tool that the row names, if the toolbox has it.
+pub(in crate::toolbox) async fn finish<'t, C: Sync>(
+    ledgers: &[Arc<dyn WritePath<C>>],
+    tools: &'t Allowlist<C>,
+    request: &Request<'_, C>,
+    id: ProposalId,
+) -> (Verdict, Option<&'t Arc<Entry<C>>>) {
+    for (place, ledger) in ledgers.iter().enumerate() {
+        let record = match ledger.load(request.context, id).await {
+            Ok(Some(record)) => record,
+            Ok(None) => continue,
+            Err(stopped) => return (stopped, None),
+        };
+        let tool = match tools.get(&record.terms().tool) {
+            Some(tool) if tool.writes() && place == 0 => Ok(tool),
+            Some(_) => Err(texts::unknown_proposal()),
+            None => Err(tools.unsupported(&record.terms().tool)),
+        };
+        let found = tool.as_ref().ok().copied();
+        return (ledger.finish(record, tool, request).await, found);
+    }
+    match request.way {
+        Way::Finish { call: Some(call), token: Some(_), .. } if tools.get(call.name()).is_none() => {
+            (tools.unsupported(call.name()), None)
+        }
+        _ => (texts::unknown_proposal(), None),
+    }
+}
