@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, fmt};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::visible::{visible, visible_json};
@@ -29,10 +29,17 @@ pub struct Preview {
 }
 
 /// One argument in a [`Preview`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct PreviewField {
     name: String,
     value: String,
+    /// The value as it is, if `value` is masked. Only that there is one is serialized.
+    #[serde(rename = "secret", skip_serializing_if = "Option::is_none", serialize_with = "as_true")]
+    revealed: Option<String>,
+}
+
+fn as_true<T, S: Serializer>(_: &T, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(true)
 }
 
 impl Preview {
@@ -47,9 +54,15 @@ impl Preview {
         let fields = match serde_json::from_str::<BTreeMap<String, &RawValue>>(arguments) {
             Ok(members) => members
                 .into_iter()
-                .map(|(name, value)| PreviewField { name: visible(&name), value: visible_json(value.get()) })
+                .map(|(name, value)| PreviewField {
+                    name: visible(&name),
+                    value: visible_json(value.get()),
+                    revealed: None,
+                })
                 .collect(),
-            Err(_) => vec![PreviewField { name: "(unreadable)".into(), value: visible(arguments) }],
+            Err(_) => {
+                vec![PreviewField { name: "(unreadable)".into(), value: visible(arguments), revealed: None }]
+            }
         };
         Self { summary: summary.map(visible), tool: visible(tool), target: visible(target), fields, repeat }
     }
@@ -92,10 +105,31 @@ impl PreviewField {
         &self.name
     }
 
-    /// Its value as JSON on one line, so a string has its quotes.
+    /// Its value as JSON on one line, so a string has its quotes. Each secret in it is `"[secret]"`.
     #[must_use]
     pub fn value(&self) -> &str {
         &self.value
+    }
+
+    /// Whether it is a secret or holds one, so that [`value`](Self::value) is masked.
+    #[must_use]
+    pub fn is_secret(&self) -> bool {
+        self.revealed.is_some()
+    }
+
+    /// Its value with nothing masked, for the page on which a person decides. Keep it out of lists and logs.
+    #[must_use]
+    pub fn reveal(&self) -> &str {
+        self.revealed.as_deref().unwrap_or(&self.value)
+    }
+}
+
+impl fmt::Debug for PreviewField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PreviewField")
+            .field("name", &self.name)
+            .field("value", &self.value)
+            .finish_non_exhaustive()
     }
 }
 
