@@ -8,6 +8,15 @@ pub(crate) const NULL_IS_DEFAULT: &str = "x-null-is-default";
 /// Lists the bounds of a number, by keyword, that only restate its Rust type.
 pub(crate) const TYPE_BOUNDS: &str = "x-type-bounds";
 
+/// Marks a string or a number that is one spelling of an exact amount. It holds an object with the three keys below.
+pub(crate) const AMOUNT: &str = "x-amount";
+/// Whether the type rounds what does not fit 96 bits and 28 places.
+pub(crate) const AMOUNT_IN_96_BITS: &str = "in96Bits";
+/// Whether the type is handed a number as a string.
+pub(crate) const AMOUNT_AS_TEXT: &str = "asText";
+/// The schema that the other spelling of the same value must fit, if there is one.
+pub(crate) const AMOUNT_TWIN: &str = "twin";
+
 #[derive(Debug)]
 pub(crate) struct Keyword {
     pub(crate) name: &'static str,

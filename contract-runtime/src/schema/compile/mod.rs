@@ -25,7 +25,8 @@ pub(super) use self::compiler::Purpose;
 use self::{compiler::Compiler, keywords::Keywords, paths::Path};
 use super::{
     error::SchemaError,
-    node::{Graph, Kinds, Node, NodeId},
+    keywords::{AMOUNT, AMOUNT_AS_TEXT, AMOUNT_IN_96_BITS, AMOUNT_TWIN},
+    node::{Amount, Graph, Kinds, Node, NodeId},
 };
 
 pub(super) fn compile(schema: &Value, purpose: Purpose) -> Result<Graph, SchemaError> {
@@ -69,7 +70,21 @@ fn node<'s>(compiler: &mut Compiler<'s>, schema: &'s Value, path: Path) -> Resul
         choices,
         string: scalars::string(keywords, &mut compiler.patterns)?,
         number: scalars::number(keywords, kinds, compiler.purpose)?,
+        amount: amount(compiler, keywords, path),
         array: compiler.array(keywords, path)?,
         object: compiler.object(keywords, path)?,
     })
+}
+
+/// In anyone else's schema the keyword is a note, like any other that starts with `x-`.
+fn amount<'s>(compiler: &mut Compiler<'s>, keywords: Keywords<'s>, path: Path) -> Option<Box<Amount>> {
+    if compiler.purpose != Purpose::Arguments {
+        return None;
+    }
+    let mark = keywords.get(AMOUNT)?;
+    Some(Box::new(Amount {
+        is_in_96_bits: mark[AMOUNT_IN_96_BITS] == true,
+        is_read_as_text: mark[AMOUNT_AS_TEXT] == true,
+        twin: mark.get(AMOUNT_TWIN).map(|twin| compiler.subschema(twin, path)),
+    }))
 }

@@ -26,7 +26,9 @@ fn sure_numbers(node: &Node) -> SureNumbers {
     let unconstrained = ExactRules::default();
     let rules = node.number.exact.as_deref().unwrap_or(&unconstrained);
     let mut sure = SureNumbers::default();
-    if !node.kinds.meets(Kinds::INTEGER) || node.choices.is_some() || rules.multiple_of.is_some() {
+    let asks_more_than_a_range =
+        node.choices.is_some() || node.amount.is_some() || rules.multiple_of.is_some();
+    if !node.kinds.meets(Kinds::INTEGER) || asks_more_than_a_range {
         return sure;
     }
     // A single has so few digits that a number inside the range can round to a bound that is excluded.

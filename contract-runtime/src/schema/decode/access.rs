@@ -6,7 +6,7 @@ use serde::de::{
     self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
-use super::{Decoder, Refusal};
+use super::{decoder::Decoder, refusal::Refusal};
 
 impl<'de> Decoder<'de> {
     /// Reads a part of a container. A refusal that has no position yet is given that of the part.

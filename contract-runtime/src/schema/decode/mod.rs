@@ -6,14 +6,16 @@
 //! Each generic method is a thin shell around one that is compiled once.
 
 mod access;
+mod decoder;
 mod number;
 mod refusal;
 mod trial;
 
-use serde::de::{self, DeserializeOwned, Deserializer, Expected, Unexpected, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, Visitor};
 
 use self::{
     access::{Contents, Variant},
+    decoder::Decoder,
     number::Number,
 };
 pub(crate) use self::{
@@ -26,89 +28,8 @@ use super::{
 };
 
 #[inline]
-pub(super) fn decode<T: DeserializeOwned>(checked: &str, hidden: &[Note]) -> Result<T, Refusal> {
-    T::deserialize(&mut Decoder { tokens: Tokens::new(checked, 0), hidden })
-}
-
-struct Decoder<'de> {
-    tokens: Tokens<'de>,
-    /// The members yet to come that serde must not see, so that it uses their defaults.
-    hidden: &'de [Note],
-}
-
-impl Decoder<'_> {
-    /// The refusal for a type that asks for something other than its schema said.
-    #[cold]
-    fn unexpected(&mut self, expected: &dyn Expected) -> Refusal {
-        let found = match self.tokens.peek() {
-            Some(b'"') => "string",
-            Some(b'[') => "array",
-            Some(b'{') => "object",
-            Some(b't' | b'f') => "boolean",
-            Some(b'n') => "null",
-            _ => "number",
-        };
-        // A type that swallows the error must find the next value, or a list of it would never end.
-        self.skip();
-        de::Error::invalid_type(Unexpected::Other(found), expected)
-    }
-
-    fn escaped_string(&mut self, expected: &dyn Expected) -> Result<String, Refusal> {
-        if self.tokens.peek() == Some(b'"') {
-            Ok(self.tokens.string().into_owned())
-        } else {
-            Err(self.unexpected(expected))
-        }
-    }
-
-    /// Passes `token` if it comes next.
-    #[inline]
-    fn eat(&mut self, token: &str) -> bool {
-        let is_next = self.tokens.peek() == token.bytes().next();
-        if is_next {
-            self.tokens.at += token.len();
-        }
-        is_next
-    }
-
-    #[inline]
-    fn expect(&mut self, token: &str, expected: &dyn Expected) -> Result<(), Refusal> {
-        if self.eat(token) { Ok(()) } else { Err(self.unexpected(expected)) }
-    }
-
-    /// Whether the open container has another item, or another member that is not hidden.
-    #[inline]
-    fn has_more(&mut self) -> bool {
-        loop {
-            match (self.tokens.peek(), self.hidden) {
-                (None | Some(b']' | b'}'), _) => return false,
-                (_, [Note::Default { key, null, .. }, later @ ..]) if *key == self.tokens.at => {
-                    self.tokens.at = null + "null".len();
-                    self.hidden = later;
-                }
-                _ => return true,
-            }
-        }
-    }
-
-    /// Passes the closing bracket, unless the type has left something unread, which would then be lost.
-    #[inline]
-    fn close(&mut self) -> Result<(), Refusal> {
-        if self.has_more() {
-            return Err(Refusal::unread(self.tokens.at));
-        }
-        self.tokens.at += 1;
-        Ok(())
-    }
-
-    fn skip(&mut self) {
-        self.tokens.value();
-        while let [Note::Default { key, .. }, later @ ..] = self.hidden
-            && *key < self.tokens.at
-        {
-            self.hidden = later;
-        }
-    }
+pub(super) fn decode<T: DeserializeOwned>(checked: &str, notes: &[Note]) -> Result<T, Refusal> {
+    T::deserialize(&mut Decoder { tokens: Tokens::new(checked, 0), notes })
 }
 
 macro_rules! forward {
@@ -130,6 +51,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
             Some(b'[') => self.deserialize_seq(visitor),
             Some(b't' | b'f') => self.deserialize_bool(visitor),
             Some(b'n') => self.deserialize_unit(visitor),
+            _ if self.is_at_amount() => self.deserialize_str(visitor),
             _ => self.deserialize_i64(visitor),
         }
     }
@@ -161,6 +83,10 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
+        // With some of its features, rust_decimal asks for a float but takes a string too.
+        if self.tokens.peek() == Some(b'"') {
+            return self.deserialize_str(visitor);
+        }
         let value = self.double(&visitor)?;
         visitor.visit_f64(value)
     }
@@ -169,7 +95,8 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
         if let Some(string) = self.tokens.plain_string() {
             return visitor.visit_borrowed_str(string);
         }
-        let string = self.escaped_string(&visitor)?;
+        let string =
+            if self.is_at_amount() { self.amount(&visitor)? } else { self.escaped_string(&visitor)? };
         visitor.visit_string(string)
     }
 

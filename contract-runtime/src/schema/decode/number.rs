@@ -2,10 +2,13 @@
 
 use serde::de::{self, Expected};
 
-use super::{Decoder, Refusal};
-use crate::schema::text::{
-    decimal::{Decimal, is_shortest, to_double},
-    scan::Numeral,
+use super::{decoder::Decoder, refusal::Refusal};
+use crate::schema::{
+    text::{
+        decimal::{Decimal, is_shortest, to_double},
+        scan::Numeral,
+    },
+    walk::Note,
 };
 
 /// The three forms that serde's buffered content can hold.
@@ -24,6 +27,7 @@ impl<'de> Decoder<'de> {
         let numeral =
             Numeral::scan(self.tokens.text.as_bytes(), start).map_err(|_| self.unexpected(expected))?;
         self.tokens.at = numeral.end;
+        self.drop_passed_notes();
         Ok((start, numeral))
     }
 
@@ -40,6 +44,19 @@ impl<'de> Decoder<'de> {
             Some(double) if !numeral.mantissa.is_multiple_of(10) => Ok(Number::Float(double)),
             _ => exact(self.since(start)),
         }
+    }
+
+    /// Whether the next value is a number that its type is to get as a string.
+    #[inline]
+    pub(super) fn is_at_amount(&mut self) -> bool {
+        let [Note::AsText(at), ..] = self.notes else { return false };
+        self.tokens.peek();
+        *at == self.tokens.at
+    }
+
+    pub(super) fn amount(&mut self, expected: &dyn Expected) -> Result<String, Refusal> {
+        let (start, _) = self.numeral(expected)?;
+        Ok(Decimal::new(self.since(start)).plain())
     }
 
     pub(super) fn double(&mut self, expected: &dyn Expected) -> Result<f64, Refusal> {

@@ -19,7 +19,7 @@ use super::{
         path::{LONGEST_ECHO, Locator, push_key, quoted},
         tokens::Tokens,
     },
-    walk::{self, Fault, Finding, Findings},
+    walk::{self, AmountFault, Fault, Finding, Findings},
 };
 
 /// More problems than this are only counted.
@@ -89,6 +89,7 @@ impl Explainer<'_> {
             Fault::RoundsTo(bound) => {
                 format!("as a 32-bit float the number equals {bound}, which is excluded")
             }
+            Fault::Amount(fault) => self.amount(fault, at),
             Fault::Missing { node, has_default, .. } => self.missing(node, has_default),
             Fault::UnknownKey(object) => self.unknown_key(object, at),
             Fault::BadKey(keys) => format!("this key is not allowed; expected {}", self.describe(keys)),
@@ -130,6 +131,24 @@ impl Explainer<'_> {
         match self.suggester.nearest(&given, choices.flat_map(|choices| choices.strings.iter())) {
             Some(nearest) => format!("{message}; did you mean {}?", serde_json::Value::from(nearest)),
             None => message,
+        }
+    }
+
+    fn amount(self, fault: AmountFault, at: usize) -> String {
+        let given = self.given(at, "a number");
+        match fault {
+            AmountFault::AsNumber(twin) => {
+                format!("expected {}, got {given}", self.expected(Some(Kinds::NUMBER)).any_of(&[twin]))
+            }
+            AmountFault::AsString(twin) => format!("expected {}, got {given}", self.describe(twin)),
+            AmountFault::Unreadable => format!("expected a plain number such as \"12.50\", got {given}"),
+            AmountFault::Over96Bits => {
+                "the amount cannot be kept exactly: it may have 28 digits, and none past the 28th decimal place".into()
+            }
+            AmountFault::OverADouble => {
+                "as a number, an amount may have 15 digits and an exponent below 300; send it as a string".into()
+            }
+            AmountFault::Exponent => "the exponent of an amount must be below 300".into(),
         }
     }
 

@@ -9,8 +9,8 @@ use std::{collections::BTreeSet, fmt, ops::Index};
 use foldhash::quality::RandomState;
 
 pub(crate) use self::rules::{
-    ArrayRules, Bound, Choices, Count, ExactRules, FieldDefault, Float, Names, NumberRules, ObjectRules,
-    Opening, Property, StringRules, SureNumbers,
+    Amount, ArrayRules, Bound, Choices, Count, ExactRules, FieldDefault, Float, Names, NumberRules,
+    ObjectRules, Opening, Property, StringRules, SureNumbers,
 };
 pub(crate) use self::{id::NodeId, kinds::Kinds};
 
@@ -67,6 +67,7 @@ pub(crate) struct Node {
     pub(crate) choices: Option<Box<Choices>>,
     pub(crate) string: Option<Box<StringRules>>,
     pub(crate) number: NumberRules,
+    pub(crate) amount: Option<Box<Amount>>,
     pub(crate) array: ArrayRules,
     pub(crate) object: ObjectRules,
 }

@@ -113,6 +113,16 @@ pub(crate) struct ExactRules {
     pub(crate) is_respelt_as_single: bool,
 }
 
+/// What keeps a value exact, and within all its constraints, whether it comes as a string or as a number.
+pub(crate) struct Amount {
+    /// Whether its type rounds what does not fit 96 bits and 28 places.
+    pub(crate) is_in_96_bits: bool,
+    /// Whether its type is handed a number as a string, so that no float comes between.
+    pub(crate) is_read_as_text: bool,
+    /// The node that the other spelling of the same value must pass.
+    pub(crate) twin: Option<NodeId>,
+}
+
 pub(crate) struct Bound {
     pub(crate) literal: Box<str>,
     pub(crate) exclusive: bool,

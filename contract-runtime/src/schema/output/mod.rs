@@ -1,3 +1,4 @@
+mod amounts;
 mod merged;
 
 use schemars::{JsonSchema, Schema, generate::SchemaSettings};
@@ -32,6 +33,8 @@ use super::{
 pub struct OutputSchema {
     json: Value,
     graph: Graph,
+    /// Whether it is the schema of a Rust type.
+    is_derived: bool,
 }
 
 impl OutputSchema {
@@ -50,7 +53,7 @@ impl OutputSchema {
         visit::rewrite(&mut schema, &mut rename_duration);
         visit::rewrite(&mut schema, &mut shorten_f32_bounds);
         merged::correct(&mut schema);
-        Self::from_json(schema)
+        Ok(Self { is_derived: true, ..Self::from_json(schema)? })
     }
 
     /// A JSON Schema that is known only at run time.
@@ -58,7 +61,7 @@ impl OutputSchema {
     /// # Errors
     /// When the schema is malformed or has a keyword that is not enforced.
     pub fn from_json(json: Value) -> Result<Self, SchemaError> {
-        Ok(Self { graph: compile(&json, Purpose::Verdict)?, json })
+        Ok(Self { graph: compile(&json, Purpose::Verdict)?, json, is_derived: false })
     }
 
     /// The schema as JSON.
@@ -75,17 +78,35 @@ impl OutputSchema {
     pub fn encode<T: Serialize + ?Sized>(&self, value: &T, limits: &Limits) -> Result<String, Problems> {
         let mut encoder = Encoder::new(limits);
         let written = value.serialize(&mut encoder);
-        self.check(&encoder, written, limits)?;
-        Ok(encoder.into_text())
+        self.checked(encoder, written, limits)
     }
 
-    fn check(
+    fn checked(
         &self,
-        encoder: &Encoder,
+        encoder: Encoder,
         written: Result<(), Failure>,
         limits: &Limits,
-    ) -> Result<(), Problems> {
-        check(&self.graph, encoder.text(written, limits)?, limits.depth(), Author::Tool).map(drop)
+    ) -> Result<String, Problems> {
+        let text = encoder.text(written, limits)?;
+        match check(&self.graph, text, limits.depth(), Author::Tool) {
+            Ok(_) => Ok(encoder.into_text()),
+            Err(problems) => self.with_plain_decimals(text, problems, limits),
+        }
+    }
+
+    #[cold]
+    fn with_plain_decimals(
+        &self,
+        text: &str,
+        problems: Problems,
+        limits: &Limits,
+    ) -> Result<String, Problems> {
+        if !self.is_derived {
+            return Err(problems);
+        }
+        let text = amounts::respelt(&self.graph, text, limits).ok_or(problems)?;
+        check(&self.graph, &text, limits.depth(), Author::Tool)?;
+        Ok(text)
     }
 }
 

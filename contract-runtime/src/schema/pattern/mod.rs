@@ -9,6 +9,7 @@ use std::{
 
 use foldhash::HashMap;
 use regex_automata::meta::Regex;
+use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::text::path::visible;
 
@@ -108,6 +109,29 @@ impl<'s> Patterns<'s> {
         }
         Ok(())
     }
+}
+
+/// Whether a pattern could match a string of only digits, points and signs. Where it cannot tell, it says yes.
+pub(super) fn may_match_a_numeral(source: &str) -> bool {
+    fn may_match(part: &Hir) -> bool {
+        let mut characters = NUMERAL_CHARACTERS.chars();
+        match part.kind() {
+            HirKind::Literal(literal) => {
+                literal.0.iter().all(|byte| NUMERAL_CHARACTERS.as_bytes().contains(byte))
+            }
+            HirKind::Class(Class::Unicode(class)) => {
+                characters.any(|c| class.iter().any(|range| (range.start()..=range.end()).contains(&c)))
+            }
+            HirKind::Repetition(repetition) => repetition.min == 0 || may_match(&repetition.sub),
+            HirKind::Concat(parts) => parts.iter().all(may_match),
+            HirKind::Alternation(parts) => parts.iter().any(may_match),
+            _ => true,
+        }
+    }
+    const NUMERAL_CHARACTERS: &str = "0123456789.-+";
+
+    let Ok(translated) = translate::translate(source) else { return true };
+    regex_syntax::parse(&translated).map_or(true, |whole| may_match(&whole))
 }
 
 fn refusal(source: &str, why: &str) -> String {

@@ -3,6 +3,7 @@
 //! `read` turns JSON Schema into a small typed tree (`node`). Each other file is one check or one rewrite of that
 //! tree, listed in [`StrictSchema::derived`] and [`StrictSchema::rewrite`], and `write` turns it back into JSON.
 
+mod amounts;
 mod backtracking;
 mod computed;
 mod confusion;
@@ -88,6 +89,7 @@ impl StrictSchema {
             read_back::refuse_changed_defaults(&document, parser, comparison)?;
         }
         formats::narrow_to_parser(&mut document, parser);
+        amounts::mark(&mut document, parser);
         Self::rewrite(document, Some(name))
     }
 

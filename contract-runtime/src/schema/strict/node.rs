@@ -105,6 +105,8 @@ pub(super) struct Numeric {
     pub(super) max: Option<Bound>,
     pub(super) multiple_of: Option<Number>,
     pub(super) nonzero: bool,
+    /// What `amounts` has to tell the checker.
+    pub(super) amount: Option<Value>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -154,6 +156,8 @@ pub(super) struct Text {
     pub(super) length: Length,
     pub(super) pattern: Option<String>,
     pub(super) format: Option<String>,
+    /// What `amounts` has to tell the checker.
+    pub(super) amount: Option<Value>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -48,7 +48,7 @@ pub(super) fn simplify(node: &mut Node) {
 /// The values of a string enum that has no other constraint.
 fn names(node: &Node) -> Option<&[Value]> {
     let Shape::Text(text) = &node.shape else { return None };
-    let Text { values, length, pattern: None, format: None } = &**text else { return None };
+    let Text { values, length, pattern: None, format: None, .. } = &**text else { return None };
     values.as_deref().filter(|_| length.min == 0 && length.max.is_none())
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::node::{Document, Length, Node, Numeric, Object, Shape};
 use crate::schema::{
     error::SchemaError,
-    keywords::{NULL_IS_DEFAULT, TYPE_BOUNDS},
+    keywords::{AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS},
 };
 
 /// `serde_json` reads 128 levels, and a schema must fit inside a request or a lock file.
@@ -97,6 +97,7 @@ impl Writer<'_> {
                 out.put("format", text.format.clone());
                 out.length(["minLength", "maxLength"], text.length);
                 out.put("pattern", text.pattern.clone());
+                out.put(AMOUNT, text.amount.clone().filter(|_| self.form == Form::Annotated));
             }
             Shape::List(list) => {
                 out.set("items", self.node(&list.item));
@@ -145,6 +146,7 @@ impl Writer<'_> {
             from_type.extend(bound.from_type.then_some(keyword));
         }
         out.put("multipleOf", number.multiple_of.clone());
+        out.put(AMOUNT, number.amount.clone().filter(|_| self.form == Form::Annotated));
         out.put(TYPE_BOUNDS, (self.form == Form::Annotated && !from_type.is_empty()).then_some(from_type));
     }
 

@@ -8,6 +8,9 @@ pub(crate) const LONGEST_WITHOUT_EXPONENT: i64 = 21;
 /// Any decimal of this many digits comes back unchanged from a double, short of the ends of its range.
 pub(crate) const DOUBLE_DIGITS: u8 = 15;
 
+/// The ends of a double's range lie beyond this many places on either side of the point.
+pub(crate) const DOUBLE_MAGNITUDE: i64 = 300;
+
 /// A JSON number of any size, borrowed from its text. Its value is `0.{head}{tail}` times `10^point`.
 #[derive(Clone, Copy)]
 pub(crate) struct Decimal<'t> {
@@ -40,6 +43,19 @@ impl<'t> Decimal<'t> {
         Self { negative: literal.starts_with('-'), head, tail, point }
     }
 
+    /// The number in a string, if it is one as JSON writes it, or such a one with a plus or with leading zeros.
+    pub(crate) fn parse(text: &'t str) -> Option<Self> {
+        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+        let exponent = exponent.strip_prefix(['-', '+']).unwrap_or(exponent);
+        if !(is_digits(whole) && is_digits(fraction) && is_digits(exponent)) {
+            return None;
+        }
+        Some(Self::new(text.trim_start_matches('+')))
+    }
+
     pub(crate) fn digits(&self) -> impl Iterator<Item = u8> {
         self.head.bytes().chain(self.tail.bytes()).map(|digit| digit & 0xF)
     }
@@ -68,7 +84,26 @@ impl<'t> Decimal<'t> {
 
     /// Whether it is sure to come back unchanged from a double.
     pub(crate) fn survives_a_double(&self) -> bool {
-        self.significant_digits() <= DOUBLE_DIGITS.into() && self.point.abs() < 300
+        self.significant_digits() <= DOUBLE_DIGITS.into() && self.point.abs() < DOUBLE_MAGNITUDE
+    }
+
+    /// Whether it is an integer of 96 bits, divided by at most 10^28.
+    pub(crate) fn fits_96_bits(&self) -> bool {
+        let integer = if self.is_integer() { self.unsigned_abs() } else { self.digits_value() };
+        self.scale() >= -28 && integer.is_some_and(|integer| integer < 1 << 96)
+    }
+
+    /// Every digit and no exponent. The text is as long as the magnitude, so the caller must have bounded that.
+    pub(crate) fn plain(&self) -> String {
+        let sign = if self.negative { "-" } else { "" };
+        let digits = [self.head, self.tail].concat();
+        let places = usize::try_from(self.point.abs()).unwrap_or(usize::MAX);
+        match digits.split_at_checked(places) {
+            _ if digits.is_empty() => "0".into(),
+            _ if self.point <= 0 => [sign, "0.", &"0".repeat(places), &digits].concat(),
+            None | Some((_, "")) => [sign, &digits, &"0".repeat(places - digits.len())].concat(),
+            Some((whole, fraction)) => [sign, whole, ".", fraction].concat(),
+        }
     }
 
     fn digits_value(&self) -> Option<u128> {
@@ -128,22 +163,14 @@ impl Eq for Decimal<'_> {}
 /// Every digit, laid out as ECMAScript's `Number::toString` lays out those of a double.
 impl fmt::Display for Decimal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if (-5..=LONGEST_WITHOUT_EXPONENT).contains(&self.point) {
+            return f.write_str(&self.plain());
+        }
         let sign = if self.negative { "-" } else { "" };
         let digits = [self.head, self.tail].concat();
-        let places = usize::try_from(self.point.abs()).unwrap_or(usize::MAX);
-        match self.point {
-            _ if digits.is_empty() => f.write_str("0"),
-            1..=LONGEST_WITHOUT_EXPONENT => match digits.split_at_checked(places) {
-                None | Some((_, "")) => write!(f, "{sign}{digits:0<places$}"),
-                Some((whole, fraction)) => write!(f, "{sign}{whole}.{fraction}"),
-            },
-            -5..=0 => write!(f, "{sign}0.{:0<places$}{digits}", ""),
-            _ => {
-                let (first, others) = digits.split_at_checked(1).unwrap_or_default();
-                let point = if others.is_empty() { "" } else { "." };
-                write!(f, "{sign}{first}{point}{others}e{:+}", self.point - 1)
-            }
-        }
+        let (first, others) = digits.split_at_checked(1).unwrap_or_default();
+        let point = if others.is_empty() { "" } else { "." };
+        write!(f, "{sign}{first}{point}{others}e{:+}", self.point - 1)
     }
 }
 

@@ -9,14 +9,19 @@ pub(crate) enum Note {
     Default { key: usize, null: usize, default: usize },
     /// The number from `at` to `end` reaches the function as `spelling`.
     Respell { at: usize, end: usize, spelling: Box<str> },
+    /// The number at this position is an amount, which its type is handed as a string.
+    AsText(usize),
     /// Stands for the notes of a remembered verdict. None is left when a walk ends.
     Remembered(usize),
 }
 
 impl Note {
-    pub(super) fn position(&self) -> usize {
+    pub(crate) fn position(&self) -> usize {
         match *self {
-            Self::Default { key: at, .. } | Self::Respell { at, .. } | Self::Remembered(at) => at,
+            Self::Default { key: at, .. }
+            | Self::Respell { at, .. }
+            | Self::AsText(at)
+            | Self::Remembered(at) => at,
         }
     }
 }
@@ -29,6 +34,7 @@ pub(crate) enum Fault<'a> {
     Overflow(Float),
     /// As a 32-bit float, the number equals this bound, which is excluded.
     RoundsTo(&'a str),
+    Amount(AmountFault),
     /// Found at the closing brace.
     Missing {
         name: &'a str,
@@ -56,6 +62,19 @@ pub(crate) enum Fault<'a> {
     Ambiguous,
     /// The value matches this node, which stands under `not`.
     Forbidden(NodeId),
+}
+
+/// Why an amount that its own spelling's schema allows is refused.
+#[derive(Clone, Copy)]
+pub(crate) enum AmountFault {
+    /// The number in the string breaks this node.
+    AsNumber(NodeId),
+    /// The number, written out as a string, breaks this node.
+    AsString(NodeId),
+    Unreadable,
+    Over96Bits,
+    OverADouble,
+    Exponent,
 }
 
 pub(crate) struct Finding<'a> {

@@ -13,6 +13,7 @@
 //! remember their verdict for each position. So each pair of node and position is worked out once, apart from
 //! verdicts that took fewer than [`memory::CHEAP`] visits, which cost no more than that to reach again.
 
+mod amount;
 mod array;
 mod closest;
 mod findings;
@@ -27,7 +28,7 @@ mod value;
 
 use std::mem;
 
-pub(super) use self::findings::{Fault, Finding, Findings, Malformed, Note, Syntax};
+pub(super) use self::findings::{AmountFault, Fault, Finding, Findings, Malformed, Note, Syntax};
 use self::state::Walk;
 use super::node::{Graph, NodeId};
 

@@ -39,6 +39,11 @@ impl<'a> Walk<'a> {
         {
             return self.fault(at, Fault::Mismatch(id));
         }
+        if let Some(amount) = &node.amount
+            && let Some(fault) = self.fault_of_number(node, amount, &value)
+        {
+            return self.fault(at, Fault::Amount(fault));
+        }
         let Some(rules) = rules else { return Some(()) };
         if let Some(fault) = float_fault(rules, literal, &value) {
             return self.fault(at, fault);
@@ -48,6 +53,9 @@ impl<'a> Walk<'a> {
             && spelling != literal
         {
             self.notes.push(Note::Respell { at, end, spelling: spelling.into() });
+        } else if node.amount.as_ref().is_some_and(|amount| amount.is_read_as_text) {
+            // A number that is respelt gets this note when the new text is checked.
+            self.notes.push(Note::AsText(at));
         }
         Some(())
     }

@@ -21,14 +21,32 @@ impl<'a> Walk<'a> {
             Ok(found) => found,
             Err(at) => return self.broken(at, Syntax::RestOfString),
         };
-        // A string that nothing constrains is not even decoded.
-        let is_free = node.string.is_none() && node.choices.is_none();
-        let passes = node.kinds.meets(Kinds::STRING)
-            && (is_free || string_passes(node, Quoted { raw: self.text.get(at + 1..end - 1)?, has_escapes }));
-        if !passes {
+        if !node.kinds.meets(Kinds::STRING) {
             self.fault(at, Fault::Mismatch(id))?;
+        } else if node.string.is_some() || node.choices.is_some() || node.amount.is_some() {
+            self.constrained_string(
+                id,
+                node,
+                at,
+                Quoted { raw: self.text.get(at + 1..end - 1)?, has_escapes },
+            )?;
         }
         Some(end)
+    }
+
+    /// Only such a string is decoded.
+    #[inline(never)]
+    fn constrained_string(&mut self, id: NodeId, node: &Node, at: usize, string: Quoted<'_>) -> Option<()> {
+        let string = string.decode();
+        let is_chosen =
+            node.choices.as_ref().is_none_or(|choices| choices.strings.position(&string).is_some());
+        if !(is_chosen && node.string.as_deref().is_none_or(|rules| follows(rules, &string))) {
+            return self.fault(at, Fault::Mismatch(id));
+        }
+        match &node.amount {
+            Some(amount) => self.amount_in_string(amount, &string, at),
+            None => Some(()),
+        }
     }
 
     #[inline]
@@ -69,13 +87,6 @@ impl<'a> Walk<'a> {
             _ => Hashes::default().next(tokens, seed),
         }
     }
-}
-
-#[inline(never)]
-fn string_passes(node: &Node, string: Quoted<'_>) -> bool {
-    let string = string.decode();
-    node.choices.as_ref().is_none_or(|choices| choices.strings.position(&string).is_some())
-        && node.string.as_deref().is_none_or(|rules| follows(rules, &string))
 }
 
 fn follows(rules: &StringRules, string: &str) -> bool {

@@ -10,6 +10,7 @@ mod entries;
 mod enums;
 mod fingerprints;
 mod flatten;
+mod money;
 mod oracle;
 mod random_applicators;
 mod random_schemas;

@@ -64,6 +64,7 @@ pub(super) fn read(kind: Type, parts: &[Part<'_>], values: Option<&[Value]>, pat
                     .and_then(Value::as_number)
                     .cloned(),
                 nonzero: each(parts, "not").next().is_some(),
+                amount: None,
             };
             let (min, max) = numbers::range(&number);
             if is_empty_range(min.as_ref(), max.as_ref()) {
@@ -78,6 +79,7 @@ pub(super) fn read(kind: Type, parts: &[Part<'_>], values: Option<&[Value]>, pat
                 .and_then(Value::as_str)
                 .map(str::to_owned),
             format: formats(false)?,
+            amount: None,
         })),
         _ => Shape::Null,
     }))
