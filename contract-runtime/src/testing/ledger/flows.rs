@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    at_once,
     rig::{Fate, Rig, call},
+    support::at_once,
 };
 use crate::{
     Call, Principal, Proposal, ProposalState,

@@ -1,17 +1,24 @@
 //! Tests for any [`Ledger`]. They move time by wrapping the ledger, so its clock need not be settable.
 
+mod feed;
 mod flows;
 mod model;
 mod operations;
+mod quotas;
 mod reference;
 mod rig;
 mod rigged;
+mod searches;
+mod support;
+mod table;
 
 use std::sync::Arc;
 
 use crate::approval::ledger::Ledger;
 
 /// Checks each operation of a ledger, its atomicity under races, and whole writes on top of it.
+///
+/// It also checks the searches, the feed and the quotas, if the ledger declares them.
 ///
 /// Give it a scratch ledger that nothing else is using, on a Tokio runtime with a timer. The ledger need not be
 /// empty, and keeps some rows afterwards.
@@ -29,7 +36,17 @@ use crate::approval::ledger::Ledger;
 /// # Panics
 /// With the rule that the ledger broke, or the error that it gave.
 pub async fn check_ledger(ledger: Arc<dyn Ledger>) {
-    operations::check(&ledger).await;
+    let table = table::Table(Arc::clone(&ledger));
+    operations::check(&table).await;
+    if let Some(searches) = ledger.searches() {
+        searches::check(&table, searches).await;
+    }
+    if let Some(feed) = ledger.feed() {
+        feed::check(&table, feed).await;
+    }
+    if let Some(quotas) = ledger.quotas() {
+        quotas::check(&table, quotas).await;
+    }
     flows::check(&ledger).await;
 }
 
@@ -42,18 +59,4 @@ pub async fn check_ledger(ledger: Arc<dyn Ledger>) {
 /// At the first difference, with the seed and the steps that led to it.
 pub async fn check_ledger_against_model(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
     model::check(ledger, seed, steps).await;
-}
-
-/// Bytes that no earlier run has used.
-fn fresh<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).expect("the operating system gives random numbers");
-    bytes
-}
-
-/// Runs each future in a task of its own.
-async fn at_once<T: Send + 'static>(
-    futures: impl Iterator<Item: Future<Output = T> + Send + 'static>,
-) -> Vec<T> {
-    futures.collect::<tokio::task::JoinSet<T>>().join_all().await
 }

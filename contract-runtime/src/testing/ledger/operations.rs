@@ -1,102 +1,28 @@
 //! Each operation against what the trait says of it.
 
-use std::{cmp::Reverse, sync::Arc, time::Duration};
+use std::{cmp::Reverse, time::Duration};
 
-use super::{at_once, fresh};
+use super::{
+    support::at_once,
+    table::{NO_CAP, RACERS, Table, at, ids, key, next, row},
+};
 use crate::approval::{
-    Digest, ProposalId, ProposalState,
+    ProposalState,
     ProposalState::{Approved, Denied, Pending, Revoked, Running, Succeeded, Uncertain},
-    ledger::{Insertion, Ledger, Listing, Lookup, Row, Timestamp},
+    ledger::{Insertion, Listing, Lookup, Row},
 };
 
-const RACERS: usize = 16;
-const NO_CAP: u32 = u32::MAX;
-
-pub(super) async fn check(ledger: &Arc<dyn Ledger>) {
-    let table = Table(Arc::clone(ledger));
-    rows_come_back_unchanged(&table).await;
-    an_update_needs_the_last_revision(&table).await;
-    an_update_can_be_too_late(&table).await;
-    the_unique_rules_hold_in_every_state(&table).await;
-    the_cap_counts_open_rows_that_have_not_lapsed(&table).await;
-    a_lookup_finds_holders_and_the_latest(&table).await;
-    listings_are_ordered_and_paged(&table).await;
-    due_rows_are_found(&table).await;
-    only_old_finished_rows_are_pruned(&table).await;
-    races_have_one_winner(&table).await;
-}
-
-#[derive(Clone)]
-struct Table(Arc<dyn Ledger>);
-
-/// Times in 1970, so that pruning them touches no real row.
-fn at(micros: i64) -> Timestamp {
-    Timestamp::from_micros(micros)
-}
-
-fn key() -> Digest {
-    Digest::from_bytes(fresh())
-}
-
-/// A pending row that has nothing in common with any other.
-fn row() -> Row {
-    Row {
-        revision: 1,
-        tenant: key(),
-        principal: key(),
-        call: key(),
-        target: key(),
-        effect: key(),
-        created_at: at(100),
-        changed_at: at(100),
-        lapses_at: Some(at(i64::MAX)),
-        arguments: "{}".into(),
-        terms: "{}".into(),
-        progress: r#"{"format":1}"#.into(),
-        ..Row::new(ProposalId::from_bytes(fresh()), Pending)
-    }
-}
-
-fn next(row: &Row, state: ProposalState) -> Row {
-    let lapses_at = row.lapses_at.filter(|_| state.is_open() || state == Running);
-    Row { revision: row.revision + 1, state, lapses_at, ..row.clone() }
-}
-
-fn ids(rows: &[Row]) -> Vec<ProposalId> {
-    let mut ids: Vec<_> = rows.iter().map(|row| row.id).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    ids
-}
-
-impl Table {
-    async fn insert(&self, row: &Row, cap: u32) -> Insertion {
-        self.0.insert(row, r#""1""#, cap).await.expect("insert answers")
-    }
-
-    async fn update(&self, row: &Row, before: Option<Timestamp>) -> bool {
-        self.0.update(row, &format!(r#""{}""#, row.revision), before).await.expect("update answers")
-    }
-
-    /// Stores a pending row, and then moves it to `state`.
-    async fn put(&self, row: Row, state: ProposalState) -> Row {
-        assert_eq!(self.insert(&row, NO_CAP).await, Insertion::Stored, "a row that breaks no rule is stored");
-        let row = next(&row, state);
-        assert!(self.update(&row, None).await, "an update to {state} that breaks no rule is made");
-        row
-    }
-
-    async fn find(&self, lookup: Lookup) -> Vec<Row> {
-        self.0.find(lookup).await.expect("find answers").rows
-    }
-
-    async fn get(&self, id: ProposalId) -> Option<Row> {
-        self.find(Lookup { id: Some(id), ..Lookup::default() }).await.pop()
-    }
-
-    async fn events(&self, id: ProposalId) -> Vec<String> {
-        self.0.events(id).await.expect("events answers")
-    }
+pub(super) async fn check(table: &Table) {
+    rows_come_back_unchanged(table).await;
+    an_update_needs_the_last_revision(table).await;
+    an_update_can_be_too_late(table).await;
+    the_unique_rules_hold_in_every_state(table).await;
+    the_cap_counts_open_rows_that_have_not_lapsed(table).await;
+    a_lookup_finds_holders_and_the_latest(table).await;
+    listings_are_ordered_and_paged(table).await;
+    due_rows_are_found(table).await;
+    only_old_finished_rows_are_pruned(table).await;
+    races_have_one_winner(table).await;
 }
 
 async fn rows_come_back_unchanged(table: &Table) {

@@ -8,7 +8,7 @@ use std::{
 use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{fresh, rigged::Rigged};
+use super::{rigged::Rigged, support::fresh};
 use crate::{
     Approvals, Approver, Call, Caller, DynamicCall, DynamicTool, Keys, Outcome, Principal, Token, ToolError,
     Toolbox,
