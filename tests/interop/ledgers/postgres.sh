@@ -35,3 +35,25 @@ start_postgres() {
 
 # postgres_url DATABASE
 postgres_url() { echo "postgres://postgres@127.0.0.1:$CONTRACT_TEST_POSTGRES_PORT/$1?sslmode=disable"; }
+
+# start_pgbouncer: after start_postgres, puts Debian's PgBouncer before every database, in transaction mode. Its clients
+# outnumber its connections to the server, and take them in turn.
+start_pgbouncer() {
+  debian_packages pgbouncer
+  CONTRACT_TEST_PGBOUNCER_PORT=$(free_port)
+  export CONTRACT_TEST_PGBOUNCER_PORT
+  local as_owner=()
+  ((EUID != 0)) || as_owner=(--user postgres)
+  printf '%s\n' "[databases]" "* = host=127.0.0.1 port=$CONTRACT_TEST_POSTGRES_PORT" "[pgbouncer]" \
+    "listen_addr = 127.0.0.1" "listen_port = $CONTRACT_TEST_PGBOUNCER_PORT" "unix_socket_dir =" \
+    "auth_type = trust" "auth_file = $SCRATCH/users.txt" "pool_mode = transaction" "default_pool_size = 3" \
+    "server_round_robin = 1" "server_idle_timeout = 20" "max_client_conn = 500" >"$SCRATCH/pgbouncer.ini"
+  echo '"postgres" ""' >"$SCRATCH/users.txt"
+  /usr/sbin/pgbouncer "${as_owner[@]}" "$SCRATCH/pgbouncer.ini" >"$SCRATCH/pgbouncer.log" 2>&1 &
+  on_exit kill $!
+  for _ in {1..100}; do
+    pg_isready --quiet --host 127.0.0.1 --port "$CONTRACT_TEST_PGBOUNCER_PORT" --username postgres && return
+    sleep 0.1
+  done
+  fail "PgBouncer did not start: $(tail "$SCRATCH/pgbouncer.log")"
+}

@@ -7,6 +7,7 @@ source tests/interop/ledgers/postgres.sh
 # A ledger that kept these defaults would lose commits in a crash, and fail under contention.
 start_postgres "synchronous_commit = off" "wal_writer_delay = 10s" \
   "default_transaction_isolation = serializable" "max_connections = 300"
+start_pgbouncer
 
 as_root=()
 ((EUID == 0)) || as_root=(sudo)

@@ -25,11 +25,13 @@ pub(super) async fn open(url: &str) -> Result<Arc<dyn Ledger>, LedgerError> {
     }
     match url.split_once(':') {
         #[cfg(feature = "sqlite")]
-        Some(("sqlite", _)) => common::open(sqlite::Sqlite::at(url)?).await,
+        Some(("sqlite", _)) => Ok(Arc::new(common::SqlLedger::open(sqlite::Sqlite::at(url)?).await?)),
         #[cfg(not(feature = "sqlite"))]
         Some(("sqlite", _)) => Err(LedgerError::new("this ledger needs contract-runtime's `sqlite` feature")),
         #[cfg(feature = "postgres")]
-        Some(("postgres" | "postgresql", _)) => common::open(postgres::Postgres::at(url)?).await,
+        Some(("postgres" | "postgresql", _)) => {
+            Ok(Arc::new(common::SqlLedger::open(postgres::Postgres::at(url)?).await?))
+        }
         #[cfg(not(feature = "postgres"))]
         Some(("postgres" | "postgresql", _)) => {
             Err(LedgerError::new("this ledger needs contract-runtime's `postgres` feature"))

@@ -1,100 +1,23 @@
-//! From a [`Row`] to a statement's values, and from a statement's columns back.
+//! From a statement's result to a [`Row`].
 
-use std::sync::Arc;
+use sqlx::{ColumnIndex, Decode, Type};
 
-use sqlx::{AssertSqlSafe, ColumnIndex, Database, Decode, Encode, Type, query::Query};
-
-use super::Failure;
+use super::failure::Failure;
 use crate::{
     approval::ledger::{Row, Timestamp},
     tool::{Digest, ProposalId},
 };
 
-#[derive(Clone, Copy)]
-pub(crate) enum Value<'a> {
-    Integer(Option<i64>),
-    Bytes(Option<&'a [u8]>),
-    Text(&'a str),
-}
+pub(crate) const COLUMNS: &str = "id, revision, state, tenant, principal, call, target, effect, \
+    created_at, changed_at, lapses_at, arguments, terms, progress, seal";
 
-macro_rules! values_from {
-    ($($type:ty: |$value:ident| $converted:expr;)*) => {$(
-        impl<'a> From<$type> for Value<'a> {
-            fn from($value: $type) -> Self {
-                $converted
-            }
-        }
-    )*};
-}
-
-values_from! {
-    u32: |number| Self::Integer(Some(number.into()));
-    Timestamp: |time| Some(time).into();
-    Option<Timestamp>: |time| Self::Integer(time.map(Timestamp::as_micros));
-    &'a Digest: |hash| Some(hash).into();
-    Option<&'a Digest>: |hash| Self::Bytes(hash.map(|hash| hash.as_bytes().as_slice()));
-    &'a ProposalId: |id| Some(id).into();
-    Option<&'a ProposalId>: |id| Self::Bytes(id.map(|id| id.as_bytes().as_slice()));
-    &'a str: |text| Self::Text(text);
-}
-
-pub(crate) fn query<'a, D>(sql: &Arc<str>, values: &[Value<'a>]) -> Query<'a, D, D::Arguments>
-where
-    D: Database,
-    Option<i64>: Encode<'a, D> + Type<D>,
-    Option<&'a [u8]>: Encode<'a, D> + Type<D>,
-    &'a str: Encode<'a, D> + Type<D>,
-{
-    // Statements are put together from constants alone.
-    values.iter().fold(sqlx::query(AssertSqlSafe(Arc::clone(sql))), |query, value| match *value {
-        Value::Integer(number) => query.bind(number),
-        Value::Bytes(bytes) => query.bind(bytes),
-        Value::Text(text) => query.bind(text),
-    })
-}
-
-/// `$1` to `$15` are the columns, `$16` is the event and `$17` the cap.
-pub(super) fn to_insert<'a>(row: &'a Row, event: &'a str, cap: u32) -> [Value<'a>; 17] {
-    [
-        (&row.id).into(),
-        row.revision.into(),
-        row.state.as_str().into(),
-        (&row.tenant).into(),
-        (&row.principal).into(),
-        (&row.call).into(),
-        (&row.target).into(),
-        (&row.effect).into(),
-        row.created_at.into(),
-        row.changed_at.into(),
-        row.lapses_at.into(),
-        Value::Text(&row.arguments),
-        Value::Text(&row.terms),
-        Value::Text(&row.progress),
-        Value::Text(&row.seal),
-        event.into(),
-        cap.into(),
-    ]
-}
-
-/// `$1` to `$7` are the id and the columns that change, `$8` is the event and `$9` the time limit.
-pub(super) fn to_update<'a>(row: &'a Row, event: &'a str, before: Option<Timestamp>) -> [Value<'a>; 9] {
-    [
-        (&row.id).into(),
-        row.revision.into(),
-        row.state.as_str().into(),
-        row.changed_at.into(),
-        row.lapses_at.into(),
-        Value::Text(&row.progress),
-        Value::Text(&row.seal),
-        event.into(),
-        before.into(),
-    ]
-}
+/// The values of [`COLUMNS`] in an insert.
+pub(crate) const NEW_VALUES: &str = "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15";
 
 /// One row of a statement's result.
 pub(crate) trait Columns {
     fn integer(&self, name: &str) -> Result<Option<i64>, Failure>;
-    fn bytes(&self, name: &str) -> Result<Option<&[u8]>, Failure>;
+    fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>, Failure>;
     fn text(&self, name: &str) -> Result<&str, Failure>;
 
     fn number<T: TryFrom<i64>>(&self, name: &str) -> Result<T, Failure> {
@@ -109,14 +32,14 @@ pub(crate) trait Columns {
 impl<R: sqlx::Row> Columns for R
 where
     for<'a> &'a str: ColumnIndex<R> + Decode<'a, R::Database> + Type<R::Database>,
-    for<'a> &'a [u8]: Decode<'a, R::Database> + Type<R::Database>,
+    for<'a> Vec<u8>: Decode<'a, R::Database> + Type<R::Database>,
     for<'a> i64: Decode<'a, R::Database> + Type<R::Database>,
 {
     fn integer(&self, name: &str) -> Result<Option<i64>, Failure> {
         Ok(self.try_get(name)?)
     }
 
-    fn bytes(&self, name: &str) -> Result<Option<&[u8]>, Failure> {
+    fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
         Ok(self.try_get(name)?)
     }
 

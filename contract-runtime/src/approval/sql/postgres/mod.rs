@@ -1,45 +1,41 @@
 //! A ledger on a PostgreSQL server, for any number of machines.
+//!
+//! A write is a `case`, since its branches are tried in order. It calls the functions of `2.sql`.
 
 mod location;
+mod session;
+mod tls;
+mod tunnel;
 
-use std::sync::Arc;
+use sqlx::{ConnectOptions, PgConnection, postgres::PgRow};
+use tokio::time;
 
-use sqlx::{
-    ConnectOptions, PgConnection,
-    postgres::{PgConnectOptions, PgRow},
-};
-
-use super::common::{COLUMNS, Columns, Engine, Failure, NEW_VALUES, Value, query, swap};
+use super::common::{COLUMNS, Columns, Engine, Failure, NEW_VALUES, Spend};
 use crate::approval::ledger::{LedgerError, Timestamp};
+use location::Location;
+use session::Session;
 
-const CLOCK: &str = "(extract(epoch from clock_timestamp()) * 1000000)::bigint";
+const REPLACE_ROW: &str = "contract_runtime.replace_row($1, $2, $3, $4, $5, $6, $7, $8)";
 
-/// Overrides whatever the server, the database, the role or the URL has set.
-///
-/// The server does not notice that a client has given up waiting for a lock, so the wait needs an end of its own.
-///
-/// Every statement is written for one index, so it is planned once. The planner is kept from other ways, which
-/// look cheap while the tables are small and would stay in use as they grow.
-const SESSION: &str = "set default_transaction_isolation = 'read committed'; \
-    set search_path = pg_catalog; set lock_timeout = '1min'; \
-    set plan_cache_mode = force_generic_plan; \
-    set enable_seqscan = off; set enable_bitmapscan = off; set enable_sort = off; \
-    set enable_hashjoin = off; set enable_mergejoin = off; set jit = off; \
-    select pg_is_in_recovery()::text as is_standby, set_config('synchronous_commit', \
-        case current_setting('synchronous_commit') when 'remote_apply' then 'remote_apply' else 'on' end, false)";
-
-pub(super) struct Postgres(PgConnectOptions);
+pub(super) struct Postgres(Location);
 
 impl Postgres {
     pub(super) fn at(url: &str) -> Result<Self, LedgerError> {
-        let options = location::parse(url)?.extra_float_digits(None);
-        let name = options.get_application_name().unwrap_or("contract-runtime").to_owned();
-        Ok(Self(options.application_name(&name)))
+        let refused = |reason| LedgerError::new(format!("the PostgreSQL ledger cannot be opened: {reason}"));
+        Location::parse(url).map(Self).map_err(refused)
+    }
+
+    async fn dial(&self) -> Result<PgConnection, Failure> {
+        let Location { options, address, authority, .. } = &self.0;
+        match authority {
+            Some(authority) => tunnel::connect(options, address, authority).await,
+            None => Ok(options.connect().await?),
+        }
     }
 }
 
 impl Engine for Postgres {
-    type Connection = PgConnection;
+    type Connection = Session;
     type Row = PgRow;
 
     const NAME: &str = "PostgreSQL";
@@ -48,15 +44,23 @@ impl Engine for Postgres {
     // The rest stay free for reading while commits wait for a disk or a standby.
     const WRITERS: usize = 8;
 
-    const MIGRATIONS: &[&str] = &[include_str!("1.sql")];
-    const BEGIN_MIGRATION: &str = "begin; select pg_advisory_xact_lock(1668576817, 0)";
-    // `to_regclass` asks a cache, which waiting for the lock does not refresh.
-    const IS_INSTALLED: &str =
-        "select from pg_tables where schemaname = 'contract_runtime' and tablename = 'ledger'";
+    const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
+    // `to_regclass` asks a cache, which waiting for the migration's lock does not refresh.
+    const LEDGER_COLUMNS: &str = "select attname::text as name from pg_catalog.pg_attribute where attrelid = \
+        (select oid from pg_catalog.pg_class where relname = 'ledger' and relnamespace = \
+            (select oid from pg_catalog.pg_namespace where nspname = 'contract_runtime'))";
+    const IS_BUSY: Option<&str> = Some(
+        "select from pg_stat_activity where datname = current_database() and state = 'active' \
+         and application_name = current_setting('application_name') and query_start < now() - interval '5 s'",
+    );
+    const CLOCK: &str = "(extract(epoch from clock_timestamp()) * 1000000)::bigint";
+    const POSITION: &str = "strpos";
+    const GIVE_BACK: &str = "select 1 where contract_runtime.give_back($1, $2, $3, $4, $5, $6, $7, $8)";
+    const PRUNE_QUOTAS: &str = "select from generate_series(1, contract_runtime.prune_quotas($1, $2))";
 
     fn find(rows: Option<String>) -> String {
         let rows = rows.unwrap_or_else(|| "select null::bytea as id".to_owned());
-        format!("select * from (select {CLOCK} as now) as clock left join ({rows}) as found on true")
+        format!("select * from (select {} as now) as clock left join ({rows}) as found on true", Self::CLOCK)
     }
 
     fn insert() -> String {
@@ -69,19 +73,49 @@ impl Engine for Postgres {
 
     fn update() -> String {
         format!(
-            "with changed as (update contract_runtime.proposals set {} returning number) \
-             insert into contract_runtime.events (proposal, event) select number, $8 from changed returning 1",
-            swap(CLOCK)
+            "select 1 where case when {} >= $9 then false when {REPLACE_ROW} then contract_runtime.in_time($9) end",
+            Self::CLOCK
+        )
+    }
+
+    fn spend(Spend { is_new, limits, entries }: &Spend) -> String {
+        let (write, before) = if *is_new {
+            (format!("contract_runtime.add_row({NEW_VALUES}, $16)"), "$17")
+        } else {
+            (REPLACE_ROW.to_owned(), "$9")
+        };
+        let mut steps = Vec::new();
+        for [name, ..] in entries {
+            steps.push(format!("when not contract_runtime.lock_name({name}) then ''"));
+        }
+        for limit in limits {
+            steps.push(format!("when not contract_runtime.has_room({}) then 'over'", limit.join(", ")));
+        }
+        steps.push(format!("when {} >= {before} then '' when not {write} then ''", Self::CLOCK));
+        for entry in entries {
+            steps.push(format!("when not contract_runtime.add_spend($1, {}) then ''", entry.join(", ")));
+        }
+        format!(
+            "select case {} when contract_runtime.in_time({before}) then 'stored' end as outcome",
+            steps.join(" ")
         )
     }
 
     fn prune(chosen: &str) -> String {
         format!(
-            "with gone as (delete from contract_runtime.proposals \
-                 where id = any (array({chosen} for update skip locked)) returning number), \
+            "with gone as (delete from contract_runtime.proposals where id {} returning number), \
              trails as (delete from contract_runtime.events where proposal = any (array(select number from gone))) \
-             select 1 from gone"
+             select 1 from gone",
+            Self::among(chosen)
         )
+    }
+
+    fn among(chosen: &str) -> String {
+        format!("= any (array({chosen} for update skip locked))")
+    }
+
+    fn member_key(json: &str, marker: &str) -> String {
+        format!(r#"split_part(substr({json} collate "C", strpos({json}, {marker}), 200), '","', 1)"#)
     }
 
     fn now(found: &[PgRow]) -> Result<Timestamp, Failure> {
@@ -89,36 +123,11 @@ impl Engine for Postgres {
         row.number("now").map(Timestamp::from_micros)
     }
 
-    async fn connect(&self, _: bool) -> Result<PgConnection, Failure> {
-        let mut connection = self.0.connect().await?;
-        for server in Self::script(&mut connection, SESSION).await? {
-            if server.text("is_standby")? == "true" {
-                return Err(Failure::new("the server is a standby, whose rows may be out of date"));
-            }
-        }
-        Ok(connection)
-    }
-
-    async fn adopt(connection: &mut PgConnection, _: bool) -> Result<(), Failure> {
-        for database in Self::script(connection, "show server_encoding").await? {
-            let encoding = database.text("server_encoding")?;
-            // The second stores any bytes as they come.
-            if !matches!(encoding, "UTF8" | "SQL_ASCII") {
-                return Err(Failure::new(format!("the database's encoding is {encoding}, and must be UTF8")));
-            }
-        }
-        Ok(())
-    }
-
-    async fn fetch(
-        connection: &mut PgConnection,
-        sql: &Arc<str>,
-        values: &[Value<'_>],
-    ) -> Result<Vec<PgRow>, Failure> {
-        Ok(query(sql, values).fetch_all(connection).await?)
-    }
-
-    async fn script(connection: &mut PgConnection, sql: &'static str) -> Result<Vec<PgRow>, Failure> {
-        Ok(sqlx::raw_sql(sql).fetch_all(connection).await?)
+    async fn connect(&self, _: bool) -> Result<Session, Failure> {
+        let Location { options, connect_timeout, .. } = &self.0;
+        let Ok(connection) = time::timeout(*connect_timeout, self.dial()).await else {
+            return Err(Failure::new(format!("no connection was made within {connect_timeout:?}")));
+        };
+        Session::start(connection?, options.get_application_name().unwrap_or_default()).await
     }
 }
