@@ -7,8 +7,10 @@
 mod checker;
 mod compile;
 mod decode;
+pub(crate) mod document;
 mod encode;
 mod error;
+pub(crate) mod example;
 mod explain;
 mod formats;
 mod input;
@@ -18,6 +20,7 @@ mod limits;
 mod node;
 mod output;
 mod pattern;
+mod probe;
 mod problems;
 mod resemblance;
 pub(crate) mod strict;

@@ -9,8 +9,8 @@ use super::{
     alternative::{Alternative, is_opaque, is_same},
 };
 use crate::schema::{
+    document::{node::Bound, numbers::format_range},
     keywords::{Type, one_or_many},
-    strict::{Bound, format_range},
 };
 
 pub(super) fn shifts(old: &Alternative<'_>, new: &Alternative<'_>) -> Vec<(Shift, String)> {

@@ -9,8 +9,8 @@ use super::{
     paths::{Path, Segment},
 };
 use crate::schema::{
+    keywords::NULL_IS_DEFAULT,
     node::{ArrayRules, FieldDefault, Names, NodeId, ObjectRules, Opening, Property},
-    strict::NULL_IS_DEFAULT,
     text::string::push_quoted,
 };
 

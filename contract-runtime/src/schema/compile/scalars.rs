@@ -10,9 +10,9 @@ use super::{
 };
 use crate::schema::{
     formats::Format,
+    keywords::TYPE_BOUNDS,
     node::{Bound, Count, ExactRules, Float, Kinds, NumberRules, StringRules},
     pattern::Patterns,
-    strict::TYPE_BOUNDS,
     text::{decimal::Decimal, path::quoted},
 };
 

@@ -7,9 +7,9 @@
 
 mod access;
 mod decoder;
+mod log;
 mod number;
 mod refusal;
-mod trial;
 
 use serde::de::{DeserializeOwned, Deserializer, Visitor};
 
@@ -19,8 +19,8 @@ use self::{
     number::Number,
 };
 pub(crate) use self::{
+    log::{Cause, Log, Objection, UNREADABLE},
     refusal::Refusal,
-    trial::{Trial, UNREADABLE, made_up},
 };
 use super::{
     text::{decimal::Decimal, tokens::Tokens},
@@ -30,6 +30,11 @@ use super::{
 #[inline]
 pub(super) fn decode<T: DeserializeOwned>(checked: &str, notes: &[Note]) -> Result<T, Refusal> {
     T::deserialize(&mut Decoder { tokens: Tokens::new(checked, 0), notes })
+}
+
+/// Decodes text that no checker has seen, so that none of it is hidden.
+pub(crate) fn made_up<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
+    decode(text, &[])
 }
 
 macro_rules! forward {
@@ -136,7 +141,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
         if self.tokens.peek() == UNREADABLE.bytes().next() {
-            trial::record(|trial| trial.skipped = true);
+            log::record(|log| log.skipped = true);
         }
         self.skip();
         visitor.visit_unit()

@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::de::{self, Expected, Unexpected};
 
-use super::trial;
+use super::log::{self, Cause, Objection};
 use crate::schema::{
-    Problems,
+    problems::Problems,
     text::{
         path::{Locator, quoted, visible},
         tokens::Tokens,
@@ -18,12 +18,22 @@ const LONGEST_MESSAGE: usize = 300;
 
 /// Boxed, to keep the results of the hot path small.
 #[derive(Debug)]
-pub(crate) struct Refusal(Box<(String, Option<Place>)>);
+pub(crate) struct Refusal(Box<(Objection, Option<Place>)>);
 
 /// The position of the value, and the name of the type that was reading it.
 type Place = (usize, &'static str);
 
 impl Refusal {
+    fn new(cause: Cause, message: &dyn fmt::Display) -> Self {
+        let objection = Objection { cause, message: message.to_string() };
+        log::record(|log| log.errors.push(objection.clone()));
+        Self(Box::new((objection, None)))
+    }
+
+    pub(crate) fn into_objection(self) -> Objection {
+        self.0.0
+    }
+
     #[cold]
     pub(super) fn unread(at: usize) -> Self {
         <Self as de::Error>::custom("the tool has no use for this").or_at(at, "")
@@ -35,25 +45,39 @@ impl Refusal {
         self
     }
 
-    pub(super) fn place(&self) -> Option<Place> {
+    pub(crate) fn place(&self) -> Option<Place> {
         self.0.1
     }
 
     #[cold]
     pub(crate) fn into_problems(self, text: &str) -> Problems {
-        let (message, place) = *self.0;
+        let (Objection { message, .. }, place) = *self.0;
         let mut tokens = Tokens::new(text, place.map_or(0, |(at, _)| at));
         tokens.peek();
         Problems::one(Locator::new(text).path(tokens.at), visible(&message, LONGEST_MESSAGE, &[]))
     }
 }
 
+/// An error that has a cause keeps the words that serde gives it.
 impl de::Error for Refusal {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        let message = message.to_string();
-        trial::record(|trial| trial.errors.push(message.clone()));
-        Self(Box::new((message, None)))
+        Self::new(Cause::Other, &message)
+    }
+
+    #[cold]
+    fn missing_field(field: &'static str) -> Self {
+        Self::new(Cause::MissingField(field), &de::value::Error::missing_field(field))
+    }
+
+    #[cold]
+    fn unknown_field(field: &str, known: &'static [&'static str]) -> Self {
+        Self::new(Cause::UnknownField(field.into()), &de::value::Error::unknown_field(field, known))
+    }
+
+    #[cold]
+    fn unknown_variant(variant: &str, known: &'static [&'static str]) -> Self {
+        Self::new(Cause::UnknownVariant(variant.into()), &de::value::Error::unknown_variant(variant, known))
     }
 
     #[cold]
@@ -67,6 +91,9 @@ impl de::Error for Refusal {
             Unexpected::Str(given) => {
                 Self::custom(format_args!("expected {expected}, got {}", quoted(given)))
             }
+            Unexpected::Map => {
+                Self::new(Cause::UnwantedObject, &format_args!("expected {expected}, got map"))
+            }
             given => Self::custom(format_args!("expected {expected}, got {given}")),
         }
     }
@@ -74,7 +101,7 @@ impl de::Error for Refusal {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.0)
+        f.write_str(&self.0.0.message)
     }
 }
 

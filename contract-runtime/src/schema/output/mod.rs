@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::{
     checker::check,
     compile::{Purpose, compile},
+    document::speller::shortest_f32,
     encode::{Encoder, Failure},
     error::SchemaError,
     explain::Author,
@@ -15,7 +16,6 @@ use super::{
     limits::Limits,
     node::Graph,
     problems::Problems,
-    strict::shortest_f32,
     visit,
 };
 

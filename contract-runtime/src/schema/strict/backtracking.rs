@@ -5,9 +5,9 @@
 
 use std::{collections::BTreeSet, ptr};
 
-use super::{
-    SchemaError,
-    node::{Choice, Document, Node, Object, Shape},
+use crate::schema::{
+    document::node::{Choice, Document, Node, Object, Shape},
+    error::SchemaError,
 };
 
 pub(super) fn refuse_exponential(document: &Document) -> Result<(), SchemaError> {

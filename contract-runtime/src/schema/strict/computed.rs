@@ -1,10 +1,12 @@
 //! Forgets the value of a default that is computed, such as a fresh id, so that no one value of it is frozen.
 
-use super::{
-    SchemaError,
-    defaults::Speller,
-    node::{Document, Property},
-    walk::Trail,
+use crate::schema::{
+    document::{
+        node::{Document, Property},
+        speller::Speller,
+        walk::Trail,
+    },
+    error::SchemaError,
 };
 
 /// `generate` makes the same document again, and so calls each default's function again.

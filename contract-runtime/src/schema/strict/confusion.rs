@@ -8,13 +8,15 @@ use std::{cmp::Ordering, ptr};
 
 use serde_json::Value;
 
-use super::{
-    SchemaError,
-    node::{
-        Bound, Choice, Document, List, Node, Numeric, Object, Origin, Property, Shape, Text, is_empty_range,
-        is_same,
+use crate::schema::{
+    document::{
+        node::{
+            Bound, Choice, Document, List, Node, Numeric, Object, Origin, Property, Shape, Text,
+            is_empty_range, is_same,
+        },
+        numbers::{self, Range},
     },
-    numbers::{self, Range},
+    error::SchemaError,
 };
 
 /// How many comparisons one schema may take. Past it, the answer is the cautious one.

@@ -2,21 +2,13 @@
 
 use std::mem;
 
-use serde_json::{Map, Value};
-
-use super::{
-    SchemaError,
-    facts::Reader,
-    node::{Choice, Document, Node, Object, Origin, Property, Shape, is_same},
+use crate::schema::{
+    document::{
+        node::{Choice, Document, Node, Origin, Shape},
+        speller::{NOT_GIVEN, Speller},
+    },
+    error::SchemaError,
 };
-
-/// How many values all the defaults of one schema may hold. Past it, a default counts as not given.
-const MAX_STEPS: usize = 200_000;
-
-const MAX_DEPTH: usize = 64;
-
-pub(super) const NOT_GIVEN: &str = "a write shows its defaults to the approver, and the schema does not give all of \
-    this one; derive `Serialize` for its type, and remove `skip_serializing_if` from it and from its fields";
 
 const COMPUTED: &str = "a write shows its defaults to the approver, and this one is different each time; make it an \
     `Option` without a default, and compute the value in the function";
@@ -52,104 +44,6 @@ pub(super) fn make_required(document: &mut Document) {
             property.node = Shape::Union(Choice::Any, vec![given, null]).into();
         }
     });
-}
-
-/// Spells a default as the strict schema wants it. schemars gives it as it is serialized, which may differ.
-pub(super) struct Speller<'d> {
-    document: &'d Document,
-    steps: usize,
-    /// Whether to leave out each `null` that the decoder hides.
-    hides_nulls: bool,
-    /// Whether a `deserialize_with` reads any of what has been spelt.
-    met_function: bool,
-}
-
-impl<'d> Speller<'d> {
-    pub(super) fn new(document: &'d Document) -> Self {
-        Self { document, steps: MAX_STEPS, hides_nulls: false, met_function: false }
-    }
-
-    pub(super) fn default(&mut self, property: &Property) -> Option<Value> {
-        self.default_at(property, 0)
-    }
-
-    /// The default as serde is shown it, and whether a `deserialize_with` reads any of it.
-    pub(super) fn into_decoded(mut self, property: &Property) -> Option<(Value, bool)> {
-        (self.hides_nulls, self.met_function) = (true, property.facts.reader == Reader::Function);
-        Some((self.default(property)?, self.met_function))
-    }
-
-    fn default_at(&mut self, property: &Property, depth: usize) -> Option<Value> {
-        self.spell(property.default.as_ref().filter(|value| !value.is_null())?, &property.node, depth)
-    }
-
-    fn spell(&mut self, value: &Value, node: &Node, depth: usize) -> Option<Value> {
-        self.steps = self.steps.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
-        let listed = |values: &Option<Vec<Value>>| {
-            values
-                .as_ref()
-                .is_none_or(|values| values.iter().any(|listed| is_same(listed, value)))
-                .then(|| value.clone())
-        };
-        match (&node.shape, value) {
-            (Shape::Null, Value::Null) | (Shape::Boolean(_), Value::Bool(_)) => Some(value.clone()),
-            (Shape::Number(number), Value::Number(given)) => match given.as_f64()? {
-                float if number.integer && float.fract() != 0.0 => None,
-                float if given.is_f64() && number.format.as_deref() == Some("float") => shortest_f32(float),
-                _ => listed(&number.values),
-            },
-            (Shape::Text(text), Value::String(_)) => listed(&text.values),
-            (Shape::List(list), Value::Array(items)) => {
-                let mut items: Vec<_> = items
-                    .iter()
-                    .map(|item| self.spell(item, &list.item, depth + 1))
-                    .collect::<Option<_>>()?;
-                // A `HashSet` is serialized in another order each time, and a fingerprint must not change.
-                if list.unique && self.document.origin == Origin::Rust {
-                    items.sort_by_cached_key(Value::to_string);
-                }
-                Some(items.into())
-            }
-            (Shape::Object(object), Value::Object(members)) => self.object(members, object, depth + 1),
-            (Shape::Union(_, branches), _) => {
-                branches.iter().find_map(|branch| self.spell(value, branch, depth + 1))
-            }
-            (Shape::Ref(index), _) => self.spell(value, self.document.definition(*index), depth + 1),
-            _ => None,
-        }
-    }
-
-    fn object(&mut self, members: &Map<String, Value>, object: &Object, depth: usize) -> Option<Value> {
-        self.steps = self.steps.checked_sub(object.properties.len())?;
-        let known = object.properties.iter().filter(|property| members.contains_key(&property.name));
-        if known.count() < members.len() {
-            return None;
-        }
-        let mut fields = Map::new();
-        for property in &object.properties {
-            let has_default = property.null_is_default(self.document);
-            let value = match members.get(&property.name) {
-                // `null` here would be read as the field's own default.
-                Some(Value::Null) if has_default => return None,
-                Some(value) => self.spell(value, &property.node, depth)?,
-                // It was skipped, and so is not the field's own default, which is given only if it is not.
-                None if has_default && self.document.origin == Origin::Rust => return None,
-                None if has_default => self.default_at(property, depth).unwrap_or_default(),
-                None => self.spell(&Value::Null, &property.node, depth)?,
-            };
-            if !(self.hides_nulls && property.facts.hides_null && value.is_null()) {
-                self.met_function |= property.facts.reader == Reader::Function;
-                fields.insert(property.name.clone(), value);
-            }
-        }
-        Some(fields.into())
-    }
-}
-
-/// `0.1`, for the `0.10000000149011612` that an `f32` becomes in a JSON value.
-pub(crate) fn shortest_f32(float: f64) -> Option<Value> {
-    let narrow: f32 = float.to_string().parse().ok()?;
-    serde_json::Number::from_f64(narrow.to_string().parse().ok()?).map(Value::Number)
 }
 
 /// Refuses a default that could not be shown to an approver. A run-time property without one is simply left out.

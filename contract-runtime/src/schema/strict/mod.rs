@@ -1,31 +1,19 @@
 //! Rewrites a schema into the strict form, or refuses it.
 //!
-//! `read` turns JSON Schema into a small typed tree (`node`). Each other file is one check or one rewrite of that
+//! `read` turns JSON Schema into a typed tree (`document`). Each other file is one check or one rewrite of that
 //! tree, listed in [`StrictSchema::derived`] and [`StrictSchema::rewrite`], and `write` turns it back into JSON.
 
-mod amounts;
 mod backtracking;
 mod computed;
 mod confusion;
 mod defaults;
 mod derived;
 mod entries;
-mod facts;
 mod formats;
-mod lost;
-mod names;
-mod node;
-mod numbers;
-mod probe;
 mod read;
-mod read_back;
 mod recursion;
-mod sample;
 mod serialized;
-mod survey;
-mod tags;
 mod unions;
-mod walk;
 mod write;
 
 use std::borrow::Cow;
@@ -34,15 +22,16 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub(crate) use super::keywords::{NULL_IS_DEFAULT, TYPE_BOUNDS};
-use super::{SchemaError, decode::made_up};
-pub(crate) use defaults::shortest_f32;
+use super::{
+    decode::made_up,
+    document::{
+        node::{Document, Origin},
+        numbers,
+    },
+    error::SchemaError,
+    probe::{self, Comparison, Likeness, Parser},
+};
 pub use entries::Entries;
-pub(crate) use node::Bound;
-use node::{Document, Origin};
-pub(crate) use numbers::format_range;
-use probe::Parser;
-use read_back::{Comparison, Likeness};
 use write::Form;
 
 /// Compares two sets of a tool's arguments, parameter by parameter.
@@ -62,7 +51,7 @@ impl StrictSchema {
     pub(crate) fn of<T: JsonSchema + DeserializeOwned>(
         compare: Option<Compare<T>>,
     ) -> Result<Self, SchemaError> {
-        let parser = Parser(|text| made_up::<T>(text).map(drop));
+        let parser: Parser = |text| made_up::<T>(text).map(drop);
         let comparison = |one: &str, other: &str| Some(compare?(&made_up(one).ok()?, &made_up(other).ok()?));
         let comparison = compare.is_some().then_some::<Comparison<'_>>(&comparison);
         Self::derived(T::schema_name(), SchemaGenerator::into_root_schema_for::<T>, parser, comparison)
@@ -80,16 +69,9 @@ impl StrictSchema {
         // This comes before any probe, which could be slow too.
         backtracking::refuse_exponential(&document)?;
         computed::forget_values(&mut document, read)?;
-        survey::record_facts(&mut document, parser);
+        probe::record_facts(&mut document, parser)?;
         confusion::refuse_ambiguous_unions(&document)?;
-        tags::refuse_without_place(&document, parser)?;
-        names::refuse_unread(&document, parser)?;
-        lost::refuse_lost_values(&document, parser)?;
-        if let Some(comparison) = comparison {
-            read_back::refuse_changed_defaults(&document, parser, comparison)?;
-        }
-        formats::narrow_to_parser(&mut document, parser);
-        amounts::mark(&mut document, parser);
+        probe::hold_to_parser(&mut document, parser, comparison)?;
         Self::rewrite(document, Some(name))
     }
 

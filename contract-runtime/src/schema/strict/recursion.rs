@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    SchemaError,
-    node::{Document, Node, Shape},
+use crate::schema::{
+    document::node::{Document, Node, Shape},
+    error::SchemaError,
 };
 
 /// How many references may lead straight to one another. Everything that follows them recurses this deep.

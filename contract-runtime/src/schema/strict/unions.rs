@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, mem};
 
 use serde_json::Value;
 
-use super::node::{Choice, Node, Shape, Text};
+use crate::schema::document::node::{Choice, Node, Shape, Text};
 
 pub(super) fn simplify(node: &mut Node) {
     let Shape::Union(choice, branches) = &mut node.shape else { return };

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::node::{Document, Length, Node, Numeric, Object, Shape};
 use crate::schema::{
+    document::node::{Document, Length, Node, Numeric, Object, Shape},
     error::SchemaError,
     keywords::{AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS},
 };

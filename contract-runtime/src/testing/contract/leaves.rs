@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{pattern, random::Random};
+use crate::schema::example::{pattern, random::Random};
 
 /// The longest string that is made to meet a length.
 const MAX_LENGTH: usize = 8192;

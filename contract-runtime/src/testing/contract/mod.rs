@@ -1,8 +1,6 @@
 //! The contract test: does each tool's parser take what its schema promises?
 
 mod leaves;
-mod pattern;
-mod random;
 mod report;
 mod samples;
 

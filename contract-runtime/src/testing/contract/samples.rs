@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
-use super::{leaves, random::Random};
-use crate::schema::{Checker, Limits, visit::pointer};
+use super::leaves;
+use crate::schema::{Checker, Limits, example::random::Random, visit::pointer};
 
 /// How many valid values one node keeps, and how many invalid ones.
 const MAX_SAMPLES: usize = 1000;

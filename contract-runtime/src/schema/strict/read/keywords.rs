@@ -8,11 +8,11 @@ use super::{
 };
 use crate::schema::{
     SchemaError,
-    keywords::{Holds, Keyword, STRICT, Type, one_or_many},
-    strict::{
+    document::{
         node::{Node, Origin, Shape},
         numbers,
     },
+    keywords::{Holds, Keyword, STRICT, Type, one_or_many},
 };
 
 pub(super) fn refuse_unsupported(

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::schema::{
     SchemaError,
-    strict::node::{List, Node, Shape},
+    document::node::{List, Node, Shape},
 };
 
 impl<'s> Reader<'s> {

@@ -14,11 +14,11 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{
-    SchemaError,
-    node::{Choice, Definition, Document, Node, Origin, Shape},
+use crate::schema::{
+    document::node::{Choice, Definition, Document, Node, Origin, Shape},
+    error::SchemaError,
+    keywords::Type,
 };
-use crate::schema::keywords::Type;
 use part::Part;
 
 /// How deep reading may recurse, through values, unions and references together.

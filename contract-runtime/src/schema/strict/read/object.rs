@@ -14,13 +14,12 @@ use super::{
 };
 use crate::schema::{
     SchemaError,
-    strict::{
+    document::{
         facts::Facts,
-        names::REPEATED,
         node::{Node, Object, Origin, Property, Shape},
-        serialized::{REPEATED_NAME, SKIPPED},
-        tags,
     },
+    probe::{REPEATED, no_place_for_tag},
+    strict::serialized::{REPEATED_NAME, SKIPPED},
     visit::join,
 };
 
@@ -139,7 +138,11 @@ impl<'s> Reader<'s> {
         let leftovers = ["format", "pattern", "minLength", "items", "prefixItems"];
         let is_misplaced = each(parts, "type").any(is_other_type)
             || leftovers.iter().any(|keyword| each(parts, keyword).next().is_some());
-        if is_misplaced && self.origin == Origin::Rust { refuse(path, tags::reason(variant)) } else { Ok(()) }
+        if is_misplaced && self.origin == Origin::Rust {
+            refuse(path, no_place_for_tag(variant))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::schema::strict::node::Choice;
+use crate::schema::document::node::Choice;
 
 /// What a part costs even when it says nothing.
 const BASE_SIZE: usize = 64;

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{Part, Read, Reader, refuse};
 use crate::schema::{
     SchemaError,
+    document::node::{Definition, Shape},
     keywords::Keyword,
-    strict::node::{Definition, Shape},
     visit::pointer,
 };
 

@@ -11,11 +11,11 @@ use super::{
 };
 use crate::schema::{
     SchemaError,
-    keywords::{Type, count},
-    strict::{
+    document::{
         node::{Bound, Length, Numeric, Shape, Text, is_empty_range},
         numbers,
     },
+    keywords::{Type, count},
 };
 
 /// The values that every `enum` and `const` allows, if there is any.

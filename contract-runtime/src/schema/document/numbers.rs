@@ -4,17 +4,15 @@ use std::cmp::Ordering;
 
 use serde_json::Number;
 
-use super::{
-    SchemaError,
-    node::{Bound, Choice, Document, Node, Numeric, Shape, is_empty_range},
-};
+use super::node::{Bound, Choice, Document, Node, Numeric, Shape, is_empty_range};
+use crate::schema::error::SchemaError;
 
 /// The shortest decimal that reads as `f32::MAX`.
 const F32_MAX: f64 = 3.402_823_5e38;
 
 pub(crate) type Range = (Option<Bound>, Option<Bound>);
 
-pub(super) fn is_format(format: &str) -> bool {
+pub(crate) fn is_format(format: &str) -> bool {
     format_range(format).is_some()
 }
 
@@ -49,7 +47,7 @@ fn of_type(value: Number, exclusive: bool) -> Bound {
 }
 
 /// The bounds of the number's type alone.
-pub(super) fn type_range(number: &Numeric) -> Range {
+pub(crate) fn type_range(number: &Numeric) -> Range {
     match number.format.as_deref().and_then(format_range) {
         Some(range) => range,
         // What `serde_json::Value` holds exactly.
@@ -61,7 +59,7 @@ pub(super) fn type_range(number: &Numeric) -> Range {
 }
 
 /// The tighter of its type's bounds and its own.
-pub(super) fn range(number: &Numeric) -> Range {
+pub(crate) fn range(number: &Numeric) -> Range {
     let (min, max) = type_range(number);
     (tighter(min, number.min.clone(), Ordering::Greater), tighter(max, number.max.clone(), Ordering::Less))
 }
@@ -74,12 +72,12 @@ fn tighter(first: Option<Bound>, second: Option<Bound>, inward: Ordering) -> Opt
     }
 }
 
-pub(super) fn is_128_bits(number: &Numeric) -> bool {
+pub(crate) fn is_128_bits(number: &Numeric) -> bool {
     number.format.as_deref().is_some_and(|format| format.ends_with("128"))
 }
 
 /// A run-time tool gets a `serde_json::Value`, which would round such a number.
-pub(super) fn refuse_128_bits(document: &Document) -> Result<(), SchemaError> {
+pub(crate) fn refuse_128_bits(document: &Document) -> Result<(), SchemaError> {
     document.visit(&mut |trail, node| match &node.shape {
         Shape::Number(number) if is_128_bits(number) => {
             trail.refuse("a JSON value cannot hold a 128-bit integer exactly; use a 64-bit one, or a string")
@@ -88,7 +86,7 @@ pub(super) fn refuse_128_bits(document: &Document) -> Result<(), SchemaError> {
     })
 }
 
-pub(super) fn bound_by_type(node: &mut Node) {
+pub(crate) fn bound_by_type(node: &mut Node) {
     if let Shape::Number(number) = &mut node.shape
         && (number.values.is_none() || number.format.is_some())
     {
@@ -97,7 +95,7 @@ pub(super) fn bound_by_type(node: &mut Node) {
 }
 
 /// No provider takes `not`, so a signed `NonZero` becomes "negative or positive".
-pub(super) fn split_at_zero(node: &mut Node) {
+pub(crate) fn split_at_zero(node: &mut Node) {
     let Shape::Number(number) = &node.shape else { return };
     if !number.nonzero {
         return;

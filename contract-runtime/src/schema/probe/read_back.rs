@@ -6,29 +6,32 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{
-    SchemaError,
-    defaults::{NOT_GIVEN, Speller},
-    facts::Reader,
-    node::{Document, Property, Shape},
-    probe::Parser,
-    sample::{self, End, Siblings},
-    walk::Trail,
+    prober::Prober,
+    sample::{End, Siblings},
+};
+use crate::schema::{
+    document::{
+        facts::Reader,
+        node::{Property, Shape},
+        speller::{NOT_GIVEN, Speller},
+        walk::Trail,
+    },
+    error::SchemaError,
 };
 
 /// For each parameter, whether two values of it are the same, or `None` if its type cannot tell.
 pub(crate) type Likeness = Vec<Option<bool>>;
 
 /// Decodes two texts and compares them, unless one is refused.
-pub(super) type Comparison<'a> = &'a dyn Fn(&str, &str) -> Option<Likeness>;
+pub(crate) type Comparison<'a> = &'a dyn Fn(&str, &str) -> Option<Likeness>;
 
 pub(super) fn refuse_changed_defaults(
-    document: &Document,
-    parser: Parser,
+    prober: &Prober<'_>,
     comparison: Comparison<'_>,
 ) -> Result<(), SchemaError> {
-    let check = Check { document, parser, comparison };
-    document.visit_properties(&mut |trail, property| {
-        if property.null_is_default(document) {
+    let check = Check { prober, comparison };
+    prober.document.visit_properties(&mut |trail, property| {
+        if property.null_is_default(prober.document) {
             check.stated(trail, property)
         } else {
             check.nullable(trail, property)
@@ -36,19 +39,18 @@ pub(super) fn refuse_changed_defaults(
     })
 }
 
-struct Check<'a> {
-    document: &'a Document,
-    parser: Parser,
+struct Check<'a, 'd> {
+    prober: &'a Prober<'d>,
     comparison: Comparison<'a>,
 }
 
-impl Check<'_> {
+impl Check<'_, '_> {
     fn stated(&self, trail: &Trail, property: &Property) -> Result<(), SchemaError> {
-        let Some((value, meets_function)) = Speller::new(self.document).into_decoded(property) else {
+        let Some((value, meets_function)) = Speller::new(self.prober.document).into_decoded(property) else {
             return Ok(());
         };
         let json = value.to_string();
-        let refusal = |end| self.parser.whole(self.document, trail, end)?.refusal;
+        let refusal = |end| self.prober.whole(trail, end)?.refusal.map(|refusal| refusal.message);
         if let Some(written) = refusal(End::Json(&json))
             && refusal(End::Absent).as_ref() != Some(&written)
         {
@@ -87,7 +89,7 @@ impl Check<'_> {
 
     /// Whether `json` gives the same arguments as leaving the property out, if that can be told.
     fn is_default(&self, trail: &Trail, json: &str) -> Option<bool> {
-        let text = |end| sample::text(self.document, trail, end, Siblings::All);
+        let text = |end| self.prober.sampler.text(trail, end, Siblings::All);
         let absent = text(End::Absent)?;
         let compare =
             |other: &str| catch_unwind(AssertUnwindSafe(|| (self.comparison)(&absent, other))).ok()?;
@@ -98,7 +100,7 @@ impl Check<'_> {
         if likeness.contains(&Some(false)) {
             return Some(false);
         }
-        match &self.document.root().shape {
+        match &self.prober.document.root().shape {
             Shape::Object(root) if root.properties.len() == likeness.len() => {
                 *likeness.get(*trail.steps.first()?)?
             }

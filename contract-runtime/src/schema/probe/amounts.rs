@@ -7,14 +7,15 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{
-    node::{Choice, Document, Length, Node, Numeric, Shape, Text},
-    numbers,
-    probe::Parser,
-    sample::End,
-    walk::Trail,
-};
+use super::{prober::Prober, sample::End, trial::Parser};
 use crate::schema::{
+    decode::Objection,
+    document::{
+        node::{Choice, Document, Length, Node, Numeric, Shape, Text},
+        numbers,
+        walk::Trail,
+    },
+    error::SchemaError,
     keywords::{AMOUNT_AS_TEXT, AMOUNT_IN_96_BITS, AMOUNT_TWIN},
     pattern,
 };
@@ -39,26 +40,31 @@ impl Decimal {
         }
     }
 
-    fn named_in(errors: &[String]) -> Option<Self> {
+    fn named_in(errors: &[Objection]) -> Option<Self> {
         let mut known = [Self::Fixed, Self::Big].into_iter();
-        known.find(|decimal| errors.iter().any(|error| error.contains(decimal.expecting())))
+        known.find(|decimal| errors.iter().any(|error| error.message.contains(decimal.expecting())))
     }
 }
 
 /// The value of `x-amount` for the node that some steps lead to.
 type Mark = (Vec<usize>, Map<String, Value>);
 
-pub(super) fn mark(document: &mut Document, parser: Parser) {
+fn find(prober: &Prober<'_>) -> Result<Vec<Mark>, SchemaError> {
     let mut marks = Vec::new();
-    let _never_fails = document.visit(&mut |trail, node| {
-        marks.extend(of_one_spelling(document, parser, trail, node));
+    prober.document.visit(&mut |trail, node| {
+        marks.extend(of_one_spelling(prober, trail, node));
         Ok(())
-    });
+    })?;
     // These come second, since they replace what was found for each of their branches alone.
-    let _never_fails = document.visit(&mut |trail, node| {
-        marks.extend(of_two_spellings(document, parser, trail, node).into_iter().flatten());
+    prober.document.visit(&mut |trail, node| {
+        marks.extend(of_two_spellings(prober, trail, node).into_iter().flatten());
         Ok(())
-    });
+    })?;
+    Ok(marks)
+}
+
+pub(super) fn mark(document: &mut Document, parser: Parser) -> Result<(), SchemaError> {
+    let marks = Prober::ask(document, parser, find)?;
     for (steps, mark) in marks {
         let Some(node) = document.at(&steps) else { continue };
         match &mut node.shape {
@@ -72,10 +78,11 @@ pub(super) fn mark(document: &mut Document, parser: Parser) {
             _ => {}
         }
     }
+    Ok(())
 }
 
 /// A decimal that `#[schemars(with = "..")]` describes as a number alone, or as a string alone.
-fn of_one_spelling(document: &Document, parser: Parser, trail: &Trail, node: &Node) -> Option<Mark> {
+fn of_one_spelling(prober: &Prober<'_>, trail: &Trail, node: &Node) -> Option<Mark> {
     let may_be_decimal = match &node.shape {
         Shape::Number(number) => !number.integer,
         Shape::Text(text) => text.values.is_none() && text.format.is_none(),
@@ -85,12 +92,12 @@ fn of_one_spelling(document: &Document, parser: Parser, trail: &Trail, node: &No
     if !may_be_decimal || trail.is_untagged {
         return None;
     }
-    let decimal = Decimal::named_in(&parser.bare(document, trail, End::Json("true"))?.errors)?;
+    let decimal = Decimal::named_in(&prober.bare(trail, End::Json("true"))?.log.errors)?;
     Some((trail.steps.clone(), marked(Some(decimal), decimal == Decimal::Big, None)))
 }
 
 /// Any type whose schema lists both `string` and a number, unless its pattern shows that no string is a number.
-fn of_two_spellings(document: &Document, parser: Parser, trail: &Trail, node: &Node) -> Option<[Mark; 2]> {
+fn of_two_spellings(prober: &Prober<'_>, trail: &Trail, node: &Node) -> Option<[Mark; 2]> {
     let Shape::Union(Choice::Disjoint, branches) = &node.shape else { return None };
     let (mut text, mut number) = (None, None);
     for (index, branch) in branches.iter().enumerate() {
@@ -106,7 +113,7 @@ fn of_two_spellings(document: &Document, parser: Parser, trail: &Trail, node: &N
         return None;
     }
 
-    let errors = |end| parser.whole(document, &to_text, end).unwrap_or_default().errors;
+    let errors = |end| prober.whole(&to_text, end).unwrap_or_default().log.errors;
     let mut decimal = Decimal::named_in(&errors(End::Json("true")));
     if decimal.is_none() && text.pattern.as_deref() == Some(DECIMAL_PATTERN) {
         // Its words were swallowed or have changed, so the narrower type is the safe guess.

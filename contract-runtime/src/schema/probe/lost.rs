@@ -1,25 +1,24 @@
 //! Refuses fields whose values serde would drop, or could never read.
 
-use super::{
-    SchemaError,
-    node::{Document, Node, Property, Shape},
-    numbers,
-    probe::Parser,
-    sample::End,
-    walk::Trail,
+use super::{private, prober::Prober, sample::End};
+use crate::schema::{
+    document::{
+        node::{Document, Node, Property, Shape},
+        numbers,
+        walk::Trail,
+    },
+    error::SchemaError,
 };
 
-pub(super) fn refuse_lost_values(document: &Document, parser: Parser) -> Result<(), SchemaError> {
-    document.visit_properties(&mut |trail, property| {
-        refuse_flattened_option(document, parser, trail, property)
-    })?;
-    document.visit(&mut |trail, node| match &node.shape {
+pub(super) fn refuse_lost_values(prober: &Prober<'_>) -> Result<(), SchemaError> {
+    prober
+        .document
+        .visit_properties(&mut |trail, property| refuse_flattened_option(prober, trail, property))?;
+    prober.document.visit(&mut |trail, node| match &node.shape {
         Shape::Number(number) if numbers::is_128_bits(number) => {
-            let trial = parser.whole(document, trail, End::Ordinary).unwrap_or_default();
+            let trial = prober.whole(trail, End::Ordinary).unwrap_or_default();
             // An untagged enum hides the cause, and may go on to a later variant.
-            if trial.is_refused_with("128 is not supported")
-                || trial.is_refused_with("did not match any variant")
-                || trail.is_untagged
+            if trail.is_untagged || trial.refusal.is_some_and(|why| private::is_too_wide(&why) || private::fits_no_variant(&why))
             {
                 return trail.refuse(
                     "serde cannot read a 128-bit integer inside `flatten`, `tag` or `untagged`; use a 64-bit one, \
@@ -34,17 +33,17 @@ pub(super) fn refuse_lost_values(document: &Document, parser: Parser) -> Result<
 
 /// A flattened `Option` shows in the schema only as fields that seem to have unstated defaults.
 fn refuse_flattened_option(
-    document: &Document,
-    parser: Parser,
+    prober: &Prober<'_>,
     trail: &Trail,
     property: &Property,
 ) -> Result<(), SchemaError> {
-    if property.default.is_some() || property.facts.is_computed || !property.null_is_default(document) {
+    if property.default.is_some() || property.facts.is_computed || !property.null_is_default(prober.document)
+    {
         return Ok(());
     }
     let wrong = if matches!(property.node.shape, Shape::Boolean(_)) { "0" } else { "true" };
-    match parser.refuses(document, trail, wrong) {
-        Some(false) if !takes_booleans(document, &property.node) => trail.refuse(
+    match prober.refuses(trail, wrong) {
+        Some(false) if !takes_booleans(prober.document, &property.node) => trail.refuse(
             "serde drops a bad or partial value here without an error, as it does in a flattened `Option`; \
              remove `flatten` or the `Option`",
         ),

@@ -2,7 +2,7 @@
 
 /// What serde hands a property's value to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Reader {
+pub(crate) enum Reader {
     #[default]
     Unknown,
     /// Nothing: it passes over the value.
@@ -17,20 +17,20 @@ pub(super) enum Reader {
 
 #[derive(Debug, Clone, Copy, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "each is found out, and used, apart from the others")]
-pub(super) struct Facts {
+pub(crate) struct Facts {
     /// Tells one declaration from another, where a union has copied it into each of its branches.
-    pub(super) declaration: usize,
+    pub(crate) declaration: usize,
     /// It is the tag of an enum.
-    pub(super) is_tag: bool,
+    pub(crate) is_tag: bool,
     /// It has `skip_serializing_if`, which can keep a default out of the schema.
-    pub(super) is_skipped: bool,
+    pub(crate) is_skipped: bool,
     /// Its default is different each time.
-    pub(super) is_computed: bool,
-    pub(super) reader: Reader,
+    pub(crate) is_computed: bool,
+    pub(crate) reader: Reader,
     /// Its type has a `null`, but serde must see the property left out, or it might not use the default.
-    pub(super) hides_null: bool,
+    pub(crate) hides_null: bool,
     /// The schema requires it, but serde also takes `null`, or nothing.
-    pub(super) is_lenient: bool,
+    pub(crate) is_lenient: bool,
 }
 
 /// Facts have no say in whether two schemas mean the same.

@@ -2,25 +2,22 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::{
-    SchemaError,
-    node::{Choice, Document, Node, Property, Shape},
-};
-use crate::schema::visit::join;
+use super::node::{Choice, Document, Node, Property, Shape};
+use crate::schema::{error::SchemaError, visit::join};
 
 /// The way from the root to a node. References are followed without a step.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Trail {
+pub(crate) struct Trail {
     /// At each object or union the index of the child, and zero at a list.
-    pub(super) steps: Vec<usize>,
+    pub(crate) steps: Vec<usize>,
     /// The same for people, such as `rows[].labels`.
-    pub(super) path: String,
+    pub(crate) path: String,
     /// It leads through a variant of an untagged enum.
-    pub(super) is_untagged: bool,
+    pub(crate) is_untagged: bool,
 }
 
 impl Trail {
-    pub(super) fn to_property(&self, index: usize, name: &str) -> Self {
+    pub(crate) fn to_property(&self, index: usize, name: &str) -> Self {
         self.then(index, join(&self.path, name))
     }
 
@@ -28,7 +25,7 @@ impl Trail {
         Self { steps: [self.steps.as_slice(), &[index]].concat(), path, is_untagged: self.is_untagged }
     }
 
-    pub(super) fn refuse<T>(&self, reason: impl Into<String>) -> Result<T, SchemaError> {
+    pub(crate) fn refuse<T>(&self, reason: impl Into<String>) -> Result<T, SchemaError> {
         Err(SchemaError::new(&self.path, reason))
     }
 }
@@ -37,7 +34,7 @@ type Visitor<'v, 'd, T = Node> = &'v mut dyn FnMut(&Trail, &'d T) -> Result<(), 
 
 impl Document {
     /// Calls `visitor` once for each node, parents first.
-    pub(super) fn visit<'d>(&'d self, visitor: Visitor<'_, 'd>) -> Result<(), SchemaError> {
+    pub(crate) fn visit<'d>(&'d self, visitor: Visitor<'_, 'd>) -> Result<(), SchemaError> {
         let mut pending = VecDeque::from([(Trail::default(), self.root())]);
         let mut seen = BTreeSet::from([0]);
         while let Some((trail, node)) = pending.pop_front() {
@@ -67,7 +64,7 @@ impl Document {
     }
 
     /// Calls `visitor` once for each property, with the trail to its value.
-    pub(super) fn visit_properties<'d>(
+    pub(crate) fn visit_properties<'d>(
         &'d self,
         visitor: Visitor<'_, 'd, Property>,
     ) -> Result<(), SchemaError> {
@@ -81,7 +78,7 @@ impl Document {
     }
 
     /// Calls `rewrite` once for each node, children first.
-    pub(super) fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Node)) {
+    pub(crate) fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Node)) {
         fn descend(node: &mut Node, rewrite: &mut dyn FnMut(&mut Node)) {
             match &mut node.shape {
                 Shape::Object(object) => {
@@ -97,14 +94,14 @@ impl Document {
     }
 
     /// The property whose value `trail` leads to.
-    pub(super) fn property_at(&mut self, trail: &Trail) -> Option<&mut Property> {
+    pub(crate) fn property_at(&mut self, trail: &Trail) -> Option<&mut Property> {
         let (&index, to_object) = trail.steps.split_last()?;
         let Shape::Object(object) = &mut self.at(to_object)?.shape else { return None };
         object.properties.get_mut(index)
     }
 
     /// The node that the steps of a trail lead to.
-    pub(super) fn at(&mut self, steps: &[usize]) -> Option<&mut Node> {
+    pub(crate) fn at(&mut self, steps: &[usize]) -> Option<&mut Node> {
         // Find the last definition on the way first, so that only that one is borrowed.
         let (mut definition, mut rest, mut node) = (0, steps, self.root());
         let mut steps = rest;

@@ -1,14 +1,30 @@
 //! Makes up the smallest value that reaches one node and that serde is likely to take.
 
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    ptr,
+};
+
 use serde_json::Value;
 
-use super::{
-    node::{Document, Node, Object, Shape},
-    walk::Trail,
+use super::leaf;
+use crate::schema::{
+    document::{
+        node::{Document, Node, Object, Shape},
+        walk::Trail,
+    },
+    error::SchemaError,
 };
 
 /// How many values one sample may hold.
 const MAX_VALUES: usize = 10_000;
+
+/// A probe can hold every field, and there are probes for each, so their sum needs a limit too.
+const MAX_VALUES_IN_ALL: usize = 5_000_000;
+
+/// How many different items are made up for a set.
+const MAX_DISTINCT: usize = 32;
 
 const MAX_DEPTH: usize = 48;
 
@@ -31,18 +47,60 @@ pub(super) enum Siblings {
     Tags,
 }
 
-pub(super) fn text(document: &Document, trail: &Trail, end: End<'_>, siblings: Siblings) -> Option<String> {
-    Sampler { document, end, siblings, room: MAX_VALUES }.value(document.root(), Some(&trail.steps), 0)
+pub(super) struct Sampler<'d> {
+    document: &'d Document,
+    /// Values that fit a number or a string, by its node and by how many were wanted.
+    leaves: RefCell<BTreeMap<(*const Node, usize), Vec<String>>>,
+    /// How many values all samples have held.
+    spent: Cell<usize>,
 }
 
-struct Sampler<'a> {
-    document: &'a Document,
+impl<'d> Sampler<'d> {
+    pub(super) fn new(document: &'d Document) -> Self {
+        Self { document, leaves: RefCell::default(), spent: Cell::new(0) }
+    }
+
+    pub(super) fn text(&self, trail: &Trail, end: End<'_>, siblings: Siblings) -> Option<String> {
+        self.refuse_if_spent().ok()?;
+        let mut sample =
+            Sample { sampler: self, document: self.document, end, siblings, room: MAX_VALUES, nth: 0 };
+        let text = sample.value(self.document.root(), Some(&trail.steps), 0);
+        self.spent.set(self.spent.get() + MAX_VALUES - sample.room);
+        text
+    }
+
+    pub(super) fn refuse_if_spent(&self) -> Result<(), SchemaError> {
+        if self.spent.get() > MAX_VALUES_IN_ALL {
+            let reason = format!(
+                "finding out how serde reads it takes over {MAX_VALUES_IN_ALL} made-up values, which is the limit; \
+                 use fewer fields inside `flatten`, `tag` and `untagged`"
+            );
+            return Err(SchemaError::new("", reason));
+        }
+        Ok(())
+    }
+
+    /// Where no value that fits can be made up, an empty list stands in, which no parser takes for a scalar.
+    fn leaf(&self, node: &Node, nth: usize) -> String {
+        let wanted = if nth == 0 { 1 } else { MAX_DISTINCT };
+        let mut leaves = self.leaves.borrow_mut();
+        let values =
+            leaves.entry((ptr::from_ref(node), wanted)).or_insert_with(|| leaf::values(&node.shape, wanted));
+        values.get(nth).or(values.first()).map_or("[]", String::as_str).to_owned()
+    }
+}
+
+struct Sample<'a, 'd> {
+    sampler: &'a Sampler<'d>,
+    document: &'d Document,
     end: End<'a>,
     siblings: Siblings,
     room: usize,
+    /// Which of its values each leaf takes, so that the items of a set differ.
+    nth: usize,
 }
 
-impl Sampler<'_> {
+impl Sample<'_, '_> {
     /// `steps` is the rest of the trail, if this node is on it.
     fn value(&mut self, node: &Node, steps: Option<&[usize]>, depth: usize) -> Option<String> {
         self.room = self.room.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
@@ -52,22 +110,17 @@ impl Sampler<'_> {
         let next = steps.and_then(<[usize]>::split_first);
         let rest = next.map(|(_, rest)| rest);
         Some(match &node.shape {
-            Shape::Null => "null".into(),
-            Shape::Boolean(only) => only.unwrap_or_default().to_string(),
-            Shape::Number(number) => match &number.values {
-                Some(values) => values.first()?.to_string(),
-                None => {
-                    number.min.as_ref().and_then(|min| min.value.as_u64()).unwrap_or(1).max(1).to_string()
-                }
-            },
-            Shape::Text(text) => match &text.values {
-                Some(values) => values.first()?.to_string(),
-                None => format!("\"{}\"", example(text.format.as_deref())),
-            },
+            Shape::Null | Shape::Boolean(_) | Shape::Number(_) | Shape::Text(_) => {
+                self.sampler.leaf(node, self.nth)
+            }
             Shape::List(list) => {
-                let items = (0..list.length.min.max(next.is_some().into()))
-                    .map(|position| self.value(&list.item, rest.filter(|_| position == 0), depth + 1));
-                format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(","))
+                let (first, mut items) = (self.nth, Vec::new());
+                for position in 0..list.length.min.max(next.is_some().into()) {
+                    self.nth = first + if list.unique { items.len() } else { 0 };
+                    items.push(self.value(&list.item, rest.filter(|_| position == 0), depth + 1)?);
+                }
+                self.nth = first;
+                format!("[{}]", items.join(","))
             }
             Shape::Object(object) => self.object(object, next, depth + 1)?,
             Shape::Union(_, branches) => match next {
@@ -118,23 +171,5 @@ fn is_recursive(node: &Node) -> bool {
         Shape::Object(object) => object.properties.iter().any(|property| is_recursive(&property.node)),
         Shape::Union(_, branches) => branches.iter().all(is_recursive),
         _ => false,
-    }
-}
-
-fn example(format: Option<&str>) -> &'static str {
-    match format.unwrap_or_default() {
-        "date" => "2030-01-31",
-        "date-time" => "2030-01-31T14:30:00Z",
-        "partial-date-time" => "2030-01-31T14:30:00",
-        "zoned-date-time" => "2030-01-31T14:30:00+00:00[UTC]",
-        "partial-time" => "14:30:00",
-        "time" => "14:30:00Z",
-        "duration" => "PT1S",
-        "email" => "a@example.com",
-        "uri" => "https://example.com/",
-        "ip" | "ipv4" => "192.0.2.1",
-        "ipv6" => "2001:db8::1",
-        "uuid" => "00000000-0000-4000-8000-000000000000",
-        _ => "1",
     }
 }

@@ -7,14 +7,14 @@ use super::random::Random;
 const MAX_BYTES: usize = 8192;
 
 /// One string. Each repetition runs its least count plus `extra`, or plus a random few.
-pub(super) fn spell(pattern: &Hir, extra: Option<u32>, random: &mut Random) -> String {
+pub(crate) fn spell(pattern: &Hir, extra: Option<u32>, random: &mut Random) -> String {
     let mut speller = Speller { extra, random, text: String::new(), steps: 4 * MAX_BYTES };
     speller.append(pattern);
     speller.text
 }
 
 /// A string of `length` characters, if stretching the repetitions gives one. Else a short one, padded.
-pub(super) fn spell_to_length(pattern: &Hir, length: usize, random: &mut Random) -> String {
+pub(crate) fn spell_to_length(pattern: &Hir, length: usize, random: &mut Random) -> String {
     let (mut low, mut high) = (0, u32::try_from(length).unwrap_or_default());
     while low < high {
         let extra = low.midpoint(high);

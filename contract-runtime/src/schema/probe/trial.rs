@@ -1,0 +1,37 @@
+//! Decodes made-up text, and tells what the type did with it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::schema::{
+    decode::{Cause, Log, Objection, Refusal, UNREADABLE},
+    text::tokens::Tokens,
+};
+
+/// Decodes text as one Rust type, and drops the value.
+pub(crate) type Parser = fn(&str) -> Result<(), Refusal>;
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Trial {
+    /// Why the text was refused, if it was.
+    pub(super) refusal: Option<Objection>,
+    /// The name of the type that failed on [`UNREADABLE`].
+    pub(super) reader: Option<&'static str>,
+    pub(super) log: Log,
+}
+
+impl Trial {
+    /// Gives `None` if the type's code panics.
+    pub(super) fn run(parser: Parser, text: &str) -> Option<Self> {
+        let (log, result) = Log::of(|| catch_unwind(AssertUnwindSafe(|| parser(text))))?;
+        let Err(refusal) = result.ok()? else { return Some(Self { log, ..Self::default() }) };
+        let reader = match refusal.place() {
+            Some((at, reader)) if Tokens::new(text, at).peek() == UNREADABLE.bytes().next() => Some(reader),
+            _ => None,
+        };
+        Some(Self { refusal: Some(refusal.into_objection()), reader, log })
+    }
+
+    pub(super) fn cause(&self) -> Option<&Cause> {
+        self.refusal.as_ref().map(|refusal| &refusal.cause)
+    }
+}
