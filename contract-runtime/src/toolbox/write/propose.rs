@@ -50,17 +50,27 @@ pub(super) async fn propose<C: Caller>(
     let invocation = Invocation::new(call.shared_id(), tool.contract.timeout(), request.controls.clone());
     let scope = tool.scope(request.context, &invocation);
     let mut bound = gates::bind(tool, Arguments::Stored(&arguments))?;
-    gates::guard(tool, scope, &arguments, None).await?;
-    gates::authorize(&mut *bound, scope).await?;
-
-    let dispatch = Dispatch { approvals, tool, request, latitude, arguments: &arguments };
-    let verdict = dispatch.settle(Subject { tool, bound: &mut *bound, scope }).await?;
-    Ok(match (last_success, verdict.kind()) {
-        (Some(earlier), OutcomeKind::ApprovalRequired | OutcomeKind::Rejected) => texts::ran_before(
-            verdict,
-            &texts::about(&earlier, report(&earlier, true, limits), limits),
-            limits,
-        ),
+    let admitted = match gates::guard(tool, scope, &arguments, None).await {
+        Ok(()) => gates::authorize(&mut *bound, scope).await,
+        refused => refused,
+    };
+    let is_authorized = admitted.is_ok();
+    let verdict = match admitted {
+        Ok(()) => {
+            let dispatch = Dispatch { approvals, tool, request, latitude, arguments: &arguments };
+            dispatch.settle(Subject { tool, bound: &mut *bound, scope }).await?
+        }
+        Err(stopped) => stopped,
+    };
+    let is_held_or_refused = matches!(
+        verdict.kind(),
+        OutcomeKind::ApprovalRequired | OutcomeKind::Rejected | OutcomeKind::NotAuthorized
+    );
+    Ok(match last_success {
+        Some(earlier) if is_held_or_refused => {
+            let recorded = texts::about(&earlier, report(&earlier, is_authorized, limits), limits);
+            texts::ran_before(verdict, &recorded, limits)
+        }
         _ => verdict,
     })
 }

@@ -1,10 +1,9 @@
-//! Random steps, taken on the real thing and on the reference.
+//! Random steps through plain approvals and through time, taken on the real thing and on the reference.
 
 use std::{collections::BTreeMap, fmt::Debug, sync::Arc};
 
-use sha2::{Digest as _, Sha256};
-
-use super::{
+use super::dice::Dice;
+use crate::testing::ledger::{
     reference::{Reference, Request},
     rig::{Body, Fate, Hooks, Rig, call},
 };
@@ -29,27 +28,6 @@ enum Step {
     Set(Hooks),
 }
 
-/// A hash of the seed and a counter, so that a seed means the same on every platform.
-struct Dice {
-    seed: u64,
-    rolls: u64,
-}
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        self.rolls += 1;
-        let hash = Sha256::new()
-            .chain_update(self.seed.to_be_bytes())
-            .chain_update(self.rolls.to_be_bytes())
-            .finalize();
-        usize::from(u16::from_be_bytes([hash[0], hash[1]])) % bound
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-}
-
 struct Trial {
     rig: Rig,
     reference: Reference,
@@ -63,7 +41,7 @@ pub(super) async fn check(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
     let mut trial = Trial {
         rig: Rig::new(ledger),
         reference: Reference::default(),
-        dice: Dice { seed, rolls: 0 },
+        dice: Dice::new(seed),
         steps: Vec::new(),
         proposals: Vec::new(),
         bodies: BTreeMap::new(),
