@@ -8,8 +8,7 @@ use reqwest::{
 use serde_json::Value;
 
 use super::{
-    ConfigError, HttpModel, Inner, Retries, Settings,
-    attempt::root_cause,
+    ConfigError, HttpModel, Inner, Retries, Settings, client,
     endpoint::Endpoint,
     secrets::Secrets,
     vendor::{KeyHeader, Vendor},
@@ -208,22 +207,7 @@ impl HttpModelBuilder {
                 attempt.stop()
             }
         });
-        let mut client = Client::builder()
-            .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(self.connect_timeout)
-            .redirect(redirects)
-            .referer(false)
-            .retry(reqwest::retry::never());
-        if endpoint.is_loopback() {
-            client = client.no_proxy();
-        }
-        if url.scheme() == "http" {
-            // Otherwise a machine without root certificates could not even reach a local server.
-            client = client.tls_certs_only([]);
-        }
-        client
-            .build()
-            .map_err(|error| ConfigError::new(format!("cannot start an HTTP client: {}", root_cause(&error))))
+        client::build(Client::builder().connect_timeout(self.connect_timeout).redirect(redirects), &url)
     }
 }
 

@@ -1,5 +1,3 @@
-use std::net::IpAddr;
-
 use reqwest::Url;
 
 use super::ConfigError;
@@ -61,11 +59,6 @@ impl Endpoint {
     /// The URL for messages, without its query.
     pub(super) fn shown(&self) -> &str {
         &self.shown
-    }
-
-    pub(super) fn is_loopback(&self) -> bool {
-        let host = self.whole.host_str().unwrap_or_default();
-        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 }
 

@@ -1,12 +1,15 @@
-//! An HTTP client for each provider, and for servers that are compatible with one. Needs the feature `http`.
+//! An HTTP client for each provider, and for servers that are compatible with one, and a sender of webhooks.
+//! Needs the feature `http`.
 
 mod attempt;
 mod builder;
+mod client;
 mod endpoint;
 mod error;
 mod retries;
 mod secrets;
 mod vendor;
+mod webhook;
 
 use std::{fmt, sync::Arc, time::Duration};
 
@@ -14,7 +17,7 @@ use reqwest::{Client, header::HeaderMap};
 use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 
-pub use self::{builder::HttpModelBuilder, error::ConfigError, retries::Retries};
+pub use self::{builder::HttpModelBuilder, error::ConfigError, retries::Retries, webhook::Webhook};
 use self::{endpoint::Endpoint, secrets::Secrets};
 use crate::{
     BoxFuture, Provider,
