@@ -10,7 +10,7 @@ use serde_json::{
 };
 
 use super::schemas::EXACT_INTEGERS_END;
-use crate::{Limits, schema::InputSchema};
+use crate::schema::{InputSchema, Limits};
 
 /// No Rust integer is as large as this.
 const INTEGERS_END: f64 = 1e39;

@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 
+use http::request::Parts;
 use rmcp::{
     RoleServer,
     model::{ProgressNotificationParam, ProgressToken},
@@ -10,7 +11,7 @@ use rmcp::{
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Cancellation, Controls, Progress};
+use crate::tool::{Cancellation, Controls, Progress};
 
 /// Reports that wait for a slow client. Further ones are dropped, since a tool must not block on them.
 const PROGRESS_BACKLOG: usize = 64;
@@ -41,6 +42,9 @@ pub(super) async fn drive<F: Future>(
     let (reports, backlog) = token.is_some().then(|| mpsc::channel(PROGRESS_BACKLOG)).unzip();
 
     let mut controls = Controls::new().cancel_on(cancellation.clone());
+    if let Some(trace_parent) = trace_parent(request) {
+        controls = controls.trace_parent(trace_parent);
+    }
     if reports.is_some() || counted.is_some() {
         controls = controls.on_progress(move |progress| {
             // A write keeps its listener until it is recorded, which can be after its call was answered.
@@ -62,6 +66,11 @@ pub(super) async fn drive<F: Future>(
         Some((backlog, token)) => Box::pin(with_progress(request, work, backlog, token)).await,
         None => work.await,
     }
+}
+
+fn trace_parent(request: &RequestContext<RoleServer>) -> Option<&str> {
+    let in_header = || request.extensions.get::<Parts>()?.headers.get("traceparent")?.to_str().ok();
+    request.meta.get_traceparent().or_else(in_header)
 }
 
 /// Sends every report that was made before `work` ended, and none after its result.

@@ -5,23 +5,23 @@
 
 use std::collections::BTreeMap;
 
-use rmcp::{
-    RoleServer,
-    model::{
-        BooleanSchema, CallToolResponse, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult,
-        ElicitationAction, ElicitationSchema, InputRequest, InputRequiredResult, InputResponses,
-        PrimitiveSchemaDefinition, ServerRequest,
-    },
-    service::{PeerRequestOptions, RequestContext},
+use rmcp::model::{
+    BooleanSchema, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationSchema,
+    InputResponses, PrimitiveSchemaDefinition,
 };
+use tokio::time;
 
-use super::{arguments, listing::Era, result, server::caught};
+use super::{
+    arguments,
+    caught::caught,
+    exchange::{Exchange, Settled, answer_in, input_required, is_for_asker, not_this_call},
+    listing::Era,
+    result,
+};
 use crate::{
-    ApprovalError, Approver, Call, Caller, Contract, Controls, Outcome, OutcomeKind, Principal, Proposal,
-    ProposalId, ProposalState, Toolbox,
+    approval::{ApprovalError, Approver},
+    tool::{Caller, OutcomeKind, Principal, Proposal, ProposalId, ProposalState},
 };
-
-const QUESTION_KEY: &str = "approval";
 
 /// Some hosts accept a form without fields unseen, so there is one, and it has no default.
 const FIELD: &str = "approve";
@@ -46,22 +46,14 @@ impl<C> Clone for Form<C> {
     }
 }
 
-/// How a call of a write ends.
-pub(super) enum Settled {
-    Outcome(Outcome),
-    /// It is still open, for this reason.
-    Waiting(Proposal, String),
-    Response(CallToolResponse),
-}
-
 #[derive(Clone, Copy)]
-enum Answer {
+enum FormReply {
     Yes,
     No,
     Dismissed,
 }
 
-impl Answer {
+impl FormReply {
     /// `None` if the form was sent without its field.
     fn of(result: &ElicitResult) -> Option<Self> {
         match result.action {
@@ -75,111 +67,70 @@ impl Answer {
     }
 }
 
-/// One call of a write on a server that takes forms.
-pub(super) struct Exchange<'a, C> {
-    pub(super) form: &'a Form<C>,
-    pub(super) toolbox: &'a Toolbox<C>,
-    pub(super) tool: &'a Contract,
-    pub(super) context: &'a C,
-    pub(super) call: &'a Call,
-    pub(super) request: &'a RequestContext<RoleServer>,
-    pub(super) controls: Controls,
-}
-
-impl<C: Sync> Exchange<'_, C> {
-    pub(super) async fn settle(&self, state: Option<String>, responses: Option<InputResponses>) -> Settled {
-        let has_forms = self.client_has_forms();
-        match (Era::of(self.request), state) {
-            (Era::Stateless, Some(state)) => {
-                self.continue_from(&state, responses.filter(|_| has_forms)).await
-            }
-            (era, _) => {
-                let outcome =
-                    self.toolbox.dispatch_or_resume(self.context, self.call, self.controls.clone()).await;
-                let pending = outcome
-                    .proposal()
-                    .filter(|proposal| proposal.state() == ProposalState::Pending && is_for_asker(proposal));
-                match (pending.filter(|_| has_forms), era) {
-                    (Some(proposal), Era::Stateless) => input_required(proposal),
-                    (Some(proposal), Era::Sessions) => {
-                        self.decide(proposal.id(), self.ask(proposal).await).await
-                    }
-                    (None, _) => Settled::Outcome(outcome),
-                }
-            }
+impl<C: Sync> Form<C> {
+    /// Puts a pending proposal to the client's user.
+    pub(super) async fn ask(&self, exchange: &Exchange<'_, C>, proposal: &Proposal) -> Settled {
+        if Era::of(exchange.request) == Era::Stateless {
+            return input_required(question(proposal), proposal.id().to_string());
         }
+        let expiry = time::sleep(proposal.time_left().unwrap_or_default());
+        let reply = exchange.ask(question(proposal), expiry).await.as_ref().and_then(FormReply::of);
+        self.decide(exchange, proposal.id(), reply.unwrap_or(FormReply::Dismissed)).await
     }
 
-    /// An `elicitation` capability that names no mode means forms.
-    fn client_has_forms(&self) -> bool {
-        let elicitation = self.request.client_capabilities().and_then(|client| client.elicitation);
-        elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
-    }
-
-    async fn continue_from(&self, state: &str, responses: Option<InputResponses>) -> Settled {
+    /// Goes on with a call that comes again with its `requestState`.
+    pub(super) async fn continue_from(
+        &self,
+        exchange: &Exchange<'_, C>,
+        state: &str,
+        responses: Option<InputResponses>,
+    ) -> Settled {
         let Ok(id) = state.parse() else { return not_this_call() };
-        let response = responses.and_then(|mut responses| responses.remove(QUESTION_KEY));
-        let answer = response.and_then(|response| Answer::of(&serde_json::from_value(response).ok()?));
-        if let Some(answer) = answer {
-            return self.decide(id, answer).await;
+        let has_forms = exchange.client_has_forms();
+        if let Some(answer) = answer_in(responses).as_ref().and_then(FormReply::of).filter(|_| has_forms) {
+            return self.decide(exchange, id, answer).await;
         }
-        let outcome = self.resume(id).await;
-        match outcome.proposal().filter(|proposal| self.client_has_forms() && is_for_asker(proposal)) {
-            Some(proposal) => input_required(proposal),
+        let outcome = exchange.resume(id).await;
+        match outcome.proposal().filter(|proposal| has_forms && is_for_asker(proposal)) {
+            Some(proposal) => input_required(question(proposal), proposal.id().to_string()),
             None => Settled::Outcome(outcome),
         }
     }
 
-    /// Asks within the call, as revisions before 2026-07-28 do.
-    async fn ask(&self, proposal: &Proposal) -> Answer {
-        let question = ServerRequest::ElicitRequest(question(proposal));
-        let sent = self.request.peer.send_cancellable_request(question, PeerRequestOptions::no_options());
-        let Ok(mut asked) = sent.await else { return Answer::Dismissed };
-
-        let in_time = tokio::time::timeout(proposal.time_left().unwrap_or_default(), &mut asked.rx);
-        match self.request.ct.run_until_cancelled(in_time).await {
-            Some(Ok(Ok(Ok(ClientResult::ElicitResult(result))))) => {
-                Answer::of(&result).unwrap_or(Answer::Dismissed)
-            }
-            Some(Ok(_)) => Answer::Dismissed,
-            Some(Err(_)) | None => {
-                // Takes the form off the user's screen.
-                let _ = asked.cancel(None).await;
-                Answer::Dismissed
-            }
-        }
-    }
-
-    async fn decide(&self, id: ProposalId, answer: Answer) -> Settled {
-        let Some(caller) = caught("`Caller::principal`", || (self.form.principal)(self.context)) else {
+    async fn decide(&self, exchange: &Exchange<'_, C>, id: ProposalId, answer: FormReply) -> Settled {
+        let Some(caller) = caught("`Caller::principal`", || (self.principal)(exchange.context)) else {
             return unavailable();
         };
-        let approver = &self.form.approver;
+        let approver = &self.approver;
         let proposal = match approver.get(id, &caller).await {
-            Ok(proposal) if self.is_about(&proposal, &caller) => proposal,
+            Ok(proposal) if is_about(exchange, &proposal, &caller) => proposal,
             Ok(_) | Err(ApprovalError::NotFound) => return not_this_call(),
             Err(error) => return failed(id, &error),
         };
         let decided = match (answer, proposal.state()) {
-            (Answer::Yes, ProposalState::Pending) => {
+            (FormReply::Yes, ProposalState::Pending) => {
                 approver.approve(id, proposal.digest(), &caller).await.map(drop)
             }
-            (Answer::No, ProposalState::Pending) => {
+            (FormReply::No, ProposalState::Pending) => {
                 approver.deny(id, proposal.digest(), &caller, DECLINED).await.map(drop)
             }
-            (Answer::No, ProposalState::Approved) => approver.revoke(id, &caller, DECLINED).await.map(drop),
-            (Answer::Dismissed, state) if state.is_open() => {
+            (FormReply::No, ProposalState::Approved) => {
+                approver.revoke(id, &caller, DECLINED).await.map(drop)
+            }
+            (FormReply::Dismissed, state) if state.is_open() => {
                 return Settled::Waiting(proposal, "the confirmation form got no answer".into());
             }
             _ => Ok(()),
         };
         match (decided, answer) {
             // If another decision came first, a yes takes whatever that was.
-            (Ok(()), _) | (Err(ApprovalError::WrongState(_)), Answer::Yes) => {
-                Settled::Outcome(self.resume(id).await)
+            (Ok(()), _) | (Err(ApprovalError::WrongState(_)), FormReply::Yes) => {
+                Settled::Outcome(exchange.resume(id).await)
             }
             // A no still revokes what was approved meanwhile, or else learns what became of it.
-            (Err(ApprovalError::WrongState(_)), Answer::No) => Box::pin(self.decide(id, answer)).await,
+            (Err(ApprovalError::WrongState(_)), FormReply::No) => {
+                Box::pin(self.decide(exchange, id, answer)).await
+            }
             (Err(ApprovalError::Refused(reason)), _) => {
                 let reason = reason.trim_end_matches('.');
                 Settled::Waiting(proposal, format!("the answer in the form does not count: {reason}"))
@@ -190,24 +141,18 @@ impl<C: Sync> Exchange<'_, C> {
             (Err(error), _) => failed(id, &error),
         }
     }
-
-    /// Nothing is decided until this holds. The toolbox checks it again before anything runs.
-    fn is_about(&self, proposal: &Proposal, caller: &Principal) -> bool {
-        let canonical = |text| arguments::canonical(self.tool.input_schema(), text);
-        proposal.principal() == caller
-            && proposal.tool() == self.tool.name()
-            && (!proposal.state().is_open()
-                || canonical(self.call.arguments()).is_some_and(|sent| sent == proposal.arguments()))
-    }
-
-    async fn resume(&self, id: ProposalId) -> Outcome {
-        self.toolbox.resume_call(self.context, self.call, id, self.controls.clone()).await
-    }
 }
 
-/// Whether the asker's own answer can settle it: not if it needs other people, or an approver has changed it.
-fn is_for_asker(proposal: &Proposal) -> bool {
-    proposal.need().people() == 1 && proposal.amendment().is_none()
+/// Nothing is decided until this holds. The toolbox checks it again before anything runs.
+fn is_about<C>(exchange: &Exchange<'_, C>, proposal: &Proposal, caller: &Principal) -> bool {
+    let Exchange { tool, call, .. } = exchange;
+    let is_sent = || {
+        arguments::canonical(tool.input_schema(), call.arguments())
+            .is_some_and(|sent| sent == proposal.arguments())
+    };
+    proposal.principal() == caller
+        && proposal.tool() == tool.name()
+        && (!proposal.state().is_open() || is_sent())
 }
 
 fn question(proposal: &Proposal) -> ElicitRequest {
@@ -216,18 +161,6 @@ fn question(proposal: &Proposal) -> ElicitRequest {
     requested_schema.required = Some(vec![FIELD.to_owned()]);
     let message = proposal.preview().to_string();
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema })
-}
-
-fn input_required(proposal: &Proposal) -> Settled {
-    let questions =
-        BTreeMap::from([(QUESTION_KEY.to_owned(), InputRequest::Elicitation(question(proposal)))]);
-    Settled::Response(InputRequiredResult::new(Some(questions), Some(proposal.id().to_string())).into())
-}
-
-/// One text for every cause, so that it tells nothing about other people's proposals.
-fn not_this_call() -> Settled {
-    let text = "Not run: there is no such approval for this call. Trying again with it will not help.";
-    Settled::Response(result::error(OutcomeKind::ApprovalInvalid, text).into())
 }
 
 fn failed(id: ProposalId, error: &ApprovalError) -> Settled {

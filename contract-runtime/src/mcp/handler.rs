@@ -1,27 +1,33 @@
 //! A server as rmcp sees it.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use http::request::Parts;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
-        ServerConfig,
+        ServerConfig, SubscriptionFilter,
     },
-    service::RequestContext,
+    service::{NotificationContext, RequestContext, SubscriptionContext},
 };
+use tokio::{sync::watch, task::JoinSet};
 
-use super::{Server, call::Origin, controls::Writes, listing::Era};
+use super::{call::Origin, controls::Writes, listing::Era, offer::Offer, server::Server};
 
 const REVISIONS: &[ProtocolVersion] =
     &[ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25, ProtocolVersion::V_2026_07_28];
 
 pub(super) struct Handler<C> {
-    pub(super) server: Arc<Server<C>>,
-    pub(super) writes: Writes,
+    server: Arc<Server<C>>,
+    writes: Writes,
     /// The context of every call on a stream. On HTTP each request brings its own.
-    pub(super) context: Option<C>,
+    context: Option<C>,
+    /// The task that tells a session of changed tools. It ends with the session.
+    announcer: Mutex<JoinSet<()>>,
 }
 
 /// The context that the application derived from an HTTP request, in that request's extensions.
@@ -29,6 +35,17 @@ pub(super) struct Handler<C> {
 pub(super) struct Authenticated<C>(pub(super) C);
 
 impl<C: Send + Sync + 'static> Handler<C> {
+    pub(super) fn new(server: Arc<Server<C>>, writes: Writes, context: Option<C>) -> Self {
+        Self { server, writes, context, announcer: Mutex::default() }
+    }
+
+    /// Wakes at each change from now on.
+    fn changes(&self) -> watch::Receiver<Arc<Offer<C>>> {
+        let mut changes = self.server.current.clone();
+        changes.mark_unchanged();
+        changes
+    }
+
     fn context<'a>(&'a self, request: &'a RequestContext<RoleServer>) -> Result<&'a C, ErrorData> {
         let of_request = || Some(&request.extensions.get::<Parts>()?.extensions.get::<Authenticated<C>>()?.0);
         let context = self.context.as_ref().or_else(of_request);
@@ -43,6 +60,33 @@ impl<C: Send + Sync + 'static> ServerHandler for Handler<C> {
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
         Cow::Borrowed(REVISIONS)
+    }
+
+    async fn on_initialized(&self, session: NotificationContext<RoleServer>) {
+        let mut announcer = self.announcer.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.server.is_replaceable() && announcer.is_empty() {
+            let mut changes = self.changes();
+            announcer.spawn(async move {
+                while changes.changed().await.is_ok() {
+                    let _ = session.peer.notify_tool_list_changed().await;
+                }
+            });
+        }
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        let tools = SubscriptionFilter::builder().tools_list_changed().build();
+        self.server.is_replaceable().then(|| requested.intersection(&tools))
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.changes();
+        loop {
+            tokio::select! {
+                () = subscription.cancelled() => return Ok(()),
+                Ok(()) = changes.changed() => drop(subscription.sink().notify_tool_list_changed().await),
+            }
+        }
     }
 
     async fn list_tools(

@@ -12,7 +12,7 @@ use rmcp::{
     service::RequestContext,
 };
 
-use super::{Server, call::Origin, listing::Era};
+use super::{call::Origin, listing::Era, server::Server};
 
 /// With the feature `rmcp-3`. The transport is then the application's, so it should await
 /// [`Approvals::shut_down`](crate::Approvals::shut_down) before it exits.
@@ -43,10 +43,8 @@ impl<C: Send + Sync + 'static> Server<C> {
                 })
             })
         };
-        shared
-            .0
-            .tools(Era::Sessions)
-            .fold(ToolRouter::new(), |router, (_, tool)| router.with_route(route(tool)))
+        let offer = shared.0.offer();
+        offer.tools(Era::Sessions).fold(ToolRouter::new(), |router, (_, tool)| router.with_route(route(tool)))
     }
 
     /// This caller's tools in the request's revision, for a hand-written `ServerHandler::list_tools`.

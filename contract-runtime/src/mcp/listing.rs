@@ -9,7 +9,7 @@ use rmcp::{
 };
 
 use super::schemas;
-use crate::{Contract, Effect};
+use crate::tool::{Contract, Effect};
 
 /// The two families of revisions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

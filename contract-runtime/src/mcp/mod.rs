@@ -4,19 +4,25 @@
 
 mod arguments;
 mod call;
+mod caught;
 mod controls;
+mod exchange;
 mod form;
 mod handler;
 mod http;
+mod inbox;
 #[cfg(feature = "rmcp-3")]
 mod join;
 mod listing;
+mod offer;
 mod result;
 mod schemas;
 mod server;
 mod stdio;
+mod write;
 
 pub use self::{
     http::{Body, HttpService, Refusal},
+    offer::Replacer,
     server::Server,
 };

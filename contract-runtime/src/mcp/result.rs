@@ -5,8 +5,14 @@ use std::collections::BTreeMap;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject};
 use serde_json::{Map, Value, value::RawValue};
 
-use super::schemas::WRAPPER_KEY;
-use crate::{Contract, Effect, Limits, Outcome, OutcomeKind, Part, Proposal};
+use super::{
+    listing::Era,
+    schemas::{self, WRAPPER_KEY},
+};
+use crate::{
+    schema::Limits,
+    tool::{Contract, Effect, Outcome, OutcomeKind, Part, Proposal},
+};
 
 /// The keys in an error's `_meta`, for programs.
 const CODE_KEY: &str = "contract-runtime/code";
@@ -14,6 +20,18 @@ const PROPOSAL_KEY: &str = "contract-runtime/proposal";
 
 /// `Value` takes an object whose first key starts like this for something else.
 const RESERVED_KEYS: &[u8] = b"\"$serde_json::private::";
+
+/// `listed_for` gives the era whose output schema the client has.
+pub(super) fn of(tool: &Contract, outcome: &Outcome, listed_for: impl FnOnce() -> Era) -> CallToolResult {
+    if outcome.is_ok() {
+        let is_bare = tool.output_schema().is_some_and(|schema| !schemas::is_object(schema));
+        return success(tool, outcome, is_bare && listed_for() == Era::Sessions);
+    }
+    match outcome.proposal() {
+        Some(proposal) => waiting(proposal, outcome.model_text().to_owned()),
+        None => error(outcome.kind(), outcome.model_text()),
+    }
+}
 
 pub(super) fn error(kind: OutcomeKind, text: impl Into<String>) -> CallToolResult {
     let mut meta = MetaObject::new();
@@ -29,7 +47,7 @@ pub(super) fn waiting(proposal: &Proposal, text: String) -> CallToolResult {
 }
 
 /// For an outcome that is `ok`. `wrap` says whether the tool was listed with the wrapper's schema.
-pub(super) fn success(tool: &Contract, outcome: &Outcome, wrap: bool) -> CallToolResult {
+fn success(tool: &Contract, outcome: &Outcome, wrap: bool) -> CallToolResult {
     let parts = outcome.parts().iter().map(|part| match part {
         Part::Text(text) => ContentBlock::text(text),
         Part::Image(image) => ContentBlock::image(image.base64(), image.media_type()),

@@ -1,16 +1,19 @@
-use std::{
-    fmt,
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-};
+use std::{fmt, sync::Arc, time::Duration};
 
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig, Tool};
+use tokio::sync::watch;
 
 use super::{
+    caught::caught,
     form::Form,
-    listing::{Era, Listing},
+    listing::Era,
+    offer::{Offer, Replacer},
 };
-use crate::{Approver, Caller, Contract, Proposal, Toolbox};
+use crate::{
+    approval::Approver,
+    tool::{Caller, Contract, Proposal},
+    toolbox::Toolbox,
+};
 
 const DEFAULT_MESSAGE_BYTES: usize = 4 << 20;
 
@@ -39,13 +42,14 @@ type Hint = dyn Fn(&Proposal) -> String + Send + Sync;
 /// ```
 #[must_use]
 pub struct Server<C = ()> {
-    pub(super) toolbox: Toolbox<C>,
+    pub(super) current: watch::Receiver<Arc<Offer<C>>>,
     pub(super) info: ServerConfig,
     pub(super) form: Option<Form<C>>,
     pub(super) message_bytes: usize,
-    listing: Arc<Listing>,
+    pub(super) wait: Option<Duration>,
     filter: Option<Arc<Filter<C>>>,
     hint: Option<Arc<Hint>>,
+    url: Option<Arc<Hint>>,
 }
 
 impl<C> Server<C> {
@@ -53,15 +57,15 @@ impl<C> Server<C> {
     pub fn new(name: impl Into<String>, version: impl Into<String>, toolbox: Toolbox<C>) -> Self {
         let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(name, version));
-        let listing = Arc::new(Listing::new(toolbox.contracts()));
         Self {
-            toolbox,
+            current: watch::channel(Offer::new(toolbox)).1,
             info,
             form: None,
             message_bytes: DEFAULT_MESSAGE_BYTES,
-            listing,
+            wait: None,
             filter: None,
             hint: None,
+            url: None,
         }
     }
 
@@ -90,6 +94,22 @@ impl<C> Server<C> {
         Self { hint: Some(Arc::new(hint)), ..self }
     }
 
+    /// Gives the address of a proposal's page in an inbox. A host that can open a URL offers it to its user, if one
+    /// person's approval is enough. It is also the default [hint](Self::with_approval_hint).
+    ///
+    /// The model is given it, so the page must ask its visitor to sign in.
+    pub fn with_approval_url(self, url: impl Fn(&Proposal) -> String + Send + Sync + 'static) -> Self {
+        Self { url: Some(Arc::new(url)), ..self }
+    }
+
+    /// Keeps the call of a write open for up to `limit`, with progress every two seconds, and runs it as soon as it is
+    /// approved. After that time it is answered as it would have been at once.
+    ///
+    /// Many hosts give up after 60 seconds. A call that repeats a success is answered at once, with that result.
+    pub fn with_wait(self, limit: Duration) -> Self {
+        Self { wait: Some(limit).filter(|limit| !limit.is_zero()), ..self }
+    }
+
     /// Lets the client's own confirmation form count as the caller's approval. The ledger's policies still apply.
     ///
     /// Use it only with hosts that you trust to ask a person: the server cannot tell who answered. A client without
@@ -111,24 +131,42 @@ impl<C> Server<C> {
         Self { message_bytes: message_bytes.max(1), ..self }
     }
 
+    /// Also gives a way to replace the toolbox while the server runs. Clients are told that its list can change.
+    pub fn replaceable(mut self) -> (Self, Replacer<C>) {
+        self.info.capabilities.tools.get_or_insert_default().list_changed = Some(true);
+        let (replacer, current) = watch::channel(self.offer());
+        (Self { current, ..self }, Replacer(replacer))
+    }
+
     pub(super) fn offers(&self, context: &C, tool: &Contract) -> bool {
         self.filter
             .as_ref()
             .is_none_or(|keep| caught("the tool filter", || keep(context, tool)) == Some(true))
     }
 
-    pub(super) fn tools(&self, era: Era) -> impl Iterator<Item = (&Contract, &Tool)> {
-        self.toolbox.contracts().zip(self.listing.tools(era))
+    pub(super) fn offer(&self) -> Arc<Offer<C>> {
+        Arc::clone(&self.current.borrow())
     }
 
     pub(super) fn tools_for(&self, context: &C, era: Era) -> Vec<Tool> {
-        let offered = self.tools(era).filter(|(contract, _)| self.offers(context, contract));
+        let offer = self.offer();
+        let offered = offer.tools(era).filter(|(contract, _)| self.offers(context, contract));
         offered.map(|(_, tool)| tool.clone()).collect()
+    }
+
+    pub(super) fn is_replaceable(&self) -> bool {
+        self.info.capabilities.tools.as_ref().is_some_and(|tools| tools.list_changed == Some(true))
+    }
+
+    pub(super) fn url_for(&self, proposal: &Proposal) -> Option<String> {
+        let url = self.url.as_ref()?;
+        caught("the approval URL", || url(proposal))
     }
 
     pub(super) fn hint_for(&self, proposal: &Proposal) -> String {
         let own = self.hint.as_ref().and_then(|hint| caught("the approval hint", || hint(proposal)));
-        own.unwrap_or_else(|| {
+        let with_url = || Some(format!("It can be approved at {}", self.url_for(proposal)?));
+        own.or_else(with_url).unwrap_or_else(|| {
             format!(
                 "It can be approved in the application behind this server, as proposal {}.",
                 proposal.id()
@@ -137,21 +175,17 @@ impl<C> Server<C> {
     }
 }
 
-/// Runs the application's code. rmcp would leave a request unanswered if its handler panicked.
-pub(super) fn caught<T>(what: &str, code: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(code)).inspect_err(|_| tracing::error!("{what} panicked")).ok()
-}
-
 impl<C> Clone for Server<C> {
     fn clone(&self) -> Self {
         Self {
-            toolbox: self.toolbox.clone(),
+            current: self.current.clone(),
             info: self.info.clone(),
             form: self.form.clone(),
             message_bytes: self.message_bytes,
-            listing: Arc::clone(&self.listing),
+            wait: self.wait,
             filter: self.filter.clone(),
             hint: self.hint.clone(),
+            url: self.url.clone(),
         }
     }
 }
@@ -160,7 +194,7 @@ impl<C> fmt::Debug for Server<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
             .field("name", &self.info.server_info.name)
-            .field("toolbox", &self.toolbox)
+            .field("toolbox", &self.offer().toolbox)
             .field("form_approval", &self.form.is_some())
             .finish_non_exhaustive()
     }

@@ -9,7 +9,7 @@ use rmcp::{
 };
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::{Server, controls::Writes, handler::Handler};
+use super::{controls::Writes, handler::Handler, server::Server};
 
 impl<C: Send + Sync + 'static> Server<C> {
     /// Serves standard input and output until the input ends. Every call gets `context`.
@@ -39,7 +39,7 @@ impl<C: Send + Sync + 'static> Server<C> {
     ) -> io::Result<()> {
         let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(self.message_bytes);
         let writes = Writes::default();
-        let handler = Handler { server: Arc::new(self), writes: writes.clone(), context: Some(context) };
+        let handler = Handler::new(Arc::new(self), writes.clone(), Some(context));
         let running = match serve_server(handler, transport).await {
             Ok(running) => running,
             // A client may leave after `server/discover`, or without a word.

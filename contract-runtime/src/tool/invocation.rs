@@ -63,9 +63,13 @@ impl Invocation {
 
     /// Tells the caller how far the work has come, if the caller listens.
     pub fn report(&self, progress: Progress) {
-        if let Some(listener) = &self.controls.progress {
-            listener(progress);
-        }
+        self.controls.report(progress);
+    }
+
+    /// The W3C `traceparent` that the call came with, to pass on to the services that the tool calls.
+    #[must_use]
+    pub fn trace_parent(&self) -> Option<&str> {
+        self.controls.origin.as_ref()?.trace_parent.as_deref()
     }
 
     /// Whether the caller has stated that the model had read no untrusted text when it chose this call.
@@ -102,6 +106,7 @@ struct Origin {
     trusted_history: bool,
     untrusted_source: Option<String>,
     references: BTreeMap<String, String>,
+    trace_parent: Option<String>,
 }
 
 impl Controls {
@@ -143,6 +148,21 @@ impl Controls {
     pub fn reference(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.origin().references.insert(name.into(), value.into());
         self
+    }
+
+    /// Carries a W3C `traceparent` to [the tool](Invocation::trace_parent). One that is malformed is left out.
+    pub fn trace_parent(mut self, trace_parent: &str) -> Self {
+        let is_hex = |field: &str| field.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        if trace_parent.split('-').map(str::len).eq([2, 32, 16, 2]) && trace_parent.split('-').all(is_hex) {
+            self.origin().trace_parent = Some(trace_parent.to_owned());
+        }
+        self
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        if let Some(listener) = &self.progress {
+            listener(progress);
+        }
     }
 
     fn origin(&mut self) -> &mut Origin {

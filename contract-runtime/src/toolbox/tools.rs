@@ -154,6 +154,12 @@ impl<C> Toolbox<C> {
         &self.shared.ledgers
     }
 
+    /// The ledger of its writes.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn approvals(&self) -> Option<&crate::approval::Approvals> {
+        self.ledgers().first().map(|ledger| ledger.approvals())
+    }
+
     pub(super) fn all_hooks(&self) -> &[Arc<Hooks<C>>] {
         &self.shared.hooks
     }

@@ -32,7 +32,8 @@ impl Bank {
         self.payments.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    fn pay(&self, cents: u64) -> Receipt {
+    /// Pays at once.
+    pub fn pay(&self, cents: u64) -> Receipt {
         self.payments.lock().unwrap_or_else(PoisonError::into_inner).push(cents);
         Receipt { paid: cents }
     }
@@ -82,8 +83,9 @@ struct Identity {
     name: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Receipt {
+#[derive(Debug, Serialize, JsonSchema)]
+#[expect(missing_docs, reason = "a comment would be sent to the model")]
+pub struct Receipt {
     paid: u64,
 }
 

@@ -4,7 +4,7 @@ mod bank;
 mod conformance;
 mod shapes;
 
-pub use bank::{Bank, User};
+pub use bank::{Bank, Receipt, User};
 use contract_runtime::{Approvals, Toolbox, ToolboxBuilder, marker::WithApprovals};
 
 /// Every tool of the fixture.

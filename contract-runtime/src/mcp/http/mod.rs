@@ -1,6 +1,7 @@
 //! Streamable HTTP, with a caller for each request.
 
 mod body;
+mod caps;
 mod refusal;
 mod session;
 
@@ -13,24 +14,26 @@ use std::{
 };
 
 use axum::serve::ListenerExt;
-use http::{HeaderMap, Method, Request, Response, StatusCode, Uri, request::Parts};
+use http::{Method, Request, Response, StatusCode, Uri, request::Parts};
 use rmcp::transport::{
     StreamableHttpServerConfig, StreamableHttpService,
-    streamable_http_server::session::{SessionManager, local::LocalSessionManager},
+    streamable_http_server::session::local::LocalSessionManager,
 };
 use tokio::net::TcpListener;
 
-use self::session::{SESSION_ID, SessionKey};
 pub use self::{body::Body, refusal::Refusal};
+use self::{
+    caps::Caps,
+    session::{SESSION_ID, SessionKey},
+};
 use super::{
-    Server,
     controls::Writes,
     handler::{Authenticated, Handler},
+    server::Server,
 };
-use crate::{BoxFuture, Caller};
+use crate::tool::{Caller, handler::BoxFuture};
 
 const PATH: &str = "/mcp";
-const DEFAULT_MAX_SESSIONS: usize = 1024;
 const LOOPBACK_ORIGINS: [&str; 3] = ["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"];
 
 type Authenticate<C> = dyn Fn(Parts) -> BoxFuture<'static, Result<C, Refusal>> + Send + Sync;
@@ -70,8 +73,7 @@ pub struct HttpService<C = ()>(Arc<Shared<C>>);
 struct Shared<C> {
     transport: StreamableHttpService<Handler<C>, LocalSessionManager>,
     authenticate: Arc<Authenticate<C>>,
-    sessions: Arc<LocalSessionManager>,
-    max_sessions: usize,
+    caps: Caps,
     session_key: SessionKey,
     writes: Writes,
 }
@@ -96,14 +98,13 @@ impl<C: Caller> Server<C> {
         let (server, writes) = (Arc::new(self), Writes::default());
         let handler = {
             let writes = writes.clone();
-            move || Ok(Handler { server: Arc::clone(&server), writes: writes.clone(), context: None })
+            move || Ok(Handler::new(Arc::clone(&server), writes.clone(), None))
         };
         let sessions = Arc::default();
         HttpService(Arc::new(Shared {
             transport: StreamableHttpService::new(handler, Arc::clone(&sessions), config),
             authenticate: Arc::new(move |request| Box::pin(authenticate(request))),
-            sessions,
-            max_sessions: DEFAULT_MAX_SESSIONS,
+            caps: Caps::new(sessions),
             session_key: SessionKey::random().expect("the operating system gives random numbers"),
             writes,
         }))
@@ -143,7 +144,14 @@ impl<C: Caller> HttpService<C> {
 
     /// Keeps at most so many sessions, of all callers together; 1,024 by default. A request for another gets 503.
     pub fn with_max_sessions(mut self, max_sessions: usize) -> Self {
-        Arc::make_mut(&mut self.0).max_sessions = max_sessions;
+        Arc::make_mut(&mut self.0).caps.in_all = max_sessions;
+        self
+    }
+
+    /// Keeps at most so many sessions of one principal, so that none can use them all up. A request for another gets
+    /// 429. By default there is only the limit for all.
+    pub fn with_max_sessions_per_caller(mut self, max_sessions: usize) -> Self {
+        Arc::make_mut(&mut self.0).caps.per_caller = Some(max_sessions);
         self
     }
 
@@ -196,21 +204,11 @@ impl<C: Caller> Shared<C> {
             // The session is gone already, and the official Python client takes 202 for a failure.
             *response.status_mut() = StatusCode::NO_CONTENT;
         }
-        if !had_session && self.closed_as_surplus(response.headers()).await {
-            return body::bare(StatusCode::SERVICE_UNAVAILABLE);
+        if !had_session && let Err(status) = self.caps.admit(response.headers(), &caller).await {
+            return body::bare(status);
         }
         self.session_key.seal(response.headers_mut(), &caller);
         response.map(Body)
-    }
-
-    /// Only the response shows whether a request opens a session, so one too many is closed again.
-    async fn closed_as_surplus(&self, response: &HeaderMap) -> bool {
-        let Some(opened) = response.get(SESSION_ID).and_then(|id| id.to_str().ok()) else { return false };
-        if self.sessions.sessions.read().await.len() <= self.max_sessions {
-            return false;
-        }
-        let _may_have_ended = self.sessions.close_session(&opened.into()).await;
-        true
     }
 }
 

@@ -176,3 +176,16 @@ async fn sessions_are_capped_until_one_ends() {
     assert_eq!(status(first.endpoint().request(Method::DELETE)).await, 204);
     assert_eq!(status(endpoint.post(SESSIONS, &initialize())).await, 200);
 }
+
+#[tokio::test]
+async fn one_caller_cannot_use_up_the_sessions() {
+    let ada = listen(Rig::new().service().with_max_sessions_per_caller(1), "ada").await;
+    let mut first = Client::on_http(SESSIONS, ada.clone());
+    first.open(json!({})).await;
+    assert_eq!(status(ada.post(SESSIONS, &initialize())).await, 429);
+    let eve = Endpoint { user: Some("eve".into()), ..ada.clone() };
+    assert_eq!(status(eve.post(SESSIONS, &initialize())).await, 200);
+
+    assert_eq!(status(first.endpoint().request(Method::DELETE)).await, 204);
+    assert_eq!(status(ada.post(SESSIONS, &initialize())).await, 200);
+}
