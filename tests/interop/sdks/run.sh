@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The vendors' SDKs judge exports, output formats and whole requests, offline.
+# The vendors' SDKs judge exports, output formats and whole requests, offline. `standardwebhooks` judges webhooks.
 source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 suite=tests/interop/sdks
 
@@ -10,3 +10,4 @@ lint_typescript "$suite"
 
 build_workspace
 python -B "$suite/check.py" "$TARGET/debug/support-desk" "$TARGET/debug/examples/sdk_samples"
+ignored_tests client webhooks::

@@ -5,3 +5,4 @@ mod failures;
 mod keys;
 mod requests;
 mod server;
+mod webhooks;

@@ -99,6 +99,7 @@ pub struct Seen {
     pub uri: String,
     pub headers: HeaderMap,
     pub body: Value,
+    pub text: String,
     pub at: Instant,
 }
 
@@ -113,11 +114,11 @@ impl Server {
     pub async fn start(scripts: impl Into<Vec<Script>>) -> Self {
         let (scripts, seen) = (scripts.into(), Arc::new(Mutex::new(Vec::new())));
         let record = Arc::clone(&seen);
-        let app = Router::new().fallback(move |uri: Uri, headers: HeaderMap, body: String| {
+        let app = Router::new().fallback(move |uri: Uri, headers: HeaderMap, text: String| {
             let mut seen = record.lock().unwrap();
             let script = scripts[seen.len().min(scripts.len() - 1)].clone();
-            let body = serde_json::from_str(&body).unwrap_or_default();
-            seen.push(Seen { uri: uri.to_string(), headers, body, at: Instant::now() });
+            let body = serde_json::from_str(&text).unwrap_or_default();
+            seen.push(Seen { uri: uri.to_string(), headers, body, text, at: Instant::now() });
             script.play()
         });
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
