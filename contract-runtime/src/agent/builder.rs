@@ -129,8 +129,8 @@ impl<C, T> AgentBuilder<C, T> {
 
         let mut exporter = Exporter::new(settings.model.provider());
         let contracts = toolbox.contracts();
-        let tools = (contracts.len() > 0).then(|| exporter.tools(contracts, &export_options));
         let output_format = reader.schema().map(|schema| exporter.output_format(FORMAT_NAME, schema));
+        let tools = (contracts.len() > 0).then(|| exporter.tools(contracts, &export_options));
         exporter.finish(()).map_err(AgentError::Export)?;
 
         Ok(Agent { shared: Arc::new(Shared { settings, toolbox, answer, reader, tools, output_format }) })

@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Number, Value};
 
+use crate::schema::keywords::Type;
+
 /// An object or a list may have more than its pattern names. Only an empty list fits `[]`.
 pub(super) fn fits(pattern: &Value, value: &Value) -> bool {
     match (pattern, value) {
@@ -26,17 +28,15 @@ pub(super) fn may_fit(pattern: &Value, schema: &Value) -> bool {
     if let Some(values) = schema["enum"].as_array() {
         return values.iter().any(|value| fits(pattern, value));
     }
-    match (schema["type"].as_str(), pattern) {
-        (Some("object"), Value::Object(fields)) => fields.iter().all(|(key, wanted)| {
+    match (Type::named(&schema["type"]), pattern) {
+        (Some(Type::Object), Value::Object(fields)) => fields.iter().all(|(key, wanted)| {
             schema["properties"].get(key).map_or(wanted.is_null(), |field| may_fit(wanted, field))
         }),
-        (Some("array"), Value::Array(items)) => items.iter().all(|wanted| may_fit(wanted, &schema["items"])),
-        (None, _)
-        | (Some("integer" | "number"), Value::Number(_))
-        | (Some("string"), Value::String(_))
-        | (Some("boolean"), Value::Bool(_))
-        | (Some("null"), Value::Null) => true,
-        _ => false,
+        (Some(Type::Array), Value::Array(items)) => {
+            items.iter().all(|wanted| may_fit(wanted, &schema["items"]))
+        }
+        (None, _) | (Some(Type::Integer), Value::Number(_)) => true,
+        (Some(kind), _) => kind.includes(Type::of(pattern)),
     }
 }
 

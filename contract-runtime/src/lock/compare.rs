@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Change, Impact, Report,
     file::LockedTool,
+    meaning::without_prose,
+    report::{Change, Impact, Report},
     schema::{self, Side},
 };
 use crate::Effect;
 
 const NEEDS_VERSION: &str = "a breaking change needs a new `version` on the tool.";
 const LOSES_APPROVAL: &str = "it would run without approval. If that is meant, write the lock file again.";
+const IS_REORDERED: &str = "its fields or variants were reordered, which makes open approvals stale";
 const IS_GONE: &str = "calls to it would be refused. If that is meant, write the lock file again.";
 
 pub(super) fn tools(old: &BTreeMap<String, LockedTool>, new: &BTreeMap<String, LockedTool>) -> Report {
@@ -46,6 +48,14 @@ fn tool(old: &LockedTool, new: &LockedTool, note: &mut impl FnMut(&str, Impact, 
     }
 
     let mut differences = schema::differences(&old.arguments, &new.arguments, Side::Arguments);
+    let is_only_prose = differences.iter().all(|(_, impact, _)| *impact == Impact::ProseOnly);
+    if new.effect == Effect::Write
+        && is_only_prose
+        && !schema::is_same(&without_prose(&old.arguments), &without_prose(&new.arguments))
+    {
+        differences.retain(|(.., what)| what != schema::RESPELT);
+        differences.push(("arguments".into(), Impact::Compatible, IS_REORDERED.into()));
+    }
     match (&old.result, &new.result) {
         (Some(old), Some(new)) => differences.extend(schema::differences(old, new, Side::Result)),
         (Some(_), None) => note("result", Impact::Breaking, "it no longer has a schema", unversioned),

@@ -8,7 +8,11 @@ use serde::{
 };
 use serde_json::{Map, Value};
 
-use super::{LockError, Report, compare, error::Cause};
+use super::{
+    compare,
+    error::{Cause, LockError},
+    report::Report,
+};
 use crate::{Contract, Effect, Toolbox};
 
 const FORMAT: u64 = 1;

@@ -22,6 +22,7 @@
 mod compare;
 mod error;
 mod file;
+mod meaning;
 mod report;
 mod schema;
 

@@ -63,8 +63,8 @@ impl<C> Toolbox<C> {
         schema: &InputSchema,
     ) -> Result<Export, ExportError> {
         let mut exporter = Exporter::new(provider);
-        let tools = exporter.tools(self.contracts(), options);
         let output_format = exporter.output_format(name, schema);
+        let tools = exporter.tools(self.contracts(), options);
         exporter.finish(Export::new(tools, output_format))
     }
 }

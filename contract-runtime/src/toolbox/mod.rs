@@ -17,6 +17,6 @@ mod tools;
 mod write;
 
 pub use builder::{NoApprovals, Permits, ToolboxBuilder, WithApprovals};
-pub use error::BuildError;
+pub use error::{BuildError, BuildFault};
 pub use hooks::{GuardedCall, Observed};
 pub use tools::Toolbox;

@@ -201,7 +201,7 @@ impl<'s> Alternative<'s> {
 }
 
 /// Equality that survives the file: reading a float back can change its last bit.
-pub(super) fn is_same(left: &Value, right: &Value) -> bool {
+pub(crate) fn is_same(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(l), Value::Number(r)) if l.is_f64() || r.is_f64() => {
             l.as_f64().zip(r.as_f64()).is_some_and(|(l, r)| (l - r).abs() <= l.abs() * 2.0 * f64::EPSILON)

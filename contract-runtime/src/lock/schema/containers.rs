@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{
-    Comparison, Shift, Side,
     alternative::{Alternative, is_same},
+    comparison::{Comparison, Side},
+    limits::Shift,
 };
 use crate::schema::keywords::{NULL_IS_DEFAULT, one_or_many};
 

@@ -4,14 +4,20 @@ use std::{cmp::Ordering, collections::BTreeSet, fmt};
 
 use serde_json::Value;
 
-use super::{
-    Shift,
-    alternative::{Alternative, is_opaque, is_same},
-};
+use super::alternative::{Alternative, is_opaque, is_same};
 use crate::schema::{
     document::{node::Bound, numbers::format_range},
     keywords::{Type, one_or_many},
 };
+
+/// How the set of valid values moved.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shift {
+    Prose,
+    Wider,
+    Narrower,
+    Both,
+}
 
 pub(super) fn shifts(old: &Alternative<'_>, new: &Alternative<'_>) -> Vec<(Shift, String)> {
     let mut shifts = Shifts { old, new, found: Vec::new() };

@@ -13,7 +13,10 @@ pub(super) struct Spending<'a> {
 
 const WHAT_COUNTS: &str = "each `Option`, field with a default and enum with data is one";
 
-impl Spending<'_> {
+/// How many tools an error lists.
+const MOST_LISTED: usize = 6;
+
+impl<'a> Spending<'a> {
     pub(super) fn faults(&self, budget: &RequestBudget) -> Vec<Fault> {
         let (output, in_output) = self.output.unwrap_or_default();
         let mut faults = Vec::new();
@@ -25,7 +28,7 @@ impl Spending<'_> {
             faults.push(Fault::of_output(output, &reason));
         }
 
-        let tools = self.fewest_to_loosen(budget.strict_tools, budget.unions.saturating_sub(in_output));
+        let tools = self.fewest_to_loosen(budget);
         if !tools.is_empty() {
             let message = format!("{}; {}", self.excess(budget), send_non_strict(&tools));
             faults.push(Fault { tools: tools.into_iter().map(String::from).collect(), message });
@@ -34,11 +37,12 @@ impl Spending<'_> {
     }
 
     /// The tools that do not fit when the cheapest go first. Among equals, the first registered stays strict.
-    fn fewest_to_loosen(&self, max_tools: usize, max_unions: usize) -> Vec<&str> {
+    pub(super) fn fewest_to_loosen(&self, budget: &RequestBudget) -> Vec<&'a str> {
+        let max_unions = budget.unions.saturating_sub(self.output.unwrap_or_default().1);
         let mut by_cost: Vec<_> = self.tools.iter().enumerate().collect();
         by_cost.sort_by_key(|(_, (_, unions))| *unions);
         let mut spent = 0;
-        let fitting = by_cost.iter().take(max_tools).take_while(|(_, (_, unions))| {
+        let fitting = by_cost.iter().take(budget.strict_tools).take_while(|(_, (_, unions))| {
             spent += unions;
             spent <= max_unions
         });
@@ -59,7 +63,12 @@ impl Spending<'_> {
         spenders.sort_by_key(|(unions, _)| Reverse(*unions));
         let total: usize = spenders.iter().map(|(unions, _)| unions).sum();
         if total > budget.unions {
-            let shares: Vec<_> = spenders.iter().map(|(unions, who)| format!("{unions} in {who}")).collect();
+            let mut shares: Vec<_> =
+                spenders.iter().map(|(unions, who)| format!("{unions} in {who}")).collect();
+            if shares.len() > MOST_LISTED {
+                shares.truncate(MOST_LISTED);
+                shares.push(format!("and others in {} more", spenders.len() - MOST_LISTED));
+            }
             reasons.push(format!(
                 "the request has {total} unions, and the limit is {} ({WHAT_COUNTS}): {}",
                 budget.unions,
@@ -73,8 +82,10 @@ impl Spending<'_> {
 /// The fix for any limit of strict mode, ready to paste.
 pub(super) fn send_non_strict(tools: &[&str]) -> String {
     let which = if tools.len() == 1 { "one tool".into() } else { format!("{} tools", tools.len()) };
+    let by_name =
+        if tools.len() > MOST_LISTED { String::new() } else { format!(" or `.with_non_strict({tools:?})`") };
     format!(
-        "send {which} without the strict flag, by giving `export_with` the option \
-         `ExportOptions::new().with_non_strict({tools:?})` (calls are checked all the same)"
+        "send {which} without the strict flag, by giving `export_with` or an agent's `export_options` the option \
+         `ExportOptions::new().with_strict_where_possible()`{by_name} (calls are checked all the same)"
     )
 }

@@ -3,12 +3,12 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{
-    ExportError, ExportOptions,
     budget::{Spending, send_non_strict},
     dialect::{Dialect, NameRule},
     envelope,
-    error::Fault,
+    error::{ExportError, Fault},
     limits::{Breach, breaches},
+    options::ExportOptions,
     survey::Survey,
 };
 use crate::{provider::Provider, schema::InputSchema, tool::Contract};
@@ -26,6 +26,7 @@ impl<'a> Exporter<'a> {
         Self { provider, dialect: Dialect::of(provider), spending: Spending::default(), faults: Vec::new() }
     }
 
+    /// Call this after [`Self::output_format`], since the tools get what that leaves of a shared limit.
     pub(crate) fn tools(
         &mut self,
         contracts: impl Iterator<Item = &'a Contract> + Clone,
@@ -34,8 +35,27 @@ impl<'a> Exporter<'a> {
         let names: Vec<_> = contracts.clone().map(Contract::name).collect();
         self.check_options(&names, options);
         self.check_count(&names);
-        let tools =
-            contracts.map(|tool| self.tool(tool, !options.non_strict.contains(tool.name()))).collect();
+        let mut adapted = Vec::new();
+        for contract in contracts {
+            let (schema, survey) = self.adapt(contract.input_schema());
+            self.check_field_names(contract.name(), &survey);
+            let is_loosened = options.non_strict.contains(contract.name())
+                || (options.strict_where_possible && !breaches(&survey, self.dialect).is_empty());
+            if !is_loosened || !self.dialect.strict_flag {
+                self.check_strict(contract.name(), &survey);
+            }
+            adapted.push((contract, schema, is_loosened));
+        }
+        let mut over_budget = BTreeSet::new();
+        if let (true, Some(budget)) = (options.strict_where_possible, &self.dialect.request_budget) {
+            over_budget.extend(self.spending.fewest_to_loosen(budget));
+            self.spending.tools.retain(|(name, _)| !over_budget.contains(name));
+        }
+        let mut tools = Vec::new();
+        for (contract, schema, is_loosened) in adapted {
+            let is_strict = !is_loosened && !over_budget.contains(contract.name());
+            tools.push(envelope::tool(self.provider, contract, schema, is_strict));
+        }
         envelope::tool_list(self.provider, tools)
     }
 
@@ -59,15 +79,6 @@ impl<'a> Exporter<'a> {
             self.faults.extend(self.spending.faults(budget));
         }
         ExportError::unless_empty(self.provider, self.faults).map(|()| parts)
-    }
-
-    fn tool(&mut self, contract: &'a Contract, strict: bool) -> Value {
-        let (schema, survey) = self.adapt(contract.input_schema());
-        self.check_field_names(contract.name(), &survey);
-        if strict || !self.dialect.strict_flag {
-            self.check_strict(contract.name(), &survey);
-        }
-        envelope::tool(self.provider, contract, schema, strict)
     }
 
     fn adapt(&self, schema: &InputSchema) -> (Value, Survey) {
@@ -106,8 +117,7 @@ impl<'a> Exporter<'a> {
         let Some(rule) = self.dialect.field_names.as_ref().filter(|_| !survey.bad_names.is_empty()) else {
             return;
         };
-        let paths: Vec<_> =
-            survey.bad_names.iter().map(|path| format!("`{}`", path.escape_debug())).collect();
+        let paths: Vec<_> = survey.bad_names.iter().map(|path| format!("`{path}`")).collect();
         let reason = format!(
             "a field's name must have {}; rename {}, for example with `#[serde(rename = \"..\")]`",
             rule.in_words,

@@ -18,8 +18,8 @@ fn recursion(survey: &Survey, dialect: &Dialect) -> Option<Breach> {
         return None;
     }
     let types = survey.references.iter().map(|(name, path)| match name {
-        Some(name) => format!("`{}` at `{}`", name.escape_debug(), path.escape_debug()),
-        None => format!("the root type at `{}`", path.escape_debug()),
+        Some(name) => format!("`{}` at `{path}`", name.escape_debug()),
+        None => format!("the root type at `{path}`"),
     });
     Some(Breach {
         reason: format!("this provider refuses a recursive type: {}", types.collect::<Vec<_>>().join(", ")),
@@ -33,17 +33,13 @@ fn size(survey: &Survey, dialect: &Dialect) -> Vec<Breach> {
     let use_a_string = "take a string in place of a long enum, and check it yourself";
     let measures = [
         (survey.fields, limits.fields, "fields".into(), "split it"),
-        (*levels, limits.levels, format!("levels of objects at `{}`", deepest.escape_debug()), "flatten it"),
+        (*levels, limits.levels, format!("levels of objects at `{deepest}`"), "flatten it"),
         (survey.enum_values, limits.enum_values, "enum values".into(), use_a_string),
         (survey.characters, limits.characters, "characters in its names and values".into(), "shorten them"),
         (
             *enum_characters,
             limits.long_enum_characters,
-            format!(
-                "characters in an enum of over {} values at `{}`",
-                limits.long_enum,
-                longest.escape_debug()
-            ),
+            format!("characters in an enum of over {} values at `{longest}`", limits.long_enum),
             use_a_string,
         ),
     ];

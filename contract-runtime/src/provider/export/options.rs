@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ExportOptions {
     pub(super) non_strict: BTreeSet<String>,
+    pub(super) strict_where_possible: bool,
 }
 
 impl ExportOptions {
@@ -26,6 +27,16 @@ impl ExportOptions {
     #[must_use]
     pub fn with_non_strict(mut self, tools: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.non_strict.extend(tools.into_iter().map(|name| name.as_ref().to_owned()));
+        self
+    }
+
+    /// Sends as many tools strictly as the provider's limits allow, and the rest as [`Self::with_non_strict`] does.
+    ///
+    /// The tools with the fewest unions stay strict, and among equals the first registered. So adding a tool can
+    /// take the flag from another.
+    #[must_use]
+    pub fn with_strict_where_possible(mut self) -> Self {
+        self.strict_where_possible = true;
         self
     }
 }

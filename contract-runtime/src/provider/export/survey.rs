@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::dialect::{Dialect, NameRule};
+use crate::schema::visit::{self, Key};
 
 /// What one walk over a schema finds. It follows no `$ref`, and takes each definition as a root of its own.
 #[derive(Default)]
@@ -38,10 +39,6 @@ impl Survey {
         let mut walk =
             Walk { survey: Self::default(), root_name, field_names: dialect.field_names.as_ref(), long_enum };
         walk.visit(schema, "", 0);
-        for (name, definition) in schema["$defs"].as_object().into_iter().flatten() {
-            walk.survey.characters += name.chars().count();
-            walk.visit(definition, name, 0);
-        }
         walk.survey
     }
 }
@@ -53,31 +50,26 @@ impl Walk<'_> {
             let name = target.strip_prefix("#/$defs/").or(self.root_name);
             self.survey.references.entry(name.map(String::from)).or_insert_with(|| path.into());
         }
-        for branch in schema["anyOf"].as_array().into_iter().flatten() {
-            self.visit(branch, path, level);
-        }
-        if let Some(items) = schema.get("items") {
-            self.visit_member(items, &format!("{path}[]"), level);
-        }
-        let Some(fields) = schema["properties"].as_object() else { return };
-        if level >= self.survey.deepest.0 {
+        let is_object = schema.get("properties").is_some();
+        if is_object && level >= self.survey.deepest.0 {
             self.survey.deepest = (level + 1, path.into());
         }
         let rule = self.field_names.filter(|rule| rule.nested || path.is_empty());
-        for (name, field) in fields {
-            let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
-            self.survey.fields += 1;
-            self.survey.characters += name.chars().count();
-            if rule.is_some_and(|rule| !rule.allows(name)) {
-                self.survey.bad_names.push(path.clone());
+        for (place, child) in visit::children(schema) {
+            if let Key::Name(name) = place.key {
+                self.survey.characters += name.chars().count();
+                if place.is_definition() {
+                    self.visit(child, name, 0);
+                    continue;
+                }
+                self.survey.fields += 1;
+                if rule.is_some_and(|rule| !rule.allows(name)) {
+                    self.survey.bad_names.push(place.path(path));
+                }
             }
-            self.visit_member(field, &path, level + 1);
+            self.survey.unions += usize::from(place.keyword.name != "anyOf" && child.get("anyOf").is_some());
+            self.visit(child, &place.path(path), level + usize::from(is_object));
         }
-    }
-
-    fn visit_member(&mut self, schema: &Value, path: &str, level: usize) {
-        self.survey.unions += usize::from(schema.get("anyOf").is_some());
-        self.visit(schema, path, level);
     }
 
     fn count_values(&mut self, schema: &Value, path: &str) {

@@ -26,6 +26,8 @@ pub(crate) struct Facts {
     pub(crate) is_skipped: bool,
     /// Its default is different each time.
     pub(crate) is_computed: bool,
+    /// Why its default cannot be written out, though the schema gives it.
+    pub(crate) hindrance: Option<&'static str>,
     pub(crate) reader: Reader,
     /// Its type has a `null`, but serde must see the property left out, or it might not use the default.
     pub(crate) hides_null: bool,

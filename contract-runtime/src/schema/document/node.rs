@@ -142,6 +142,15 @@ pub(crate) fn compare(left: &Number, right: &Number) -> Ordering {
     }
 }
 
+/// The same text for equal scalars, such as `1` and `1.0`.
+pub(crate) fn spelling(value: &Value) -> String {
+    match value.as_f64() {
+        // Adding zero takes the sign off `-0.0`.
+        Some(float) if value.is_f64() => format!("{}", float + 0.0),
+        _ => value.to_string(),
+    }
+}
+
 /// Equality of scalars as JSON Schema has it: `1` is `1.0`.
 pub(crate) fn is_same(left: &Value, right: &Value) -> bool {
     match (left, right) {

@@ -15,6 +15,12 @@ const MAX_DEPTH: usize = 64;
 pub(crate) const NOT_GIVEN: &str = "a write shows its defaults to the approver, and the schema does not give all of \
     this one; derive `Serialize` for its type, and remove `skip_serializing_if` from it and from its fields";
 
+const HOLDS_NULL: &str = "a write runs with its default written out, and this one holds `None` for a field in which \
+    `null` means that field's own default; make one of the two an `Option` without a default";
+
+const TOO_LARGE: &str = "a write runs with its default written out, and this one holds itself, nests over 64 levels \
+    or takes the schema's defaults past 200,000 values; make it an `Option` without a default";
+
 /// Spells a default as the strict schema wants it. schemars gives it as it is serialized, which may differ.
 pub(crate) struct Speller<'d> {
     document: &'d Document,
@@ -23,15 +29,18 @@ pub(crate) struct Speller<'d> {
     hides_nulls: bool,
     /// Whether a `deserialize_with` reads any of what has been spelt.
     met_function: bool,
+    /// Why the last default could not be spelt, if the schema gives all of it.
+    pub(crate) hindrance: Option<&'static str>,
 }
 
 impl<'d> Speller<'d> {
     pub(crate) fn new(document: &'d Document) -> Self {
-        Self { document, steps: MAX_STEPS, hides_nulls: false, met_function: false }
+        Self { document, steps: MAX_STEPS, hides_nulls: false, met_function: false, hindrance: None }
     }
 
     pub(crate) fn default(&mut self, property: &Property) -> Option<Value> {
-        self.default_at(property, 0)
+        self.hindrance = None;
+        self.default_at(property, 0).filter(|_| self.hindrance != Some(TOO_LARGE))
     }
 
     /// The default as serde is shown it, and whether a `deserialize_with` reads any of it.
@@ -45,7 +54,17 @@ impl<'d> Speller<'d> {
     }
 
     fn spell(&mut self, value: &Value, node: &Node, depth: usize) -> Option<Value> {
-        self.steps = self.steps.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
+        // A long list of values is searched, and counts for that.
+        let cost = 1 + match &node.shape {
+            Shape::Number(number) => number.values.as_ref().map_or(0, Vec::len) / 256,
+            Shape::Text(text) => text.values.as_ref().map_or(0, Vec::len) / 256,
+            _ => 0,
+        };
+        if self.steps < cost || depth >= MAX_DEPTH || self.hindrance == Some(TOO_LARGE) {
+            self.hindrance = Some(TOO_LARGE);
+            return None;
+        }
+        self.steps -= cost;
         let listed = |values: &Option<Vec<Value>>| {
             values
                 .as_ref()
@@ -91,7 +110,10 @@ impl<'d> Speller<'d> {
             let has_default = property.null_is_default(self.document);
             let value = match members.get(&property.name) {
                 // `null` here would be read as the field's own default.
-                Some(Value::Null) if has_default => return None,
+                Some(Value::Null) if has_default => {
+                    self.hindrance.get_or_insert(HOLDS_NULL);
+                    return None;
+                }
                 Some(value) => self.spell(value, &property.node, depth)?,
                 // It was skipped, and so is not the field's own default, which is given only if it is not.
                 None if has_default && self.document.origin == Origin::Rust => return None,

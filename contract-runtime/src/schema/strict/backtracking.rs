@@ -13,6 +13,10 @@ use crate::schema::{
 pub(super) fn refuse_exponential(document: &Document) -> Result<(), SchemaError> {
     document.visit(&mut |trail, union| {
         let Shape::Union(Choice::Any, branches) = &union.shape else { return Ok(()) };
+        // Most such unions are an `Option`, which is not worth a search of the document.
+        if branches.iter().filter(|branch| branch.shape != Shape::Null).count() < 2 {
+            return Ok(());
+        }
         let recursive: Vec<_> =
             branches.iter().zip(1..).filter(|(branch, _)| leads_to(document, branch, union)).collect();
         for (earlier, i) in &recursive {

@@ -8,6 +8,7 @@ use std::{cmp::Ordering, ptr};
 
 use serde_json::Value;
 
+use super::rivals::Rivals;
 use crate::schema::{
     document::{
         node::{
@@ -31,30 +32,26 @@ pub(super) fn refuse_ambiguous_unions(document: &Document) -> Result<(), SchemaE
     let mut reading = Reading { document, open: Vec::new(), steps: MAX_STEPS };
     document.visit(&mut |trail, node| {
         let Shape::Union(choice, branches) = &node.shape else { return Ok(()) };
-        let pairs = (branches.iter().zip(1..))
-            .flat_map(|earlier| branches.iter().zip(1..).skip(earlier.1).map(move |later| (earlier, later)));
-        match (document.origin, choice) {
-            (Origin::Rust, Choice::Any) => pairs.into_iter().try_for_each(|((earlier, i), (later, j))| {
-                if reading.takes(earlier, later) == Takes::Invalid || covers(earlier, later) {
-                    return trail.refuse(format!(
-                        "serde would read a value of untagged variant {j} as variant {i}, which it tries first; \
-                         give the enum a tag with `#[serde(tag = \"kind\")]`, or put the more specific variant \
-                         first and add `#[serde(deny_unknown_fields)]`"
-                    ));
+        let by_serde = match (document.origin, choice) {
+            (Origin::Rust, Choice::Any) => true,
+            (Origin::RunTime, Choice::One) => false,
+            _ => return Ok(()),
+        };
+        let mut rivals = Rivals::default();
+        for (j, later) in branches.iter().enumerate() {
+            for i in if by_serde { (0..j).collect() } else { rivals.add(j, later) } {
+                let Some(earlier) = branches.get(i) else { continue };
+                let is_confused = if by_serde {
+                    reading.takes(earlier, later) == Takes::Invalid || covers(earlier, later)
+                } else {
+                    reading.takes(earlier, later).max(reading.takes(later, earlier)) != Takes::Nothing
+                };
+                if is_confused {
+                    return trail.refuse(reading.reason(i + 1, j + 1));
                 }
-                Ok(())
-            }),
-            (Origin::RunTime, Choice::One) => pairs.into_iter().try_for_each(|((earlier, i), (later, j))| {
-                if reading.takes(earlier, later).max(reading.takes(later, earlier)) != Takes::Nothing {
-                    return trail.refuse(format!(
-                        "one value may fit branches {i} and {j} of `oneOf`, which strict mode cannot forbid; use \
-                         `anyOf`, or give each branch a required tag"
-                    ));
-                }
-                Ok(())
-            }),
-            _ => Ok(()),
+            }
         }
+        Ok(())
     })
 }
 
@@ -88,6 +85,26 @@ struct Reading<'d> {
 impl<'d> Reading<'d> {
     fn by_serde(&self) -> bool {
         self.document.origin == Origin::Rust
+    }
+
+    fn reason(&self, earlier: usize, later: usize) -> String {
+        if self.steps == 0 {
+            format!(
+                "telling its branches apart takes over {MAX_STEPS} comparisons, which is the limit; give each a \
+                 required tag, or use fewer"
+            )
+        } else if self.by_serde() {
+            format!(
+                "serde would read a value of untagged variant {later} as variant {earlier}, which it tries first; \
+                 give the enum a tag with `#[serde(tag = \"kind\")]`, or put the more specific variant first and \
+                 add `#[serde(deny_unknown_fields)]`"
+            )
+        } else {
+            format!(
+                "one value may fit branches {earlier} and {later} of `oneOf`, which strict mode cannot forbid; use \
+                 `anyOf`, or give each branch a required tag"
+            )
+        }
     }
 
     fn spend(&mut self, steps: usize) -> bool {

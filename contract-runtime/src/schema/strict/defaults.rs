@@ -19,11 +19,14 @@ pub(super) fn make_required(document: &mut Document) {
     // Spelling reads the nodes below a field, so all of it is done before any of them changes.
     let mut settled = Vec::new();
     document.rewrite(|node| {
-        let Shape::Object(object) = &node.shape else { return };
-        settled.extend(
-            (object.properties.iter())
-                .map(|property| property.null_is_default(&before).then(|| speller.default(property))),
-        );
+        let Shape::Object(object) = &mut node.shape else { return };
+        for property in &mut object.properties {
+            let default = property.null_is_default(&before).then(|| speller.default(property));
+            if default == Some(None) {
+                property.facts.hindrance = speller.hindrance;
+            }
+            settled.push(default);
+        }
     });
 
     let mut settled = settled.into_iter();
@@ -50,7 +53,11 @@ pub(super) fn make_required(document: &mut Document) {
 pub(super) fn require_known(document: &Document) -> Result<(), SchemaError> {
     document.visit_properties(&mut |trail, property| {
         if document.origin == Origin::Rust && property.optional && property.default.is_none() {
-            return trail.refuse(if property.facts.is_computed { COMPUTED } else { NOT_GIVEN });
+            return trail.refuse(if property.facts.is_computed {
+                COMPUTED
+            } else {
+                property.facts.hindrance.unwrap_or(NOT_GIVEN)
+            });
         }
         Ok(())
     })

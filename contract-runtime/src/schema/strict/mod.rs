@@ -12,6 +12,7 @@ mod entries;
 mod formats;
 mod read;
 mod recursion;
+mod rivals;
 mod serialized;
 mod unions;
 mod write;

@@ -1,7 +1,5 @@
 //! Refuses a type that refers to itself without an object or a list in between.
 
-use std::collections::BTreeSet;
-
 use crate::schema::{
     document::node::{Document, Node, Shape},
     error::SchemaError,
@@ -10,34 +8,41 @@ use crate::schema::{
 /// How many references may lead straight to one another. Everything that follows them recurses this deep.
 const MAX_CHAIN: usize = 16;
 
+/// How many alternatives all references may lead to. Later steps look through each reference anew.
+const MAX_ALTERNATIVES: usize = 4_000_000;
+
 pub(super) fn refuse_endless(document: &Document) -> Result<(), SchemaError> {
-    let mut checked = BTreeSet::new();
+    // Each round counts the definitions whose references lead only to those that have been counted.
+    let mut counts = vec![None; document.definitions.len()];
+    for _ in 0..MAX_CHAIN {
+        counts =
+            document.definitions.iter().map(|definition| alternatives(&definition.node, &counts)).collect();
+    }
+    let mut total = 0_usize;
     document.visit(&mut |trail, node| {
-        let Shape::Ref(index) = node.shape else { return Ok(()) };
-        if !checked.insert(index) {
-            return Ok(());
+        let Shape::Ref(_) = node.shape else { return Ok(()) };
+        let Some(count) = alternatives(node, &counts) else {
+            return trail.refuse(
+                "the type is one of its own alternatives, so reading it never ends; put the inner one in a field",
+            );
+        };
+        total = total.saturating_add(count);
+        if total > MAX_ALTERNATIVES {
+            return trail.refuse(format!(
+                "references to recursive unions lead to over {MAX_ALTERNATIVES} alternatives in all, which is the \
+                 limit; make the schema smaller"
+            ));
         }
-        let mut reached = BTreeSet::from([index]);
-        for _ in 0..MAX_CHAIN {
-            let mut next = BTreeSet::new();
-            for index in reached {
-                direct_references(document.definition(index), &mut next);
-            }
-            reached = next;
-        }
-        if reached.is_empty() {
-            return Ok(());
-        }
-        trail.refuse(
-            "the type is one of its own alternatives, so reading it never ends; put the inner one in a field",
-        )
+        Ok(())
     })
 }
 
-fn direct_references(node: &Node, found: &mut BTreeSet<usize>) {
+fn alternatives(node: &Node, counts: &[Option<usize>]) -> Option<usize> {
     match &node.shape {
-        Shape::Ref(index) => drop(found.insert(*index)),
-        Shape::Union(_, branches) => branches.iter().for_each(|branch| direct_references(branch, found)),
-        _ => {}
+        Shape::Ref(index) => *counts.get(*index)?,
+        Shape::Union(_, branches) => branches
+            .iter()
+            .try_fold(0_usize, |sum, branch| Some(sum.saturating_add(alternatives(branch, counts)?))),
+        _ => Some(1),
     }
 }

@@ -12,8 +12,8 @@ fn six_tools_with_three_options_each_are_two_unions_too_many() {
         toolbox.export(Provider::Anthropic).unwrap_err().to_string(),
         "cannot export for anthropic: the request has 18 unions, and the limit is 16 (each `Option`, field with a \
          default and enum with data is one): 3 in `t0`, 3 in `t1`, 3 in `t2`, 3 in `t3`, 3 in `t4`, 3 in `t5`; send \
-         one tool without the strict flag, by giving `export_with` the option \
-         `ExportOptions::new().with_non_strict([\"t5\"])` (calls are checked all the same)"
+         one tool without the strict flag, by giving `export_with` or an agent's `export_options` the option \
+         `ExportOptions::new().with_strict_where_possible()` or `.with_non_strict([\"t5\"])` (calls are checked all the same)"
     );
     for provider in everyone() {
         assert_eq!(toolbox.export(provider).is_err(), CLAUDE.contains(&provider));
@@ -61,4 +61,29 @@ fn the_tools_that_an_error_names_are_enough_and_none_is_spare() {
         }
     }
     assert!(refusals > 20);
+}
+
+#[test]
+fn one_option_sends_as_many_tools_strictly_as_fit() {
+    let options = ExportOptions::new().with_strict_where_possible();
+    let output = contract_runtime::schema::InputSchema::from_json(unions(5)).unwrap();
+    for provider in CLAUDE {
+        for toolbox in [numbered([4, 3, 3, 3, 2, 2].map(unions)), numbered(vec![unions(1); 200])] {
+            let error = toolbox.export(provider).unwrap_err();
+            assert_mentions(&error, &["with_strict_where_possible()", "`export_options`"]);
+            assert!(error.to_string().len() < 600, "{error}");
+            let by_name = ExportOptions::new().with_non_strict(error.tools());
+            assert_eq!(
+                toolbox.export_with(provider, &options).unwrap(),
+                toolbox.export_with(provider, &by_name).unwrap()
+            );
+            toolbox.export_with_output(provider, &options, "answer", &output).unwrap();
+        }
+        let recursive = ExportOptions::new().with_non_strict(["plan", "archive"]);
+        let toolbox = crate::zoo::recursive();
+        assert_eq!(
+            toolbox.export_with(provider, &options).unwrap(),
+            toolbox.export_with(provider, &recursive).unwrap()
+        );
+    }
 }

@@ -68,3 +68,20 @@ fn a_report_shows_control_characters_as_text() {
     let odd = lock(tool("t", json!({"properties": {"\u{1b}[2J": {"type": "string"}}})));
     assert!(odd.compare(&lock(tool("t", nothing()))).to_string().contains(r"arguments.\u{1b}[2J"));
 }
+
+#[test]
+fn reordering_a_writes_fields_is_said_to_make_approvals_stale() {
+    let locked = |[first, second]: [&str; 2], description: &str| {
+        let text = json!({"type": "string", "description": description});
+        let schema = json!({"properties": {"inner": {"properties": {first: text, second: text}}}});
+        let tool = DynamicTool::write("save", "Saves.", schema, |_, _| Box::pin(async { Ok(()) }));
+        let builder = Toolbox::<()>::builder().approvals(contract_runtime::Approvals::in_memory().0);
+        Lock::of(&builder.tools(tool).build().unwrap())
+    };
+    let old = locked(["a", "b"], "Text.");
+    for new in [locked(["b", "a"], "Text."), locked(["b", "a"], "Words.")] {
+        assert_eq!(worst(&old, &new), (Impact::Compatible, "arguments".into()));
+        assert!(old.compare(&new).to_string().contains("reordered, which makes open approvals stale"));
+    }
+    assert_eq!(worst(&old, &locked(["a", "b"], "Words.")).0, Impact::ProseOnly);
+}

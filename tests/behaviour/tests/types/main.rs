@@ -10,6 +10,7 @@ mod entries;
 mod enums;
 mod fingerprints;
 mod flatten;
+mod large_and_recursive;
 mod money;
 mod oracle;
 mod random_applicators;

@@ -130,6 +130,9 @@ impl<'s> Reader<'s> {
 
     /// Refuses a tag among parts that describe no object. schemars puts it into whatever its variant holds.
     pub(super) fn refuse_misplaced_tag(&self, parts: &[Part<'s>], path: &str) -> Result<(), SchemaError> {
+        if self.origin != Origin::Rust {
+            return Ok(());
+        }
         let properties = each(parts, "properties").filter_map(Value::as_object).flatten();
         let Some(variant) = properties.filter_map(|(_, schema)| tag(schema)).last() else { return Ok(()) };
         // `null` is the other half of an `Option` of a struct.
@@ -138,11 +141,7 @@ impl<'s> Reader<'s> {
         let leftovers = ["format", "pattern", "minLength", "items", "prefixItems"];
         let is_misplaced = each(parts, "type").any(is_other_type)
             || leftovers.iter().any(|keyword| each(parts, keyword).next().is_some());
-        if is_misplaced && self.origin == Origin::Rust {
-            refuse(path, no_place_for_tag(variant))
-        } else {
-            Ok(())
-        }
+        if is_misplaced { refuse(path, no_place_for_tag(variant)) } else { Ok(()) }
     }
 }
 

@@ -10,6 +10,9 @@ use crate::schema::{
     visit::pointer,
 };
 
+/// Each is named with a look at all the others.
+const MAX_RECURSIVE_TYPES: usize = 4096;
+
 impl<'s> Reader<'s> {
     pub(super) fn resolve(&self, reference: &str, path: &str) -> Result<(String, &'s Value), SchemaError> {
         let found = pointer(reference).and_then(|pointer| {
@@ -44,6 +47,12 @@ impl<'s> Reader<'s> {
     pub(super) fn follow(&mut self, reference: &str, path: &str) -> Read {
         let (pointer, target) = self.resolve(reference, path)?;
         if self.open.contains(&pointer) && !self.recursive.contains_key(&pointer) {
+            if self.definitions.len() > MAX_RECURSIVE_TYPES {
+                return refuse(
+                    path,
+                    format!("the schema is over the limit of {MAX_RECURSIVE_TYPES} recursive types"),
+                );
+            }
             self.recursive.insert(pointer.clone(), self.definitions.len());
             self.definitions.push(Definition { name: self.unused_name(&pointer), node: Shape::Null.into() });
         }

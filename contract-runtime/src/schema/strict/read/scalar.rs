@@ -12,7 +12,7 @@ use super::{
 use crate::schema::{
     SchemaError,
     document::{
-        node::{Bound, Length, Numeric, Shape, Text, is_empty_range},
+        node::{Bound, Length, Numeric, Shape, Text, is_empty_range, spelling},
         numbers,
     },
     keywords::{Type, count},
@@ -33,11 +33,6 @@ pub(super) fn values(parts: &[Part<'_>], path: &str) -> Read<Vec<Value>> {
         common.get_or_insert_with(|| listed.to_vec()).retain(|value| allowed.remove(&spelling(value)));
     }
     Ok(common)
-}
-
-/// The same text for equal scalars, such as `1` and `1.0`.
-fn spelling(value: &Value) -> String {
-    value.as_f64().filter(|_| value.is_f64()).map_or_else(|| value.to_string(), |float| float.to_string())
 }
 
 pub(super) fn read(kind: Type, parts: &[Part<'_>], values: Option<&[Value]>, path: &str) -> Read<Shape> {
