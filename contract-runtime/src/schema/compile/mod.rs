@@ -6,6 +6,7 @@
 //! 3. `shortcuts` finds the numbers that surely pass. It must come last: before step 2, a node with only
 //!    `"allOf": [{"type": "string"}]` still looks as if it took any number.
 
+mod amounts;
 mod choices;
 mod compiler;
 mod containers;
@@ -25,8 +26,7 @@ pub(super) use self::compiler::Purpose;
 use self::{compiler::Compiler, keywords::Keywords, paths::Path};
 use super::{
     error::SchemaError,
-    keywords::{AMOUNT, AMOUNT_AS_TEXT, AMOUNT_IN_96_BITS, AMOUNT_TWIN},
-    node::{Amount, Graph, Kinds, Node, NodeId},
+    node::{Graph, Kinds, Node, NodeId},
 };
 
 pub(super) fn compile(schema: &Value, purpose: Purpose) -> Result<Graph, SchemaError> {
@@ -34,7 +34,7 @@ pub(super) fn compile(schema: &Value, purpose: Purpose) -> Result<Graph, SchemaE
     compiler.graph.root = compiler.subschema(schema, Path::ROOT);
     // A queue, not recursion, so that a long chain of references cannot exhaust the stack.
     while let Some((id, schema, path)) = compiler.pending.pop_front() {
-        let node = node(&mut compiler, schema, path).map_err(|reason| compiler.error(id, reason))?;
+        let node = node(&mut compiler, id, schema, path).map_err(|reason| compiler.error(id, reason))?;
         // A second reference may have marked the node while it was empty.
         let slot = &mut compiler.graph.nodes[id.0];
         *slot = Node { is_shared: slot.is_shared, ..node };
@@ -55,7 +55,7 @@ pub(super) fn anything() -> Graph {
     graph
 }
 
-fn node<'s>(compiler: &mut Compiler<'s>, schema: &'s Value, path: Path) -> Result<Node, String> {
+fn node<'s>(compiler: &mut Compiler<'s>, id: NodeId, schema: &'s Value, path: Path) -> Result<Node, String> {
     let keywords = Keywords::new(schema, ptr::eq(schema, compiler.document))?;
     let choices = choices::read(keywords, &compiler.graph.seed)?;
     let mut kinds = keywords.kinds()?;
@@ -70,21 +70,8 @@ fn node<'s>(compiler: &mut Compiler<'s>, schema: &'s Value, path: Path) -> Resul
         choices,
         string: scalars::string(keywords, &mut compiler.patterns)?,
         number: scalars::number(keywords, kinds, compiler.purpose)?,
-        amount: amount(compiler, keywords, path),
+        amount: compiler.amount(id, keywords, kinds, path),
         array: compiler.array(keywords, path)?,
         object: compiler.object(keywords, path)?,
     })
-}
-
-/// In anyone else's schema the keyword is a note, like any other that starts with `x-`.
-fn amount<'s>(compiler: &mut Compiler<'s>, keywords: Keywords<'s>, path: Path) -> Option<Box<Amount>> {
-    if compiler.purpose != Purpose::Arguments {
-        return None;
-    }
-    let mark = keywords.get(AMOUNT)?;
-    Some(Box::new(Amount {
-        is_in_96_bits: mark[AMOUNT_IN_96_BITS] == true,
-        is_read_as_text: mark[AMOUNT_AS_TEXT] == true,
-        twin: mark.get(AMOUNT_TWIN).map(|twin| compiler.subschema(twin, path)),
-    }))
 }

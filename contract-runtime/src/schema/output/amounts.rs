@@ -6,12 +6,10 @@
 use crate::schema::{
     limits::Limits,
     node::{Graph, NodeId},
+    pattern::DECIMAL_RESULT,
     text::{decimal::Decimal, splice, tokens::Tokens},
     walk::{self, Fault, Findings},
 };
-
-/// The pattern that schemars gives to a decimal that is serialized.
-const DECIMAL_PATTERN: &str = r"^-?\d+(\.\d+)?$";
 
 /// The text of a result that has failed its check, with its decimals respelt. It has to be checked again.
 pub(super) fn respelt(graph: &Graph, text: &str, limits: &Limits) -> Option<String> {
@@ -38,5 +36,5 @@ pub(super) fn respelt(graph: &Graph, text: &str, limits: &Limits) -> Option<Stri
 
 fn is_decimal(graph: &Graph, id: NodeId) -> bool {
     let pattern = graph[id].string.as_ref().and_then(|rules| rules.pattern.as_ref());
-    pattern.is_some_and(|pattern| pattern.source() == DECIMAL_PATTERN)
+    pattern.is_some_and(|pattern| pattern.source() == DECIMAL_RESULT)
 }

@@ -13,6 +13,10 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::text::path::visible;
 
+/// The patterns that schemars gives to a decimal that is read, and to one that is written.
+pub(super) const DECIMAL_ARGUMENT: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
+pub(super) const DECIMAL_RESULT: &str = r"^-?\d+(\.\d+)?$";
+
 /// How much memory the different patterns of one schema may take together.
 const MOST_MIB: usize = 64;
 

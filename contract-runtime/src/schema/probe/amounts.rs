@@ -20,9 +20,6 @@ use crate::schema::{
     pattern,
 };
 
-/// The pattern that schemars gives to both types below.
-const DECIMAL_PATTERN: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Decimal {
     /// `rust_decimal`'s, which rounds what does not fit 96 bits and 28 places.
@@ -115,7 +112,7 @@ fn of_two_spellings(prober: &Prober<'_>, trail: &Trail, node: &Node) -> Option<[
 
     let errors = |end| prober.whole(&to_text, end).unwrap_or_default().log.errors;
     let mut decimal = Decimal::named_in(&errors(End::Json("true")));
-    if decimal.is_none() && text.pattern.as_deref() == Some(DECIMAL_PATTERN) {
+    if decimal.is_none() && text.pattern.as_deref() == Some(pattern::DECIMAL_ARGUMENT) {
         // Its words were swallowed or have changed, so the narrower type is the safe guess.
         decimal = Some(Decimal::Fixed);
     }
@@ -166,7 +163,7 @@ fn bounds_of(number: &Numeric) -> Option<Value> {
 
 /// The schema of a string, if some number that is written out could break it.
 fn limits_of(text: &Text) -> Option<Value> {
-    let pattern = text.pattern.as_deref().filter(|pattern| *pattern != DECIMAL_PATTERN);
+    let pattern = text.pattern.as_deref().filter(|pattern| *pattern != pattern::DECIMAL_ARGUMENT);
     if pattern.is_none() && text.length == Length::default() {
         return None;
     }

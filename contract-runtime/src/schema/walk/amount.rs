@@ -66,6 +66,6 @@ impl Walk<'_> {
     }
 
     fn twin_passes(&self, twin: NodeId, other_spelling: &str) -> bool {
-        Walk::new(self.graph, other_spelling).document(twin, 0).is_some()
+        Walk { is_for_twin: true, ..Walk::new(self.graph, other_spelling) }.document(twin, 0).is_some()
     }
 }

@@ -40,6 +40,7 @@ impl<'a> Walk<'a> {
             return self.fault(at, Fault::Mismatch(id));
         }
         if let Some(amount) = &node.amount
+            && !self.is_for_twin
             && let Some(fault) = self.fault_of_number(node, amount, &value)
         {
             return self.fault(at, Fault::Amount(fault));

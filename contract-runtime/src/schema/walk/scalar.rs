@@ -44,8 +44,8 @@ impl<'a> Walk<'a> {
             return self.fault(at, Fault::Mismatch(id));
         }
         match &node.amount {
-            Some(amount) => self.amount_in_string(amount, &string, at),
-            None => Some(()),
+            Some(amount) if !self.is_for_twin => self.amount_in_string(amount, &string, at),
+            _ => Some(()),
         }
     }
 

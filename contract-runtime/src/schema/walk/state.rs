@@ -15,6 +15,8 @@ pub(super) struct Walk<'a> {
     pub(super) graph: &'a Graph,
     pub(super) text: &'a str,
     pub(super) is_loud: bool,
+    /// Whether the text is the other spelling of an amount. It only has to keep the constraints of its node.
+    pub(super) is_for_twin: bool,
     /// How many of the enclosing schemas may come back to the value at hand.
     pub(super) rivals: usize,
     /// How many values have been checked, which is the measure of what a verdict cost.
@@ -34,6 +36,7 @@ impl<'a> Walk<'a> {
             graph,
             text,
             is_loud: false,
+            is_for_twin: false,
             rivals: 0,
             visits: 0,
             notes: Vec::new(),
