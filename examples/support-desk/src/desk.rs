@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use contract_runtime::{Approvals, Approver, Principal, Toolbox};
+use contract_runtime::{Approvals, Approver, BuildError, Principal, Toolbox};
 
 use crate::{
-    key,
+    rules, secrets,
     shop::Shop,
     tools::{self, Session, TENANT},
 };
 
 const SHOP_FILE: &str = "support-desk-shop.db";
 
-/// Where a desk keeps its approvals.
+/// Where a desk keeps its approvals, and which tools it has.
 #[derive(Debug, Clone, clap::Args)]
 pub struct Storage {
     /// The ledger of approvals: a sqlite:// or postgres:// URL
@@ -26,6 +26,25 @@ pub struct Storage {
         default_value = "sqlite://support-desk-ledger.db"
     )]
     ledger: String,
+    /// Add the tools for store credit, whose writes are approved by rule
+    #[arg(long, global = true)]
+    pub rules: bool,
+}
+
+impl Storage {
+    /// The same ledger with every tool, for a command that takes up a stored proposal.
+    #[must_use]
+    pub fn with_every_tool(&self) -> Self {
+        Self { rules: true, ..self.clone() }
+    }
+
+    /// The tools, with writes held in `approvals`.
+    ///
+    /// # Errors
+    /// When a tool's schema cannot be enforced.
+    pub fn toolbox(&self, approvals: Approvals) -> Result<Toolbox<Session>, BuildError> {
+        if self.rules { rules::toolbox(approvals) } else { tools::toolbox(approvals) }
+    }
 }
 
 /// Everything that a command works with.
@@ -47,11 +66,12 @@ impl Desk {
     /// # Errors
     /// When the key, the ledger or the shop cannot be opened.
     pub async fn open(storage: &Storage) -> Result<Self> {
-        let ledger =
-            Approvals::open(&storage.ledger, key::load()?).await.context("cannot open the ledger")?;
+        let keys = secrets::signing_key("desk-1", "SUPPORT_DESK_KEY", Path::new("support-desk.key"))?;
+        let (approvals, approver) =
+            Approvals::open(&storage.ledger, keys).await.context("cannot open the ledger")?;
         let shop =
             Shop::open(Path::new(SHOP_FILE)).await.with_context(|| format!("cannot open {SHOP_FILE}"))?;
-        Self::new(shop, ledger)
+        Ok(Self { shop, toolbox: storage.toolbox(approvals.clone())?, approvals, approver })
     }
 
     /// A desk in memory, which leaves nothing behind.
@@ -59,10 +79,7 @@ impl Desk {
     /// # Errors
     /// When SQLite cannot start.
     pub async fn scratch() -> Result<Self> {
-        Self::new(Shop::scratch().await?, Approvals::in_memory())
-    }
-
-    fn new(shop: Shop, (approvals, approver): (Approvals, Approver)) -> Result<Self> {
+        let (shop, (approvals, approver)) = (Shop::scratch().await?, Approvals::in_memory());
         Ok(Self { shop, toolbox: tools::toolbox(approvals.clone())?, approvals, approver })
     }
 

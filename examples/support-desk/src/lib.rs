@@ -1,15 +1,13 @@
-//! A support agent for a small shop. Start reading at [`tools`].
+//! A support agent for a small shop. Start reading at [`tools`], and go on to [`rules`].
 
 pub mod accounts;
 pub mod commands;
 pub mod desk;
-mod display;
-mod key;
 pub mod model;
 pub mod page;
-mod secrets;
+pub mod rules;
 pub mod shop;
-mod stop;
 pub mod tasks;
-pub mod terminal;
 pub mod tools;
+
+pub use approvals_cli::{display, secrets, stop, terminal};

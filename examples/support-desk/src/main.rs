@@ -1,16 +1,16 @@
 //! The command line of the support desk.
 
-use std::{env, io, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use contract_runtime::ApprovalError;
 use support_desk::{
-    commands::{answer, approvals, chat, classify, eval, lock, mcp, resume, serve, tools, tour},
+    commands::{answer, approvals, chat, classify, eval, lock, mcp, resume, rules_tour, serve, tools, tour},
     desk::Storage,
     model::ModelChoice,
+    terminal,
 };
-use tracing_subscriber::EnvFilter;
 
 /// A support agent for a small shop. With no command it gives a tour, which needs no key, network or input.
 #[derive(Parser)]
@@ -49,8 +49,9 @@ enum Command {
 async fn run(matches: &ArgMatches) -> Result<()> {
     let Cli { command, storage } = Cli::from_arg_matches(matches)?;
     match command {
+        None if storage.rules => rules_tour::run().await,
         None => tour::run().await,
-        Some(Command::Tools(args)) => tools::run(&args),
+        Some(Command::Tools(args)) => tools::run(&args, &storage),
         Some(Command::Answer(args)) => answer::run(args, &storage).await,
         Some(Command::Approvals(args)) => approvals::run(args, &storage).await,
         Some(Command::Resume(args)) => resume::run(args, &storage).await,
@@ -58,7 +59,7 @@ async fn run(matches: &ArgMatches) -> Result<()> {
         Some(Command::Classify(args)) => classify::run(args).await,
         Some(Command::Mcp(args)) => mcp::run(args, &storage).await,
         Some(Command::Serve(args)) => serve::run(args, &storage).await,
-        Some(Command::Lock(args)) => lock::run(&args),
+        Some(Command::Lock(args)) => lock::run(&args, &storage),
         Some(Command::Eval(args)) => {
             eval::run(args, matches.subcommand_matches("eval").is_some_and(ModelChoice::is_by_flag)).await
         }
@@ -68,18 +69,12 @@ async fn run(matches: &ArgMatches) -> Result<()> {
 #[tokio::main]
 async fn main() -> ExitCode {
     // rmcp warns with a client's request id as it came, control characters and all.
-    let filter = EnvFilter::new(env::var("RUST_LOG").as_deref().unwrap_or("warn,rmcp=error"));
-    let in_colour = io::IsTerminal::is_terminal(&io::stderr());
-    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(in_colour).with_writer(io::stderr).init();
+    terminal::start_logging("warn,rmcp=error");
 
     match run(&Cli::command().get_matches()).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            // A reader such as `head` that has seen enough needs no message.
-            if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
-            {
-                eprintln!("error: {error:#}");
-            }
+            terminal::complain(&error);
             if let Some(ApprovalError::NotFound) = error.downcast_ref() {
                 eprintln!("Use the same working directory and --ledger as the command that proposed it.");
             }

@@ -59,7 +59,7 @@ pub struct Refund {
     pub refunded_cents: u32,
 }
 
-/// Orders, refunds and tickets in SQLite.
+/// Orders, refunds, tickets and store credit in SQLite.
 #[derive(Debug, Clone)]
 pub struct Shop {
     pool: SqlitePool,
@@ -152,6 +152,37 @@ impl Shop {
         insert.bind(order_ids.join(" ")).bind(message).execute(&self.pool).await?;
         let number = sqlx::query_scalar("select id from tickets where idempotency_key = ?");
         number.bind(idempotency_key).fetch_one(&self.pool).await
+    }
+
+    /// Adds store credit once for each `idempotency_key`.
+    pub async fn give_credit(
+        &self,
+        customer: &str,
+        amount_cents: u32,
+        idempotency_key: &str,
+    ) -> sqlx::Result<()> {
+        let insert = sqlx::query("insert or ignore into credits values (?, ?, ?)");
+        insert.bind(idempotency_key).bind(customer).bind(amount_cents).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// A customer's store credit, in cents.
+    pub async fn credit(&self, customer: &str) -> sqlx::Result<u64> {
+        let query =
+            sqlx::query_scalar("select coalesce(sum(amount_cents), 0) from credits where customer = ?");
+        query.bind(customer).fetch_one(&self.pool).await
+    }
+
+    /// Records the bank account that a customer is paid to. The latest one counts.
+    pub async fn set_payout_account(
+        &self,
+        customer: &str,
+        iban: &str,
+        idempotency_key: &str,
+    ) -> sqlx::Result<()> {
+        let insert = sqlx::query("insert or ignore into payout_accounts values (?, ?, ?)");
+        insert.bind(idempotency_key).bind(customer).bind(iban).execute(&self.pool).await?;
+        Ok(())
     }
 
     /// Sets the courier's note on an order: text from outside, which reaches the model in results.

@@ -19,6 +19,16 @@ create table if not exists tickets (
     order_ids       text not null,
     message         text not null
 );
+create table if not exists credits (
+    idempotency_key text primary key,
+    customer        text not null,
+    amount_cents    integer not null
+);
+create table if not exists payout_accounts (
+    idempotency_key text primary key,
+    customer        text not null,
+    iban            text not null
+);
 create view if not exists order_summaries as
 select id as order_id, customer, status, total_cents, note,
        total_cents - (select coalesce(sum(amount_cents), 0) from refunds where order_id = orders.id) as refundable_cents

@@ -1,4 +1,4 @@
-//! The tools that a model may call, and the rules in front of them.
+//! The tools that a model may call, and the checks in front of them.
 
 use contract_runtime::{Approvals, Approved, BuildError, Caller, Principal, ToolError, Toolbox, tool};
 use schemars::JsonSchema;
@@ -57,6 +57,7 @@ async fn get_order_status(
     validate = refundable(session, order_id, *amount_cents).await,
     preview = format!("Refund {amount_cents} cents on {order_id}"),
     target = order_id,
+    how_to_check = stored_in("refunds"),
 )]
 async fn refund_order(
     #[context] session: &Session,
@@ -86,6 +87,7 @@ async fn list_orders(
     validate = cancellable(session, order_id).await,
     preview = format!("Cancel {order_id}"),
     target = order_id,
+    how_to_check = format!("It happened if {order_id} has the status `cancelled` in the shop's table `orders`."),
 )]
 async fn cancel_order(
     #[context] session: &Session,
@@ -110,6 +112,7 @@ struct Ticket {
     title = "Open a ticket",
     authorize = owns_all(session, order_ids).await?,
     preview = format!("Open a ticket for {}", session.user),
+    how_to_check = stored_in("tickets"),
 )]
 async fn open_ticket(
     #[context] session: &Session,
@@ -126,6 +129,13 @@ async fn open_ticket(
             .open_ticket(user, topic, &order_ids, &message, approved.idempotency_key())
             .await?,
     })
+}
+
+/// How to check a write that stores its idempotency key, which is its proposal's id.
+pub(crate) fn stored_in(table: &str) -> String {
+    format!(
+        "It happened if the shop's table `{table}` has a row whose `idempotency_key` is this proposal's id."
+    )
 }
 
 async fn owns(session: &Session, order_id: &str) -> sqlx::Result<bool> {

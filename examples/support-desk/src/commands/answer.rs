@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use contract_runtime::{
-    Provider,
+    Controls, Provider,
     approval::visible,
     provider::{Reply, ReplyLimits, StopReason},
 };
@@ -30,13 +30,19 @@ pub struct Args {
     /// The input is a stream of events, not one JSON reply
     #[arg(long)]
     stream: bool,
+    /// With --rules: the model has read nothing that an outsider wrote, so allowances and grants apply
+    #[arg(long)]
+    trusted_history: bool,
     /// The reply, or - for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
 }
 
 /// Runs the reply's reads, holds its writes, and prints one result for each call.
+///
+/// With `--rules`, a write runs if it is approved, or an allowance or a grant covers it.
 pub async fn run(args: Args, storage: &Storage) -> Result<()> {
+    ensure!(storage.rules || !args.trusted_history, "--trusted-history has no effect without --rules");
     let source =
         if args.file == Path::new("-") { "standard input".into() } else { args.file.to_string_lossy() };
     let reply =
@@ -48,12 +54,20 @@ pub async fn run(args: Args, storage: &Storage) -> Result<()> {
     let desk = Desk::open(storage).await?;
     let (session, mut outcomes) = (desk.session(&args.user), Vec::new());
     for call in reply.calls() {
-        let outcome = desk.toolbox.dispatch(&session, call).await;
+        let outcome = if storage.rules {
+            let controls =
+                if args.trusted_history { Controls::new().trusted_history() } else { Controls::new() };
+            desk.toolbox.dispatch_or_resume(&session, call, controls).await
+        } else {
+            desk.toolbox.dispatch(&session, call).await
+        };
         if let Some(proposal) = outcome.proposal() {
             eprintln!("A write is held; see `support-desk approvals show {}`.", proposal.id());
         }
         outcomes.push(outcome);
     }
+    // A write that outlives its deadline may still record how it ended.
+    desk.approvals.shut_down().await;
     say_json(&reply.result_messages(&outcomes)?)
 }
 

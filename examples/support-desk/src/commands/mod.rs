@@ -10,6 +10,7 @@ pub mod eval;
 pub mod lock;
 pub mod mcp;
 pub mod resume;
+pub mod rules_tour;
 pub mod serve;
 pub mod tools;
 pub mod tour;

@@ -25,7 +25,7 @@ pub struct Args {
 
 /// Runs an approved proposal, or reports what became of it. It fails unless the outcome is `ok`.
 pub async fn run(args: Args, storage: &Storage) -> Result<()> {
-    let desk = Desk::open(storage).await?;
+    let desk = Desk::open(&storage.with_every_tool()).await?;
     let user = match args.user {
         Some(user) => user,
         None => desk.approver.get(args.id, &staff("manager")).await?.principal().id().to_owned(),

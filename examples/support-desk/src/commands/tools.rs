@@ -3,7 +3,7 @@
 use anyhow::Result;
 use contract_runtime::{Approvals, Provider};
 
-use crate::{terminal::say_json, tools::toolbox};
+use crate::{desk::Storage, terminal::say_json};
 
 /// The command's options.
 #[derive(Debug, clap::Args)]
@@ -14,6 +14,6 @@ pub struct Args {
 }
 
 /// Prints what goes under a request's `tools` key.
-pub fn run(args: &Args) -> Result<()> {
-    say_json(&toolbox(Approvals::in_memory().0)?.export(args.provider)?)
+pub fn run(args: &Args, storage: &Storage) -> Result<()> {
+    say_json(&storage.toolbox(Approvals::in_memory().0)?.export(args.provider)?)
 }

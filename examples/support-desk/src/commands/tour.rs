@@ -48,7 +48,7 @@ pub async fn run() -> Result<()> {
     Ok(say("\nThe tools are in examples/support-desk/src/tools.rs. For the other commands, add --help.")?)
 }
 
-fn step(title: &str, call: &Call, outcome: &Outcome) -> Result<()> {
+pub(super) fn step(title: &str, call: &Call, outcome: &Outcome) -> Result<()> {
     say(format_args!("\n{title}"))?;
     let gate = outcome.gate().map(|gate| format!(" ({gate} gate)"));
     let remark = gate.as_deref().unwrap_or(if outcome.is_replay() { " (replayed)" } else { "" });
@@ -57,6 +57,6 @@ fn step(title: &str, call: &Call, outcome: &Outcome) -> Result<()> {
     indented(&format!("result:  {}", outcome.model_text().replace('\n', "\n         ")))
 }
 
-fn indented(text: &str) -> Result<()> {
+pub(super) fn indented(text: &str) -> Result<()> {
     Ok(text.lines().try_for_each(|line| say(format_args!("   {line}")))?)
 }

@@ -7,6 +7,7 @@ mod classify;
 mod common;
 mod inbox;
 mod model_server;
+mod rules;
 #[cfg(unix)]
 mod signals;
 mod storage;

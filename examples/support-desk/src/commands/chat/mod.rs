@@ -136,6 +136,10 @@ impl Chat {
     async fn decide(&self, proposal: &Proposal) -> Result<()> {
         keyboard::discard_typed_ahead()?;
         say(format_args!("\nThis needs your approval:\n{}", proposal.preview()))?;
+        for field in proposal.preview().fields().iter().filter(|field| field.is_secret()) {
+            say(format_args!("The secret {} is {}", field.name(), field.reveal()))?;
+        }
+        approvals_cli::why_asked(proposal).map(say).transpose()?;
         let Some(answer) = keyboard::line("Approve? [y/N] ", &self.interrupt).await? else {
             // Nobody said no, so the audit trail must not say that somebody did.
             bail!("no answer was given, so nothing ran; proposal {} is still open", proposal.id());
@@ -159,7 +163,17 @@ impl Chat {
         match decided {
             // It has expired or was decided elsewhere, as resuming will report.
             Ok(()) | Err(ApprovalError::WrongState(_)) => Ok(()),
+            Err(ApprovalError::Waiting { .. }) => self.wait_for_others(proposal).await,
             Err(error) => Err(error.into()),
+        }
+    }
+
+    async fn wait_for_others(&self, proposal: &Proposal) -> Result<()> {
+        let id = proposal.id();
+        say(format_args!("Waiting for another person: support-desk approvals approve {id} --as NAME"))?;
+        tokio::select! {
+            decided = self.desk.approvals.wait(id) => Ok(decided.map(drop)?),
+            () = self.interrupt.cancelled() => bail!("nothing ran; proposal {id} is still open"),
         }
     }
 

@@ -5,7 +5,7 @@ use std::io;
 use contract_runtime::Cancellation;
 
 /// Listens from now on. The switch is cancelled when either signal comes.
-pub(crate) fn on_signal() -> io::Result<Cancellation> {
+pub fn on_signal() -> io::Result<Cancellation> {
     let (signal, stop) = (signal()?, Cancellation::new());
     let switch = stop.clone();
     tokio::spawn(async move {

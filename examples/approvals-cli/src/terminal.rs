@@ -1,26 +1,33 @@
 //! Output in which text from a model or a customer stays text.
 
 use std::{
+    env,
     fmt::{Display, Write as _},
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
 };
 
+use anyhow::ensure;
 use comfy_table::{ContentArrangement, Table, presets};
 use contract_runtime::approval::visible;
 use serde::Serialize;
+use tracing_subscriber::EnvFilter;
 
 /// Prints a line. Unlike `println!`, it does not panic on a closed pipe.
-///
-/// # Errors
-/// When standard output cannot be written.
 pub fn say(line: impl Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
 }
 
+/// Asks on standard error, and fails unless the answer is yes.
+pub fn confirm(question: &str) -> anyhow::Result<()> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    let is_answered = io::stdin().read_line(&mut answer)? > 0;
+    ensure!(is_answered, "no answer was given, so nothing has changed; to answer yes, add --yes");
+    ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing has changed");
+    Ok(())
+}
+
 /// Prints indented JSON, with the control and invisible characters that JSON allows escaped too.
-///
-/// # Errors
-/// When standard output cannot be written.
 pub fn say_json(value: &impl Serialize) -> anyhow::Result<()> {
     let mut json = String::new();
     for character in serde_json::to_string_pretty(value)?.chars() {
@@ -44,4 +51,19 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
     table.load_style(presets::UTF8_HORIZONTAL_ONLY).set_content_arrangement(ContentArrangement::Dynamic);
     table.set_header(header).add_rows(rows);
     table
+}
+
+/// Logs to standard error what `RUST_LOG` asks for, or else what `default_filter` does.
+pub fn start_logging(default_filter: &str) {
+    let filter = EnvFilter::new(env::var("RUST_LOG").as_deref().unwrap_or(default_filter));
+    let in_colour = io::stderr().is_terminal();
+    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(in_colour).with_writer(io::stderr).init();
+}
+
+/// Prints why a command failed.
+pub fn complain(error: &anyhow::Error) {
+    // A reader such as `head` that has seen enough needs no message.
+    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        eprintln!("error: {error:#}");
+    }
 }
