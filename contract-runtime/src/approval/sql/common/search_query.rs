@@ -18,26 +18,27 @@ const LATEST: Timestamp = Timestamp::from_micros(i64::MAX);
 
 pub(super) struct SearchQuery<'a> {
     search: &'a Search,
+    /// Whether it walks the index `by_lapse`, and not one in order of creation.
+    by_lapse: bool,
     /// The name of each member of `terms` that is asked for, and its text up to the next member's name.
     members: Vec<(&'static str, String)>,
 }
 
 impl<'a> SearchQuery<'a> {
-    pub(super) fn new(search: &'a Search) -> Self {
+    pub(super) fn new(search: &'a Search, by_lapse: bool) -> Self {
         let mut members = Vec::new();
         for (name, wanted) in [("target", &search.target), ("tool", &search.tool)] {
             if let Some(wanted) = wanted {
                 members.push((name, format!("\"{name}\":{},\"", serde_json::Value::from(wanted.as_str()))));
             }
         }
-        Self { search, members }
+        Self { search, by_lapse, members }
     }
 
     /// The query for these `columns` of the rows.
     pub(super) fn sql<E: Engine>(&'a self, columns: &str, values: &mut Values<'a>) -> String {
-        let search = self.search;
-        let by_lapse = walks_lapses(search);
-        let mut conditions = self.filters::<E>(by_lapse, values);
+        let Self { search, by_lapse, .. } = *self;
+        let mut conditions = self.filters::<E>(values);
         let (mut created, mut lapses) = (self.created(), self.lapses());
         if let Some((time, id)) = &search.after {
             let place = (*time, id.as_bytes().as_slice());
@@ -74,7 +75,7 @@ impl<'a> SearchQuery<'a> {
     }
 
     /// The conditions besides those on times. The narrowest filter picks the index.
-    fn filters<E: Engine>(&'a self, by_lapse: bool, values: &mut Values<'a>) -> Vec<String> {
+    fn filters<E: Engine>(&'a self, values: &mut Values<'a>) -> Vec<String> {
         let search = self.search;
         let (tenant, state) = (values.add(&search.tenant), values.add(search.state));
         let (mut conditions, mut keys) = (Vec::new(), Vec::new());
@@ -98,7 +99,7 @@ impl<'a> SearchQuery<'a> {
             .iter()
             .find_map(|wanted| keys.iter().find(|(name, _)| name == wanted));
         conditions.push(match narrowest {
-            Some((_, key)) if !by_lapse && has_filter_indexes(search.state) => format!(
+            Some((_, key)) if !self.by_lapse && has_filter_indexes(search.state) => format!(
                 "tenant = {tenant} and {key} and state || '' = {state} and state not in ('approved', 'running')"
             ),
             _ => format!("tenant = {tenant} and state in ({state})"),
@@ -136,8 +137,8 @@ pub(super) fn asks_about_lapses(search: &Search) -> bool {
     search.lapses_after.is_some() || search.lapsed_by.is_some()
 }
 
-/// Whether the index `by_lapse` serves it. A call, a target or an asker has few open rows, so those are sorted.
-pub(super) fn walks_lapses(search: &Search) -> bool {
-    let is_narrow = search.call.is_some() || search.target.is_some() || search.principal.is_some();
-    search.order == Order::Soonest && !(is_narrow && has_filter_indexes(search.state))
+pub(super) fn has_indexed_filter(search: &Search) -> bool {
+    let Search { call, principal, target, tool, state, .. } = search;
+    (call.is_some() || principal.is_some() || target.is_some() || tool.is_some())
+        && has_filter_indexes(*state)
 }

@@ -5,7 +5,7 @@ use super::{
     database::SqlLedger,
     engine::Engine,
     failure::Failure,
-    search_query::{SearchQuery, asks_about_lapses, walks_lapses},
+    search_query::{SearchQuery, asks_about_lapses, has_indexed_filter},
     value::Values,
 };
 use crate::{
@@ -13,23 +13,44 @@ use crate::{
     tool::{ProposalId, ProposalState},
 };
 
-/// How many rows [`SqlLedger::narrow`] looks at.
+/// How many rows are looked at to tell few from many.
 const SAMPLE: u32 = 256;
 
 impl<E: Engine> SqlLedger<E> {
+    /// The search to run and whether it walks the index `by_lapse`, or `None` if it has no rows.
+    async fn plan(&self, search: &Search) -> Result<Option<(Search, bool)>, Failure> {
+        if search.order == Order::Soonest && !has_indexed_filter(search) {
+            return Ok(Some((search.clone(), true)));
+        }
+        let Some(search) = self.narrow(search).await? else { return Ok(None) };
+        if search.order != Order::Soonest {
+            return Ok(Some((search, false)));
+        }
+        // If few rows pass the filter, they are sorted. If many do, walking soon meets a page of them.
+        let sample = Search { order: Order::Newest, after: None, limit: SAMPLE, ..search.clone() };
+        let are_many = self.count_rows(&sample, false).await? == SAMPLE;
+        Ok(Some((search, are_many)))
+    }
+
+    async fn count_rows(&self, search: &Search, by_lapse: bool) -> Result<u32, Failure> {
+        let (query, mut values) = (SearchQuery::new(search, by_lapse), Values::default());
+        let sql = format!("select count(*) as size from ({}) as found", query.sql::<E>("1", &mut values));
+        self.pool.read(&sql.into(), &values.0).await?.pop().map_or(Ok(0), |found| found.number("size"))
+    }
+
     /// The same search within tighter times of creation, or `None` if it has no rows.
     ///
     /// A search for live rows in order of creation would otherwise pass over every overdue one, and the other way
     /// round. If few rows lapse when it asks, their times bound it. If many do, the lifetimes of pending rows do.
     async fn narrow(&self, search: &Search) -> Result<Option<Search>, Failure> {
         let mut narrowed = search.clone();
-        if !asks_about_lapses(search) || walks_lapses(search) {
+        if !asks_about_lapses(search) {
             return Ok(Some(narrowed));
         }
         let Search { tenant, state, lapses_after, lapsed_by, .. } = *search;
         let sample =
             Search { lapses_after, lapsed_by, order: Order::Soonest, ..Search::new(tenant, state, SAMPLE) };
-        let (sample, mut values) = (SearchQuery::new(&sample), Values::default());
+        let (sample, mut values) = (SearchQuery::new(&sample, true), Values::default());
         let sample = sample.sql::<E>("created_at", &mut values);
         let (prefix, tenant) = (E::PREFIX, values.add(&tenant));
         // Halved, it cannot overflow.
@@ -70,8 +91,8 @@ fn created_for(lapse: Option<Timestamp>, half_lifetime: Option<i64>, slack: i64)
 impl<E: Engine> Searches for SqlLedger<E> {
     fn search<'a>(&'a self, search: &'a Search) -> LedgerFuture<'a, Vec<Row>> {
         Self::answer(async move {
-            let Some(search) = self.narrow(search).await? else { return Ok(Vec::new()) };
-            let (query, mut values) = (SearchQuery::new(&search), Values::default());
+            let Some((search, by_lapse)) = self.plan(search).await? else { return Ok(Vec::new()) };
+            let (query, mut values) = (SearchQuery::new(&search, by_lapse), Values::default());
             let sql = query.sql::<E>(COLUMNS, &mut values);
             proposals(&self.pool.read(&sql.into(), &values.0).await?)
         })
@@ -80,18 +101,15 @@ impl<E: Engine> Searches for SqlLedger<E> {
     fn count<'a>(&'a self, search: &'a Search) -> LedgerFuture<'a, u32> {
         Self::answer(async move {
             let mut search = search.clone();
-            // Without a cursor the order makes no difference, and this one needs no narrowing.
-            let is_filtered = search.tool.is_some() || search.since.is_some() || search.until.is_some();
-            if search.after.is_none() && asks_about_lapses(&search) && !is_filtered {
-                search.order = Order::Soonest;
-                if !walks_lapses(&search) {
-                    search.order = Order::Newest;
-                }
+            // Without a cursor the order makes no difference, so the cheapest is taken.
+            if search.after.is_none() && asks_about_lapses(&search) {
+                let is_filtered = has_indexed_filter(&search) || search.since.or(search.until).is_some();
+                search.order = if is_filtered { Order::Newest } else { Order::Soonest };
             }
-            let Some(search) = self.narrow(&search).await? else { return Ok(0) };
-            let (query, mut values) = (SearchQuery::new(&search), Values::default());
-            let sql = format!("select count(*) as size from ({}) as found", query.sql::<E>("1", &mut values));
-            self.pool.read(&sql.into(), &values.0).await?.pop().map_or(Ok(0), |found| found.number("size"))
+            match self.plan(&search).await? {
+                Some((search, by_lapse)) => self.count_rows(&search, by_lapse).await,
+                None => Ok(0),
+            }
         })
     }
 
