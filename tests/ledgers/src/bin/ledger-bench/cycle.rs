@@ -1,15 +1,11 @@
 //! What propose + approve + execute costs, against bare statements and against the size of the ledger.
-//!
-//! ```sh
-//! cargo run --release -p ledger-tests --bin ledger-bench -- SMALL_URL LARGE_URL [LARGE_ROWS]
-//! ```
-//!
-//! Both URLs name empty databases, which it fills. tests/interop/ledgers/bench runs it on both engines.
 
-use std::{env, time::Instant};
+use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use ledger_tests::{Desk, Direct};
+
+use crate::support::report;
 
 const SMALL_ROWS: u32 = 1000;
 const ROUNDS: u32 = 15;
@@ -28,7 +24,6 @@ impl Subject {
     /// Runs one real cycle, and copies its row and events under random keys until there are `rows`.
     async fn fill(url: &str, rows: u32) -> Result<Self> {
         let (desk, mut direct) = (Desk::open(url, None).await?, Direct::to(url).await?);
-        ensure!(direct.run("select count(*) from @proposals").await? == ["0"], "the ledger is not empty");
         ensure!(desk.cycle("model").await.is_ok(), "a cycle failed");
 
         let columns = "id, revision, state, tenant, principal, call, target, effect, created_at, changed_at, \
@@ -100,26 +95,14 @@ fn per_cycle(started: Instant) -> f64 {
     started.elapsed().as_secs_f64() * 1e6 / f64::from(CYCLES_PER_ROUND)
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<()> {
-    let arguments: Vec<_> = env::args().skip(1).collect();
-    let (small, large, rows) = match arguments.as_slice() {
-        [small, large] => (small, large, 1_000_000),
-        [small, large, rows] => (small, large, rows.parse()?),
-        _ => bail!("usage: ledger-bench SMALL_URL LARGE_URL [LARGE_ROWS]"),
-    };
+pub async fn run(small: &str, large: &str, rows: u32) -> Result<()> {
     let (large, mut small) = (Subject::fill(large, rows).await?, Subject::fill(small, SMALL_ROWS).await?);
 
     let mut rounds = Vec::new();
     for round in 0..ROUNDS {
         rounds.push([small.bare_commits().await?, small.cycles(round).await?, large.cycles(round).await?]);
     }
-    let report = |name: &str, figure: fn([f64; 3]) -> f64| {
-        let mut figures: Vec<_> = rounds.iter().copied().map(figure).collect();
-        figures.sort_by(f64::total_cmp);
-        let [low, median, high] = [1, 2, 3].map(|quarter| figures[figures.len() * quarter / 4]);
-        println!("{name:<44}{median:>10.2}   (quartiles {low:.2} and {high:.2})");
-    };
+    let report = |name: &str, figure: fn([f64; 3]) -> f64| report(name, rounds.iter().copied().map(figure));
     println!(
         "medians of {ROUNDS} interleaved rounds of {CYCLES_PER_ROUND} cycles; a cycle is 4 reads and 4 commits"
     );
