@@ -2,7 +2,7 @@
 # Source it after lib.sh.
 
 # start_postgres [SETTING...]: starts Debian's PostgreSQL on a temporary folder and 127.0.0.1, until the script ends.
-# The role `postgres` needs no password. The role `secure` needs one, and TLS.
+# The role `postgres` needs no password. The role `secure` needs one, and TLS. The role `other` needs its certificate.
 start_postgres() {
   debian_packages postgresql openssl
   export CONTRACT_TEST_POSTGRES_CONTROL=$ROOT/tests/interop/ledgers/server
@@ -25,12 +25,12 @@ start_postgres() {
   "$CONTRACT_TEST_POSTGRES_CONTROL" create
   printf '%s\n' "listen_addresses = '127.0.0.1'" "port = $CONTRACT_TEST_POSTGRES_PORT" "unix_socket_directories = ''" \
     "ssl = on" "ssl_cert_file = '$certificates/server.crt'" "ssl_key_file = '$certificates/server.key'" \
-    "$@" >>"$data/postgresql.conf"
+    "ssl_ca_file = '$certificates/other.crt'" "$@" >>"$data/postgresql.conf"
   printf '%s\n' "hostssl all secure 127.0.0.1/32 scram-sha-256" "host all secure 127.0.0.1/32 reject" \
-    "host all all 127.0.0.1/32 trust" >"$data/pg_hba.conf"
+    "hostssl all other 127.0.0.1/32 cert" "host all all 127.0.0.1/32 trust" >"$data/pg_hba.conf"
   on_exit "$CONTRACT_TEST_POSTGRES_CONTROL" crash
   "$CONTRACT_TEST_POSTGRES_CONTROL" start
-  psql -qX "$(postgres_url postgres)" -c "create role secure login password 'p@ss/word'"
+  psql -qX "$(postgres_url postgres)" -c "create role secure login password 'p@ss/word'" -c "create role other login"
 }
 
 # postgres_url DATABASE

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# The ledgers' tests that need PostgreSQL or a disk that can fill up. Mounting that disk takes root or sudo.
+# The ledgers' tests that need PostgreSQL, PgBouncer, the first release or a disk that can fill up. Mounting that disk
+# takes root or sudo.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../lib.sh"
 source tests/interop/ledgers/postgres.sh
+source tests/interop/ledgers/first-release.sh
+
+build_first_release
 
 # A ledger that kept these defaults would lose commits in a crash, and fail under contention.
 start_postgres "synchronous_commit = off" "wal_writer_delay = 10s" \

@@ -52,6 +52,18 @@ impl Database {
         Ok(Self { url: url(&name), name, folder })
     }
 
+    /// The URL that leads to it through PgBouncer, in transaction mode.
+    pub fn pooled_url(&self) -> Result<String> {
+        let port = setting("CONTRACT_TEST_PGBOUNCER_PORT")?;
+        Ok(format!("postgres://postgres@127.0.0.1:{port}/{}?sslmode=disable", self.name))
+    }
+
+    /// A file in the test's folder, to count something other than refunds.
+    #[must_use]
+    pub fn log(&self, name: &str) -> Effects {
+        Effects(self.folder().join(name))
+    }
+
     /// Whether it is a SQLite file.
     #[must_use]
     pub fn is_sqlite(&self) -> bool {

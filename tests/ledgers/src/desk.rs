@@ -57,7 +57,8 @@ impl Effects {
         Ok(self.all()?.iter().filter(|refunded| *refunded == order).count())
     }
 
-    pub(crate) fn add(&self, order: &str) -> std::io::Result<()> {
+    /// Adds a line.
+    pub fn add(&self, order: &str) -> std::io::Result<()> {
         let line = format!("{}\n", json!(order));
         OpenOptions::new().create(true).append(true).open(&self.0)?.write_all(line.as_bytes())
     }
@@ -83,7 +84,7 @@ pub struct Session {
 }
 
 impl Session {
-    async fn pass(&self, point: Point) -> bool {
+    pub(crate) async fn pass(&self, point: Point) -> bool {
         if self.stop_at == Some(point) {
             println!("\"stopped\"");
             future::pending::<()>().await;

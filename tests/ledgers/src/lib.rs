@@ -4,6 +4,8 @@
 mod database;
 mod desk;
 pub mod golden;
+pub mod golden_rules;
+pub mod office;
 mod request;
 
 pub use database::{Database, Direct, setting};

@@ -15,6 +15,10 @@ pub enum Request {
     Execute { order: String, token: String, stop_at: Option<Point> },
     /// The answer is a [`Cycle`].
     Cycle { order: String },
+    /// Has the [office](crate::office) make a refund, and approves it if it asks. The answer is the outcome's code.
+    Refund { order: String, cents: u32, stop_at: Option<Point> },
+    /// Adds each notice's id to `heard`, and then hangs if told to. The answer is `null`.
+    Listen { heard: Effects, hangs: bool },
     /// Waits for the writes that are still being recorded. The answer is `null`.
     Settle,
 }

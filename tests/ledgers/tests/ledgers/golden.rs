@@ -24,7 +24,11 @@ on_both!(
 
 /// Fills the database from the golden file, and gives the facts about its rows.
 async fn restore(database: &Database) -> Result<Vec<Facts>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("golden/1");
+    restore_format(database, 1).await
+}
+
+pub async fn restore_format(database: &Database, format: u32) -> Result<Vec<Facts>> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("golden/{format}"));
     let facts = if database.is_sqlite() {
         fs::write(database.file(), fs::read(folder.join("sqlite.db"))?)?;
         "sqlite.json"

@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use contract_runtime::Approvals;
 use futures_util::future::{try_join, try_join_all};
 use ledger_tests::{Cycle, Database, Desk, Effects, Request, setting};
 use tempfile::TempDir;
@@ -139,6 +140,36 @@ async fn no_call_fails_on_a_connection_from_before_a_restart() -> Result<()> {
     }))
     .await?;
     assert_eq!(database.effects().all()?.len(), orders.len());
+    Ok(())
+}
+
+async fn require_standby(database: &Database, name: &str) -> Result<()> {
+    database.run(&format!("alter system set synchronous_standby_names = '{name}'")).await?;
+    database.run("select pg_reload_conf()").await.map(drop)
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL to itself: tests/interop/run ledgers"]
+async fn connections_do_not_pile_up_while_a_standby_is_missing() -> Result<()> {
+    let database = Database::postgres().await?;
+    let impatient = Approvals::builder().ledger_timeout(Duration::from_millis(300));
+    let desk = Desk::open_with(impatient, &database.url, None).await?;
+    let ours = "select count(*) from pg_stat_activity \
+        where datname = current_database() and application_name = 'contract-runtime'";
+
+    require_standby(&database, "missing").await?;
+    // Long enough that the pool asks the server about the statements that it still waits for.
+    let mut failed = 0;
+    for order in 0..40 {
+        failed += usize::from(desk.dispatch(&order.to_string(), 1).await.code() == "unavailable");
+    }
+    let connections = database.run(ours).await;
+    require_standby(&database, "").await?;
+
+    assert!(failed > 20, "only {failed} commits waited for the standby");
+    let connections: u32 = connections?[0].parse()?;
+    assert!(connections <= 10, "{connections} connections");
+    timeout(Duration::from_mins(1), async { while desk.propose("afterwards").await.is_err() {} }).await?;
     Ok(())
 }
 

@@ -88,3 +88,17 @@ async fn the_applications_own_file_keeps_its_tables_and_settings() -> Result<()>
     assert_eq!(kept, ["9", "delete", "mine"]);
     Ok(())
 }
+
+#[tokio::test]
+async fn a_read_only_file_is_refused_untouched() -> Result<()> {
+    let database = Database::sqlite()?;
+    let copy = Database::sqlite()?;
+    Desk::open(&copy.url, None).await?;
+    copy.run(&format!("vacuum into '{}'", database.file().display())).await?;
+    // Permissions do not bind root. SQLite opens a file with this "write version" as it opens one without them.
+    let mut bytes = fs::read(database.file())?;
+    bytes[18] = 3;
+    fs::write(database.file(), bytes)?;
+    database.run("select 1 from @ledger").await?;
+    is_refused_untouched(&database, "readonly").await
+}

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use contract_runtime::Token;
 use futures_util::future::try_join_all;
 use ledger_tests::{Effects, Point, Request};
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines},
     process::{Child, ChildStdin, ChildStdout, Command},
@@ -19,12 +19,15 @@ pub struct Worker {
 
 impl Worker {
     pub fn with_timeout(seconds: u32) -> Result<Self> {
-        let mut child = Command::new(env!("CARGO_BIN_EXE_ledger-worker"))
-            .env("REFUND_TIMEOUT", seconds.to_string())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn()?;
+        Self::with_variable("REFUND_TIMEOUT", seconds)
+    }
+
+    pub fn with_variable(name: &str, seconds: u32) -> Result<Self> {
+        Self::start(Command::new(env!("CARGO_BIN_EXE_ledger-worker")).env(name, seconds.to_string()))
+    }
+
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
         let (requests, answers) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
         Ok(Self { child, requests, answers: BufReader::new(answers).lines() })
     }
@@ -33,7 +36,7 @@ impl Worker {
         (0..count).map(|_| Self::with_timeout(600)).collect()
     }
 
-    pub async fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
+    pub async fn ask<T: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {
         self.requests.write_all(format!("{}\n", serde_json::to_string(request)?).as_bytes()).await?;
         Ok(serde_json::from_str(&self.answers.next_line().await?.context("the worker has failed")?)?)
     }

@@ -1,5 +1,6 @@
 //! Tests that read everything that is logged, sqlx's own events included. That takes a process of their own.
 
+mod facet_plans;
 mod plans;
 mod secrets;
 
