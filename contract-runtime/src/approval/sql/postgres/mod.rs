@@ -125,7 +125,7 @@ impl Engine for Postgres {
 
     async fn connect(&self, _: bool) -> Result<Session, Failure> {
         let Location { options, connect_timeout, .. } = &self.0;
-        let Ok(connection) = time::timeout(*connect_timeout, self.dial()).await else {
+        let Ok(connection) = time::timeout(*connect_timeout, Box::pin(self.dial())).await else {
             return Err(Failure::new(format!("no connection was made within {connect_timeout:?}")));
         };
         Session::start(connection?, options.get_application_name().unwrap_or_default()).await
