@@ -52,7 +52,7 @@ impl Database {
         Ok(Self { url: url(&name), name, folder })
     }
 
-    /// The URL that leads to it through PgBouncer, in transaction mode.
+    /// The URL that leads to it through the pooler, which is in transaction mode.
     pub fn pooled_url(&self) -> Result<String> {
         let port = setting("CONTRACT_TEST_PGBOUNCER_PORT")?;
         Ok(format!("postgres://postgres@127.0.0.1:{port}/{}?sslmode=disable", self.name))

@@ -52,8 +52,8 @@ async fn time_is_judged_after_any_lock(database: Database) -> Result<()> {
         let (mut row, before) =
             (snapshot.rows.remove(0), Timestamp::from_micros(snapshot.now.as_micros() + 500_000));
         row.revision += 1;
-        let spend = ledger.quotas().unwrap().spend(&row, "{}", Some(before), &[]);
-        let mut changes = pin!(join(ledger.update(&row, "{}", Some(before)), spend));
+        let claim = ledger.quotas().unwrap().spend(&row, "{}", Some(before), &[]);
+        let mut changes = pin!(join(ledger.update(&row, "{}", Some(before)), claim));
         let early = timeout(Duration::from_millis(600), &mut changes).await;
         holder.run("commit").await?;
 

@@ -1,4 +1,4 @@
-//! Through PgBouncer in transaction mode, which has three connections to the server for each database.
+//! Through `PgBouncer` in transaction mode, which has three connections to the server for each database.
 
 use anyhow::Result;
 use contract_runtime::{approval::ledger, testing::check_ledger};
