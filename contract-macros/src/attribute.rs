@@ -50,21 +50,30 @@ pub fn tools(option_tokens: &TokenStream, item: &TokenStream) -> TokenStream {
 
     check::block(&block, &options, &mut errors);
     let outer = block.generics.clone();
-    let tools: Vec<_> =
-        block.functions().filter_map(|function| take_method(function, &outer, &mut errors)).collect();
+    let tools: Vec<_> = block
+        .functions()
+        .filter_map(|function| take_method(function, &outer, &options, &mut errors))
+        .collect();
     let implementation = expand::tools_impl(&runtime, &block, if errors.is_empty() { &tools } else { &[] });
     let import = expand::use_tool_import(&runtime);
     quote!(#errors #block #implementation #import)
 }
 
 /// Reads a method's `#[tool]` and removes it, or gives `None` for an ordinary method.
-fn take_method(function: &mut Function, outer: &Generics, errors: &mut Errors) -> Option<Tool> {
+fn take_method(
+    function: &mut Function,
+    outer: &Generics,
+    block: &Options,
+    errors: &mut Errors,
+) -> Option<Tool> {
     let attrs: Vec<_> = function.attrs.extract_if(.., |attr| syntax::is_tool(attr)).collect();
     let (attr, repeats) = attrs.split_first()?;
     if let Some(repeat) = repeats.first() {
         errors.at(repeat, "a method takes one `#[tool]`; put all the options in it");
     }
-    let options = Options::parse(model::option_tokens(attr, errors), errors);
+    let mut options = Options::parse(model::option_tokens(attr, errors), errors);
+    // `adapt` on the block has been reported, and a map must not be a second error.
+    options.flags.extend(block.flags.iter().filter(|flag| *flag == "adapt").cloned());
     let tool = Tool::new(options, function, outer);
     expand::clean(function, &tool);
     check::method(&tool, errors);

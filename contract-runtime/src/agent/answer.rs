@@ -67,7 +67,12 @@ pub(super) enum Stopped {
 impl<T: DeserializeOwned + JsonSchema, C> Answer<T, C> {
     /// An answer in the strict schema of `T`.
     pub fn new() -> Self {
-        Self { version: Some("1".into()), ..Self::read_by(Reader::json) }
+        Self { version: Some("1".into()), ..Self::read_by(|| Reader::json(false)) }
+    }
+
+    /// Asks for `T` with what strict mode cannot express translated, as [`adapt`](macro@crate::tool) does for a tool.
+    pub fn adapt(self) -> Self {
+        Self { reader: || Reader::json(true), ..self }
     }
 }
 

@@ -18,12 +18,14 @@ struct Wrapped<T> {
 }
 
 impl<T: DeserializeOwned + JsonSchema> Reader<T> {
-    pub(super) fn json() -> Result<Self, SchemaError> {
-        let bare = match InputSchema::of::<T>() {
+    pub(super) fn json(adapts: bool) -> Result<Self, SchemaError> {
+        let bare = match InputSchema::of_tool::<T>(None, adapts) {
+            // In a field, an enum keeps its variants apart.
+            Ok(schema) if schema.strict().is_merged() => SchemaError::new("", "it is an enum"),
             Ok(schema) => return Ok(Self::Json(Box::new(schema), InputSchema::parse)),
             Err(error) => error,
         };
-        match InputSchema::of::<Wrapped<T>>() {
+        match InputSchema::of_tool::<Wrapped<T>>(None, adapts) {
             Ok(schema) => Ok(Self::Json(Box::new(schema), |schema, text, limits| {
                 Ok(schema.parse::<Wrapped<T>>(text, limits)?.value)
             })),

@@ -56,6 +56,23 @@ fn tool(old: &LockedTool, new: &LockedTool, note: &mut impl FnMut(&str, Impact, 
         differences.retain(|(.., what)| what != schema::RESPELT);
         differences.push(("arguments".into(), Impact::Compatible, IS_REORDERED.into()));
     }
+    match (&old.original, &new.original) {
+        (Some(old), Some(new)) => {
+            // Most changes show in both schemas, and are told once.
+            let told: BTreeSet<_> =
+                differences.iter().map(|(path, impact, _)| (path.clone(), *impact)).collect();
+            for (path, impact, what) in schema::differences(old, new, Side::Arguments) {
+                if impact != Impact::ProseOnly && !told.contains(&(path.clone(), impact)) {
+                    differences.push((path.replacen("arguments", "original", 1), impact, what));
+                }
+            }
+        }
+        (None, None) => {}
+        (None, _) => {
+            note("arguments", Impact::Breaking, "they are now translated for the function", unversioned);
+        }
+        (_, None) => note("arguments", Impact::Breaking, "they are no longer translated", unversioned),
+    }
     match (&old.result, &new.result) {
         (Some(old), Some(new)) => differences.extend(schema::differences(old, new, Side::Result)),
         (Some(_), None) => note("result", Impact::Breaking, "it no longer has a schema", unversioned),

@@ -49,6 +49,9 @@ pub(super) struct LockedTool {
     pub(super) description: String,
     #[serde(deserialize_with = "object")]
     pub(super) arguments: Value,
+    /// The schema of the arguments as the function gets them, where they are translated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) original: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) result: Option<Value>,
 }
@@ -66,6 +69,7 @@ impl LockedTool {
             title: contract.title().map(str::to_owned),
             description: contract.description().to_owned(),
             arguments: contract.input_schema().strict().with_defaults(),
+            original: contract.input_schema().strict().received().cloned(),
             result,
         }
     }

@@ -5,11 +5,30 @@ use std::fmt;
 pub struct SchemaError {
     path: String,
     reason: String,
+    obstacle: Obstacle,
+}
+
+/// What decides whether `adapt` can stand in for a refusal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    /// The shape has no strict form.
+    Shape,
+    /// The schema is over a limit.
+    Size,
+    Other,
 }
 
 impl SchemaError {
     pub(crate) fn new(path: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { path: path.into(), reason: reason.into() }
+        Self { path: path.into(), reason: reason.into(), obstacle: Obstacle::Other }
+    }
+
+    pub(crate) fn caused_by(self, obstacle: Obstacle) -> Self {
+        Self { obstacle, ..self }
+    }
+
+    pub(crate) fn obstacle(&self) -> Obstacle {
+        self.obstacle
     }
 
     /// The field at fault, such as `rows[].labels`. It is empty for the root.

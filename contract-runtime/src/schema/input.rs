@@ -1,20 +1,22 @@
-use std::{borrow::Cow, ops::Range};
+use std::borrow::Cow;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{
-    Coercion, Limits, Problems, SchemaError,
-    checker::{canonical_form, check, within_size},
+    adapt::translate::translate,
+    checker::{canonical_form, within_size},
     compile::{Purpose, compile},
     decode::decode,
-    explain::Author,
-    lenient,
-    node::{FieldDefault, Float, Graph, NumberRules, SureNumbers},
+    error::{Obstacle, SchemaError},
+    lenient::{self, Coercion},
+    limits::Limits,
+    node::Graph,
+    problems::{Problem, Problems},
+    settle::{Settled, admitted, is_single, respell_single, settle_defaults, too_long_in_full},
     strict::{Compare, StrictSchema},
-    text::{canonical::Numbers, scan::is_blank, splice},
-    walk::{self, Note},
+    text::canonical::Numbers,
 };
 
 /// A strict schema for what a model sends, with the parser that accepts exactly that.
@@ -40,6 +42,10 @@ pub struct InputSchema {
     graph: Graph,
     /// The graph for the canonical form, if the type has an `f32`. It also respells those, which a read can do without.
     rounding: Option<Box<Graph>>,
+    /// The graph of the arguments as the function gets them, if they are translated.
+    received: Option<Box<Graph>>,
+    /// The graph for lenient mode, if there are properties for which it must not make up a `null`.
+    repairing: Option<Box<Graph>>,
     /// Whether a Rust type stands behind the schema, which supplies its own defaults.
     is_typed: bool,
     /// What is wrong with the first default that breaks its own schema.
@@ -55,13 +61,6 @@ pub(crate) enum Arguments<'t> {
     Stored(&'t str),
 }
 
-/// Arguments that have passed, in which every number is written as the function will receive it.
-struct Settled<'t> {
-    text: Cow<'t, str>,
-    /// The `null`s in it that stand for defaults.
-    notes: Vec<Note>,
-}
-
 impl InputSchema {
     /// The strict schema of a Rust type.
     ///
@@ -71,12 +70,20 @@ impl InputSchema {
         Self::of_tool::<T>(None, false)
     }
 
+    /// The same, with what strict mode cannot express translated as by [`Self::adapted_from_json`].
+    ///
+    /// # Errors
+    /// When serde could lose or misread a value of the type.
+    pub fn adapted<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
+        Self::of_tool::<T>(None, true)
+    }
+
     /// `compare` is given for a write, whose defaults are tested with it.
     pub(crate) fn of_tool<T: JsonSchema + DeserializeOwned>(
         compare: Option<Compare<T>>,
-        _adapts: bool,
+        adapts: bool,
     ) -> Result<Self, SchemaError> {
-        StrictSchema::of::<T>(compare).and_then(|strict| Self::compile(strict, true))
+        Self::build(&|adapts| StrictSchema::of::<T>(compare, adapts), true, adapts)
     }
 
     /// The strict form of a JSON Schema that is known only at run time.
@@ -84,31 +91,113 @@ impl InputSchema {
     /// # Errors
     /// When strict mode cannot express the schema, or it has a keyword that is not enforced.
     pub fn from_json(schema: Value) -> Result<Self, SchemaError> {
-        StrictSchema::from_json(schema).and_then(|strict| Self::compile(strict, false))
+        Self::of_dynamic_tool(schema, false)
     }
 
-    /// The same, with what strict mode cannot express translated for the model.
+    /// The same for any schema: what strict mode cannot express is translated for the model, and back again.
+    ///
+    /// | The schema has | The model writes |
+    /// |---|---|
+    /// | A map | `[{"key": .., "value": ..}]` |
+    /// | Any value, an open object, a mixed tuple | A string that holds JSON |
+    /// | A property that is optional and nullable and has no default | `null` to leave it out, `{"clear": true}` to send null, or the value |
+    ///
+    /// [`parse`](Self::parse) and [`canonical`](Self::canonical) take what the model writes, and give what is valid
+    /// under `schema`, apart from the rules that [`unchecked`](Self::unchecked) lists.
+    ///
+    /// ```
+    /// use contract_runtime::{Limits, schema::InputSchema};
+    /// use serde_json::json;
+    ///
+    /// let schema = InputSchema::adapted_from_json(json!({"properties": {
+    ///     "metadata": {"type": "object"},
+    ///     "name": {"type": "string"},
+    ///     "phone": {"type": "string", "nullable": true},
+    /// }}))?;
+    /// let sent = r#"{"metadata": "{\"vip\": true}", "name": null, "phone": {"clear": true}}"#;
+    /// assert_eq!(schema.canonical(sent, &Limits::default())?, r#"{"metadata":{"vip":true},"phone":null}"#);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
-    /// When the schema is malformed, or describes no object.
+    /// When no object fits the schema, or it is over a limit.
     pub fn adapted_from_json(schema: Value) -> Result<Self, SchemaError> {
-        Self::from_json(schema)
+        Self::of_dynamic_tool(schema, true)
     }
 
+    #[expect(clippy::needless_pass_by_value, reason = "the public constructors take the schema whole")]
     pub(crate) fn of_dynamic_tool(schema: Value, adapts: bool) -> Result<Self, SchemaError> {
-        if adapts { Self::adapted_from_json(schema) } else { Self::from_json(schema) }
+        Self::build(&|adapts| StrictSchema::from_json(&schema, adapts), false, adapts)
+    }
+
+    /// A refusal names `adapt` if trying it shows that it helps. A schema over a limit is not read again.
+    fn build(
+        strict: &dyn Fn(bool) -> Result<StrictSchema, SchemaError>,
+        is_typed: bool,
+        adapts: bool,
+    ) -> Result<Self, SchemaError> {
+        let attempt = |adapts| Self::compile(strict(adapts)?, is_typed);
+        match attempt(adapts) {
+            Err(error) if !adapts && error.obstacle() != Obstacle::Size && attempt(true).is_ok() => Err(
+                SchemaError::new(error.path(), format!("{}; or let `adapt` translate it", error.reason())),
+            ),
+            built => built,
+        }
     }
 
     fn compile(strict: StrictSchema, is_typed: bool) -> Result<Self, SchemaError> {
         let mut graph = compile(strict.annotated(), Purpose::Arguments)?;
-        let unfit_default = settle_defaults(&mut graph);
+        // In someone else's schema such a default is left out, which an approver can see.
+        let unfit_default = settle_defaults(&mut graph).filter(|_| !strict.is_imported());
         let mut rounding = None;
         if is_typed && graph.nodes.iter().any(|node| is_single(&node.number)) {
-            let graph = rounding.insert(Box::new(compile(strict.annotated(), Purpose::Arguments)?));
-            graph.nodes.iter_mut().map(|node| &mut node.number).for_each(respell_single);
-            settle_defaults(graph);
+            rounding = Some(rounding_graph(strict.annotated())?);
         }
-        Ok(Self { strict, graph, rounding, is_typed, unfit_default })
+        let received = match strict.received() {
+            Some(received) if is_typed => Some(rounding_graph(received)?),
+            Some(received) => Some(Box::new(compile(received, Purpose::Verdict)?)),
+            None => None,
+        };
+        let mut schema = Self { strict, graph, rounding, received, repairing: None, is_typed, unfit_default };
+        if !is_typed && !schema.strict.erased_by_null().is_empty() {
+            schema.repairing = schema.lenient_graph().map(Box::new);
+        }
+        Ok(schema)
+    }
+
+    fn lenient_graph(&self) -> Option<Graph> {
+        let mut graph = compile(&self.strict.lenient(), Purpose::Arguments).ok()?;
+        settle_defaults(&mut graph);
+        Some(graph)
+    }
+
+    /// Readies the schema for its toolbox.
+    ///
+    /// Lenient mode cannot write "left out" as `null` where that would erase a field or fill in someone else's
+    /// default. So there the parser itself lets such a property be missing.
+    pub(crate) fn join_toolbox(&mut self, tool: &str, is_lenient: bool) {
+        if self.repairing.is_some() {
+            let properties = self.strict.erased_by_null().join(", ");
+            tracing::warn!(
+                tool,
+                properties,
+                "the model must send null for these optional properties, which may erase them; add `adapt`"
+            );
+        }
+        if is_lenient
+            && (self.repairing.is_some() || self.strict.is_imported())
+            && let Some(graph) = self.lenient_graph()
+        {
+            self.graph = graph;
+        }
+    }
+
+    /// The rules of an adapted schema that cannot be enforced, such as a pattern with look-around.
+    ///
+    /// The model is told them in the description. Check those that matter in `validate`.
+    #[must_use]
+    pub fn unchecked(&self) -> &[Problem] {
+        self.strict.unchecked()
     }
 
     /// The whole strict schema, before any provider's rules are applied.
@@ -134,9 +223,7 @@ impl InputSchema {
     /// # Errors
     /// When the text is malformed, over a limit or outside the schema, or `T` refuses it.
     pub fn parse<T: DeserializeOwned>(&self, text: &str, limits: &Limits) -> Result<T, Problems> {
-        let mut settled = Settled::written(admitted(text, limits)?);
-        settled.settle(&self.graph, limits, !self.is_typed)?;
-        decode(&settled.text, &settled.notes).map_err(|refusal| refusal.into_problems(&settled.text))
+        self.read(Arguments::Sent(text), limits)
     }
 
     /// [`Self::parse`] for either form of a call's arguments.
@@ -147,20 +234,59 @@ impl InputSchema {
         limits: &Limits,
     ) -> Result<T, Problems> {
         let (Arguments::Sent(text) | Arguments::Stored(text)) = arguments;
-        self.parse(text, limits)
+        let mut settled = Settled::written(admitted(text, limits)?);
+        match (&self.received, arguments) {
+            (None, _) => settled.settle(&self.graph, limits, !self.is_typed)?,
+            (Some(received), Arguments::Stored(_)) => settled.settle(received, limits, false)?,
+            (Some(received), Arguments::Sent(_)) => {
+                settled = self.translated(&settled.text, [&self.graph, received], limits, !self.is_typed)?;
+            }
+        }
+        decode(&settled.text, &settled.notes).map_err(|refusal| refusal.into_problems(&settled.text))
+    }
+
+    /// Checks `text` as the model wrote it, translates it, and checks it as the function gets it.
+    fn translated(
+        &self,
+        text: &str,
+        [sent, received]: [&Graph; 2],
+        limits: &Limits,
+        fill_defaults: bool,
+    ) -> Result<Settled<'static>, Problems> {
+        let attempt = |fill_defaults| {
+            let mut written = Settled::written(text);
+            written.settle(sent, limits, fill_defaults)?;
+            let text = Cow::Owned(translate(sent, &written.text, &written.notes, limits)?);
+            let mut translated = Settled { text, notes: Vec::new() };
+            translated.settle(received, limits, false).map(|()| translated)
+        };
+        match attempt(fill_defaults) {
+            // Someone else's default can break a rule of their own, such as "not both". It is then left out.
+            Err(_)
+                if self.strict.is_imported()
+                    && sent.defaults.iter().any(|default| default.value.is_some()) =>
+            {
+                attempt(false)
+            }
+            translated => translated,
+        }
     }
 
     /// Checks `text` and gives the one spelling that is hashed, previewed and run, with defaults filled in.
     ///
     /// That is the form of RFC 8785, except that a value whose type is `integer` keeps every digit, and an `f32`
-    /// is rounded as the function receives it.
+    /// is rounded as the function receives it. An adapted value or a `Patch` is in the form that the function gets,
+    /// which [`parse`](Self::parse) does not take.
     ///
     /// # Errors
     /// When the text or its canonical form is malformed, over a limit or outside the schema.
     pub fn canonical(&self, text: &str, limits: &Limits) -> Result<String, Problems> {
         let graph = self.rounding.as_deref().unwrap_or(&self.graph);
         let mut settled = Settled::written(admitted(text, limits)?);
-        settled.settle(graph, limits, true)?;
+        match &self.received {
+            Some(received) => settled = self.translated(&settled.text, [graph, received], limits, true)?,
+            None => settled.settle(graph, limits, true)?,
+        }
         let canonical = canonical_form(&settled.text, Numbers::Settled)?;
         within_size(&canonical, limits).map_err(|_| too_long_in_full(limits))?;
         Ok(canonical)
@@ -171,109 +297,15 @@ impl InputSchema {
     /// The result is not yet checked: faults that have no one clear repair are still in it.
     #[must_use]
     pub fn coerce(&self, text: &str, limits: &Limits) -> Option<(String, Vec<Coercion>)> {
-        lenient::coerce(&self.graph, admitted(text, limits).ok()?, limits)
+        let graph = self.repairing.as_deref().unwrap_or(&self.graph);
+        lenient::coerce(graph, admitted(text, limits).ok()?, limits, !self.strict.is_imported())
     }
 }
 
-impl<'t> Settled<'t> {
-    /// Not checked yet. It is settled in place, since moving it is a large part of a small call.
-    #[inline]
-    fn written(text: &'t str) -> Self {
-        Self { text: text.into(), notes: Vec::new() }
-    }
-
-    fn settle(&mut self, graph: &Graph, limits: &Limits, fill_defaults: bool) -> Result<(), Problems> {
-        let notes = check(graph, &self.text, limits.depth(), Author::Reader)?;
-        if edits(graph, &notes, fill_defaults).next().is_some() {
-            *self = Self::edit(graph, &self.text, &notes, limits, fill_defaults)?;
-        } else if !notes.is_empty() {
-            self.notes = notes;
-        }
-        Ok(())
-    }
-
-    /// What the function receives differs from what was written, so that has to pass as well.
-    fn edit(
-        graph: &Graph,
-        text: &str,
-        notes: &[Note],
-        limits: &Limits,
-        fill_defaults: bool,
-    ) -> Result<Self, Problems> {
-        let text = splice(text, edits(graph, notes, fill_defaults), limits.input_bytes())
-            .ok_or_else(|| too_long_in_full(limits))?;
-        let notes = check(graph, &text, limits.depth(), Author::Reader)
-            .map_err(|problems| problems.remarking(" (with floats rounded and defaults filled in)"))?;
-        if edits(graph, &notes, fill_defaults).next().is_some() {
-            return Err(Problems::one(
-                "",
-                "rounding a number changes which form the value has; send fewer digits",
-            ));
-        }
-        Ok(Self { text: text.into(), notes })
-    }
-}
-
-#[inline]
-fn admitted<'t>(text: &'t str, limits: &Limits) -> Result<&'t str, Problems> {
-    within_size(text, limits)?;
-    Ok(if is_blank(text) { "{}" } else { text })
-}
-
-fn too_long_in_full(limits: &Limits) -> Problems {
-    let limit = limits.input_bytes();
-    Problems::one(
-        "",
-        format!("with numbers and defaults written out, the text is over the limit of {limit} bytes"),
-    )
-}
-
-fn edits<'a>(
-    graph: &'a Graph,
-    notes: &'a [Note],
-    fill_defaults: bool,
-) -> impl Iterator<Item = (Range<usize>, &'a str)> {
-    notes.iter().filter_map(move |note| match note {
-        Note::Respell { at, end, spelling } => Some((*at..*end, &**spelling)),
-        Note::Default { null, default, .. } if fill_defaults => {
-            Some((*null..null + "null".len(), graph.defaults.get(*default)?.value.as_deref()?))
-        }
-        _ => None,
-    })
-}
-
-fn is_single(number: &NumberRules) -> bool {
-    number.exact.as_ref().is_some_and(|rules| rules.float == Some(Float::Single))
-}
-
-fn respell_single(number: &mut NumberRules) {
-    if is_single(number) {
-        // No spelling passes without a look.
-        number.sure = SureNumbers::default();
-        number.exact.iter_mut().for_each(|rules| rules.is_respelt_as_single = true);
-    }
-}
-
-/// Gives what is wrong with the first default that breaks its own schema.
-fn settle_defaults(graph: &mut Graph) -> Option<SchemaError> {
-    let values: Vec<_> = graph.defaults.iter().map(|default| as_argument(graph, default)).collect();
-    let mut unfit = None;
-    for (default, value) in graph.defaults.iter_mut().zip(values) {
-        if let (Some(stated), None) = (&default.value, &value) {
-            let reason = format!(
-                "its default, {stated}, is outside its own schema, so a write could not run with it; change one \
-                 of them"
-            );
-            unfit.get_or_insert(SchemaError::new(&default.path, reason));
-        }
-        default.value = value;
-    }
-    unfit
-}
-
-/// A stated default with its numbers settled. One that breaks its own schema is never filled in.
-fn as_argument(graph: &Graph, default: &FieldDefault) -> Option<String> {
-    let stated = default.value.as_deref()?;
-    let notes = walk::check(graph, default.node, stated, Limits::MAX_DEPTH)?;
-    splice(stated, edits(graph, &notes, false), usize::MAX)
+/// A graph that also respells each `f32` as the function receives it.
+fn rounding_graph(schema: &Value) -> Result<Box<Graph>, SchemaError> {
+    let mut graph = compile(schema, Purpose::Arguments)?;
+    graph.nodes.iter_mut().map(|node| &mut node.number).for_each(respell_single);
+    settle_defaults(&mut graph);
+    Ok(Box::new(graph))
 }

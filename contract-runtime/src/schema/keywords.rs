@@ -17,6 +17,15 @@ pub(crate) const AMOUNT_AS_TEXT: &str = "asText";
 /// The schema that the other spelling of the same value must fit, if there is one.
 pub(crate) const AMOUNT_TWIN: &str = "twin";
 
+/// Marks a value that the function gets in another form: `map`, `json` or `clear`.
+pub(crate) const ADAPTED: &str = "x-adapted";
+
+/// Marks the schema of a `Patch<T>`. It is `false` if `T` takes `null` by itself.
+pub(crate) const PATCH: &str = "x-patch";
+
+/// Holds the rules of an original schema that cannot be checked.
+pub(crate) const UNCHECKED: &str = "x-unchecked";
+
 #[derive(Debug)]
 pub(crate) struct Keyword {
     pub(crate) name: &'static str,

@@ -5,8 +5,8 @@
 use std::{borrow::Cow, fmt, ops::Range};
 
 use super::{
-    Limits,
-    node::{Graph, Kinds, NodeId},
+    limits::Limits,
+    node::{Graph, Kinds, NodeId, Step, Translation},
     text::{
         path::{Locator, push_key},
         same_but_for_case,
@@ -45,6 +45,8 @@ pub enum CoercionKind {
     EnumCase,
     /// A nullable field that was left out became `null`.
     MissingAsNull,
+    /// `{"a": 1}` became `"{\"a\": 1}"`, where an adapted schema has a string that holds JSON.
+    JsonAsString,
 }
 
 impl Coercion {
@@ -69,17 +71,25 @@ impl fmt::Display for Coercion {
             CoercionKind::ListFromString => "read a string as a list",
             CoercionKind::EnumCase => "corrected the case",
             CoercionKind::MissingAsNull => "read a missing field as null",
+            CoercionKind::JsonAsString => "put JSON into a string",
         };
         write!(f, "`{}`: {done}", self.path)
     }
 }
 
 /// The text with every repair made, or `None` if there is none to make. Other faults stay in it.
-pub(super) fn coerce(graph: &Graph, text: &str, limits: &Limits) -> Option<(String, Vec<Coercion>)> {
+///
+/// Unless it `makes_nulls`, it writes only a `null` that the function does not get.
+pub(super) fn coerce(
+    graph: &Graph,
+    text: &str,
+    limits: &Limits,
+    makes_nulls: bool,
+) -> Option<(String, Vec<Coercion>)> {
     let mut text = Cow::Borrowed(text);
     let mut coercions = Vec::new();
     for _ in 0..MOST_ROUNDS {
-        let Some(repaired) = repair_once(graph, &text, limits, &mut coercions) else { break };
+        let Some(repaired) = repair_once(graph, &text, limits, makes_nulls, &mut coercions) else { break };
         text = Cow::Owned(repaired);
     }
     (!coercions.is_empty()).then(|| (text.into_owned(), coercions))
@@ -91,7 +101,13 @@ struct Repair {
     kind: CoercionKind,
 }
 
-fn repair_once(graph: &Graph, text: &str, limits: &Limits, log: &mut Vec<Coercion>) -> Option<String> {
+fn repair_once(
+    graph: &Graph,
+    text: &str,
+    limits: &Limits,
+    makes_nulls: bool,
+    log: &mut Vec<Coercion>,
+) -> Option<String> {
     if walk::check(graph, graph.root, text, limits.depth()).is_some() {
         return None;
     }
@@ -102,6 +118,9 @@ fn repair_once(graph: &Graph, text: &str, limits: &Limits, log: &mut Vec<Coercio
     let (mut locator, mut made) = (Locator::new(text), Vec::new());
     let mut previous = None;
     let edits = findings.kept.iter().filter_map(|finding| {
+        if !makes_nulls && matches!(finding.fault, Fault::Missing { has_default: false, .. }) {
+            return None;
+        }
         let repair = repair(graph, text, finding, previous == Some(finding.at), limits)?;
         previous = Some(finding.at);
         if log.len() + made.len() < MOST_LISTED {
@@ -150,8 +169,21 @@ fn repair(
             };
             Some(Repair { range: at..tokens.at, replacement, kind })
         }
+        // A `null` could mean either "none" or the text `null`.
+        Fault::Mismatch(node)
+            if !is_further && takes_json(graph, node) && !text.get(at..)?.starts_with("null") =>
+        {
+            let (given, mut replacement) = (Tokens::new(text, at).value(), String::new());
+            push_quoted(&mut replacement, given);
+            Some(Repair { range: at..at + given.len(), replacement, kind: CoercionKind::JsonAsString })
+        }
         _ => None,
     }
+}
+
+fn takes_json(graph: &Graph, node: NodeId) -> bool {
+    let is_json = |id: &NodeId| matches!(graph[*id].steps[..], [Step::Translate(Translation::Json)]);
+    graph.alternatives(node).iter().any(is_json)
 }
 
 /// What `given` seems to spell, where one of `kinds` belongs. Where a string may stand, it is only ever a string.

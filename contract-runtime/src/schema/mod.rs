@@ -4,6 +4,7 @@
 
 // A schema is `compile`d into `node`s, along which `walk` checks `text`. Only text that passed is `decode`d.
 // What failed is walked again, for `explain` to put into words or for `lenient` to repair.
+mod adapt;
 mod checker;
 mod compile;
 mod decode;
@@ -19,10 +20,12 @@ mod lenient;
 mod limits;
 mod node;
 mod output;
+mod patch;
 mod pattern;
 mod probe;
 mod problems;
 mod resemblance;
+mod settle;
 pub(crate) mod strict;
 mod text;
 pub(crate) mod visit;
@@ -35,6 +38,7 @@ pub use input::InputSchema;
 pub use lenient::{Coercion, CoercionKind};
 pub use limits::Limits;
 pub use output::OutputSchema;
+pub use patch::Patch;
 pub use problems::{Problem, Problems};
 pub(crate) use resemblance::resembles;
 pub use strict::Entries;

@@ -1,8 +1,10 @@
 //! Recognises a call by its stored arguments, when the schema that made them canonical is gone.
 
-use serde_json::Value;
+use std::collections::HashSet;
 
-use super::limits::Limits;
+use serde_json::{Map, Value};
+
+use super::{limits::Limits, text::decimal::Decimal};
 
 /// Whether `sent`, as a model wrote it, could be the call that `stored` came from.
 ///
@@ -13,7 +15,8 @@ pub(crate) fn resembles(sent: &str, stored: &str, limits: &Limits) -> bool {
         && parse(sent).zip(parse(stored)).is_some_and(|(sent, stored)| fits(&sent, &stored))
 }
 
-/// Equality, except that `null` may have stood for a default and a number may be spelled another way.
+/// Equality, except that `null` may have stood for a default, a number may be spelled another way, and a value may
+/// have been adapted.
 fn fits(sent: &Value, stored: &Value) -> bool {
     match (sent, stored) {
         (Value::Null, _) => true,
@@ -24,10 +27,51 @@ fn fits(sent: &Value, stored: &Value) -> bool {
             sent.len() == stored.len() && sent.iter().zip(stored).all(|(sent, stored)| fits(sent, stored))
         }
         (Value::Object(sent), Value::Object(stored)) => {
-            // Lenient mode writes `null` for a field that the new schema has added.
+            // A null is not stored if it left its field out, or if lenient mode wrote it for a newer schema.
             stored.keys().all(|key| sent.contains_key(key))
-                && sent.iter().all(|(key, sent)| fits(sent, stored.get(key).unwrap_or(&Value::Null)))
+                && sent
+                    .iter()
+                    .all(|(key, sent)| stored.get(key).map_or(sent.is_null(), |stored| fits(sent, stored)))
+        }
+        (Value::Array(entries), Value::Object(map)) => is_same_map(entries, map),
+        (Value::Object(sent), Value::Null) => {
+            sent.len() == 1 && sent.get("clear") == Some(&Value::Bool(true))
+        }
+        (Value::String(json), _) if sent != stored => {
+            serde_json::from_str(json).is_ok_and(|held| is_same_json(&held, stored))
         }
         _ => sent == stored,
+    }
+}
+
+fn is_same_map(entries: &[Value], map: &Map<String, Value>) -> bool {
+    let mut seen = HashSet::new();
+    entries.len() == map.len()
+        && entries.iter().all(|entry| {
+            let key = match &entry["key"] {
+                Value::String(key) => key.clone(),
+                Value::Number(integer) => Decimal::new(&integer.to_string()).to_string(),
+                _ => return false,
+            };
+            entry.get("value").zip(map.get(&key)).is_some_and(|(sent, stored)| fits(sent, stored))
+                && seen.insert(key)
+        })
+}
+
+/// Inside JSON text nothing stands for anything else.
+fn is_same_json(held: &Value, stored: &Value) -> bool {
+    match (held, stored) {
+        (Value::Number(_), Value::Number(_)) => fits(held, stored),
+        (Value::Array(held), Value::Array(stored)) => {
+            held.len() == stored.len()
+                && held.iter().zip(stored).all(|(held, stored)| is_same_json(held, stored))
+        }
+        (Value::Object(held), Value::Object(stored)) => {
+            held.len() == stored.len()
+                && held
+                    .iter()
+                    .all(|(key, held)| stored.get(key).is_some_and(|stored| is_same_json(held, stored)))
+        }
+        _ => held == stored,
     }
 }

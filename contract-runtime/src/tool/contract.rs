@@ -132,6 +132,11 @@ impl Contract {
         })
     }
 
+    pub(crate) fn joining_toolbox(mut self, is_lenient: bool) -> Self {
+        self.input.join_toolbox(&self.declared.name, is_lenient);
+        self
+    }
+
     /// The name that the model calls.
     #[must_use]
     pub fn name(&self) -> &str {

@@ -218,7 +218,7 @@ impl<C, A> ToolboxBuilder<C, A> {
             });
             entries.push(match contract {
                 Ok(contract) => Ok(Arc::new(Entry {
-                    contract,
+                    contract: contract.joining_toolbox(lenient),
                     handler,
                     limits,
                     lenient,

@@ -5,7 +5,7 @@
 use serde_json::{Map, Value};
 
 use super::{dialect::Dialect, pattern, prose};
-use crate::schema::keywords::{AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS};
+use crate::schema::keywords::{ADAPTED, AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS};
 
 type Keywords = Map<String, Value>;
 
@@ -76,7 +76,9 @@ impl Dialect {
         let listed = self.keywords.contains(&keyword);
         let taken = match keyword {
             // The description already states the default, and a number's format only names its Rust type.
-            "default" | AMOUNT | NULL_IS_DEFAULT | TYPE_BOUNDS => return Fate::Dropped,
+            "default" | "contentSchema" | ADAPTED | AMOUNT | NULL_IS_DEFAULT | TYPE_BOUNDS => {
+                return Fate::Dropped;
+            }
             "format" if schema["type"] == "integer" || schema["type"] == "number" => return Fate::Dropped,
             _ if STRUCTURE.contains(&keyword) => true,
             "enum" => value.as_array().is_some_and(|values| values.iter().all(|one| self.can_list(one))),

@@ -82,7 +82,11 @@ impl<'a> Exporter<'a> {
     }
 
     fn adapt(&self, schema: &InputSchema) -> (Value, Survey) {
-        let adapted = self.dialect.adapt(schema.strict().annotated());
+        let adapted = if self.dialect.recursion {
+            self.dialect.adapt(schema.strict().annotated())
+        } else {
+            self.dialect.adapt(&schema.strict().annotated_without_recursion())
+        };
         let survey = Survey::of(&adapted, schema.strict().root_name(), self.dialect);
         (adapted, survey)
     }

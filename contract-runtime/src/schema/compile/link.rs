@@ -78,6 +78,6 @@ fn applied_by(step: &Step) -> Vec<NodeId> {
         Step::All(node) | Step::Not(node) | Step::Dependent { then: node, .. } => vec![*node],
         Step::Union(union) => union.branches.clone(),
         Step::If { condition, then, otherwise } => vec![*condition, *then, *otherwise],
-        Step::UnevaluatedProperties(_) | Step::UnevaluatedItems(_) => Vec::new(),
+        Step::UnevaluatedProperties(_) | Step::UnevaluatedItems(_) | Step::Translate(_) => Vec::new(),
     }
 }

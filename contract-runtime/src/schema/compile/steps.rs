@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use super::{
-    compiler::Compiler,
+    compiler::{Compiler, Purpose},
     containers::with_properties,
     keywords::{Keywords, NESTED_ID, malformed, strings},
     paths::Path,
 };
 use crate::schema::{
-    node::{Kinds, Node, NodeId, Step, Union},
+    keywords::ADAPTED,
+    node::{Kinds, Node, NodeId, Step, Translation, Union},
     text::path::visible,
 };
 
@@ -45,6 +46,12 @@ impl<'s> Compiler<'s> {
             let object = with_properties(&[], &names);
             let node = Node { kinds: Kinds::ALL, has_own_rules: true, object, ..Node::default() };
             steps.push(Step::Dependent { key: key.as_str().into(), then: self.add(node, path) });
+        }
+        match keywords.get(ADAPTED).and_then(Value::as_str).filter(|_| self.purpose == Purpose::Arguments) {
+            Some("map") => steps.push(Step::Translate(Translation::Map)),
+            Some("json") => steps.push(Step::Translate(Translation::Json)),
+            Some("clear") => steps.push(Step::Translate(Translation::Clear)),
+            _ => {}
         }
         // These come last, since they rest on what the other steps have evaluated.
         steps.extend(self.optional(keywords, "unevaluatedProperties", path).map(Step::UnevaluatedProperties));

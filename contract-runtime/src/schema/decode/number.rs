@@ -35,7 +35,23 @@ impl<'de> Decoder<'de> {
         self.tokens.text.get(start..self.tokens.at).unwrap_or_default()
     }
 
+    /// Passes the next string if it is a key that spells an integer in the one usual way.
+    #[cold]
+    fn integer_key(&mut self) -> Option<&'de str> {
+        let mut tokens = self.tokens;
+        let key = tokens.plain_string()?;
+        let is_key = tokens.text.get(tokens.at..)?.trim_ascii_start().starts_with(':');
+        (is_key && itoa::Buffer::new().format(key.parse::<i128>().ok()?) == key)
+            .then(|| self.tokens = tokens)?;
+        Some(key)
+    }
+
     pub(super) fn number(&mut self, expected: &dyn Expected) -> Result<Number, Refusal> {
+        if self.tokens.peek() == Some(b'"')
+            && let Some(key) = self.integer_key()
+        {
+            return exact(key);
+        }
         let (start, numeral) = self.numeral(expected)?;
         if let Some(integer) = numeral.small_integer() {
             return Ok(u64::try_from(integer).map_or(Number::Signed(integer), Number::Unsigned));

@@ -33,6 +33,11 @@ pub(crate) struct Facts {
     pub(crate) hides_null: bool,
     /// The schema requires it, but serde also takes `null`, or nothing.
     pub(crate) is_lenient: bool,
+    pub(crate) is_patch: bool,
+    /// `null` leaves it out, even if its type has a `null`.
+    pub(crate) null_omits: bool,
+    /// At run time it could be left out or be `null`, and without `adapt` the model can only send `null`.
+    pub(crate) null_erases: bool,
 }
 
 /// Facts have no say in whether two schemas mean the same.

@@ -1,10 +1,11 @@
-//! The tree that the rewrites work on. It can hold only what strict mode can express.
+//! The tree that the rewrites work on. It can hold only what strict mode can express, as it is or adapted.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, sync::Arc};
 
 use serde_json::{Number, Value};
 
 use super::facts::Facts;
+use crate::schema::{adapt::original::Original, keywords::Type};
 
 /// Where a schema came from, which decides what reads its values and how a fix is worded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +19,10 @@ pub(crate) struct Document {
     pub(crate) origin: Origin,
     /// The root, and then each recursive type.
     pub(crate) definitions: Vec<Definition>,
+    /// What it was read from, if it is adapted.
+    pub(crate) original: Option<Arc<Original>>,
+    /// The original has rules that the tree does not hold.
+    pub(crate) has_rules: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -36,18 +41,27 @@ impl Document {
         self.definition(0)
     }
 
-    /// Whether `null` is among the node's values. Call it only once endless recursion has been refused.
+    /// Whether it is someone else's schema, adapted.
+    pub(crate) fn is_imported(&self) -> bool {
+        self.origin == Origin::RunTime && self.original.is_some()
+    }
+
+    /// Whether `null` is among the node's values.
     pub(crate) fn is_nullable(&self, node: &Node) -> bool {
-        let (mut pending, mut seen) = (vec![node], std::collections::BTreeSet::new());
+        self.alternatives(node).iter().any(|node| matches!(node.shape, Shape::Null))
+    }
+
+    /// The nodes that `node` offers a choice of, looking through unions and references.
+    pub(crate) fn alternatives<'d>(&'d self, node: &'d Node) -> Vec<&'d Node> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![node], std::collections::BTreeSet::new());
         while let Some(node) = pending.pop() {
             match &node.shape {
-                Shape::Null => return true,
-                Shape::Union(_, branches) => pending.extend(branches),
-                Shape::Ref(index) if seen.insert(*index) => pending.push(self.definition(*index)),
-                _ => {}
+                Shape::Union(_, branches) => pending.extend(branches.iter().rev()),
+                Shape::Ref(index) => pending.extend(seen.insert(*index).then(|| self.definition(*index))),
+                _ => found.push(node),
             }
         }
-        false
+        found
     }
 }
 
@@ -83,6 +97,27 @@ pub(crate) enum Shape {
     Union(Choice, Vec<Node>),
     /// An index into [`Document::definitions`].
     Ref(usize),
+    /// The model writes a list of entries.
+    Map(Box<Map>),
+    /// The model writes a string that holds JSON.
+    Json(Box<Json>),
+    /// The model writes `{"clear": true}`, and the function gets `null`.
+    Clear,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Map {
+    pub(crate) key: Node,
+    pub(crate) value: Node,
+    pub(crate) length: Length,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Json {
+    /// Its references lead to the original's definitions.
+    pub(crate) schema: Value,
+    /// The type of its values, if they are known to have one.
+    pub(crate) kind: Option<Type>,
 }
 
 /// How a union was written.
@@ -231,6 +266,7 @@ impl Property {
         self.optional
             && (self.default.as_ref().is_some_and(|value| !value.is_null())
                 || self.facts.is_computed
+                || self.facts.null_omits
                 || !document.is_nullable(&self.node))
     }
 

@@ -1,11 +1,12 @@
 //! Writes a default as a value of the strict schema.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{
     facts::Reader,
-    node::{Document, Node, Object, Origin, Property, Shape, is_same},
+    node::{self, Document, Node, Object, Origin, Property, Shape, is_same},
 };
+use crate::schema::keywords::Type;
 
 /// How many values all the defaults of one schema may hold. Past it, a default counts as not given.
 const MAX_STEPS: usize = 200_000;
@@ -13,7 +14,8 @@ const MAX_STEPS: usize = 200_000;
 const MAX_DEPTH: usize = 64;
 
 pub(crate) const NOT_GIVEN: &str = "a write shows its defaults to the approver, and the schema does not give all of \
-    this one; derive `Serialize` for its type, and remove `skip_serializing_if` from it and from its fields";
+    this one; derive `Serialize` for its type, and remove `skip_serializing_if` from it and from its fields; to \
+    tell a field that is left out from one that is cleared, use `Patch<T>`";
 
 const HOLDS_NULL: &str = "a write runs with its default written out, and this one holds `None` for a field in which \
     `null` means that field's own default; make one of the two an `Option` without a default";
@@ -91,12 +93,36 @@ impl<'d> Speller<'d> {
                 Some(items.into())
             }
             (Shape::Object(object), Value::Object(members)) => self.object(members, object, depth + 1),
+            (Shape::Map(map), Value::Object(members)) => self.map(members, map, depth + 1),
+            (Shape::Json(json), _) if json.kind.is_none_or(|kind| kind == Type::of(value)) => {
+                let mut value = value.clone();
+                value.sort_all_objects();
+                Some(if self.hides_nulls { value } else { value.to_string().into() })
+            }
             (Shape::Union(_, branches), _) => {
                 branches.iter().find_map(|branch| self.spell(value, branch, depth + 1))
             }
             (Shape::Ref(index), _) => self.spell(value, self.document.definition(*index), depth + 1),
             _ => None,
         }
+    }
+
+    /// In order of key, since a `HashMap` is serialized in another order each time.
+    fn map(&mut self, members: &Map<String, Value>, map: &node::Map, depth: usize) -> Option<Value> {
+        let mut spelt = Map::new();
+        for (key, value) in members {
+            spelt.insert(key.clone(), self.spell(value, &map.value, depth)?);
+        }
+        spelt.sort_keys();
+        if self.hides_nulls {
+            return Some(spelt.into());
+        }
+        let entry = |(key, value): (String, Value)| {
+            let is_integer = matches!(map.key.shape, Shape::Number(_));
+            let key = if is_integer { key.parse().ok()? } else { Value::from(key) };
+            Some(json!({"key": key, "value": value}))
+        };
+        spelt.into_iter().map(entry).collect()
     }
 
     fn object(&mut self, members: &Map<String, Value>, object: &Object, depth: usize) -> Option<Value> {
@@ -109,6 +135,10 @@ impl<'d> Speller<'d> {
         for property in &object.properties {
             let has_default = property.null_is_default(self.document);
             let value = match members.get(&property.name) {
+                None if property.facts.null_omits && self.hides_nulls => continue,
+                None if property.facts.null_omits => Value::Null,
+                Some(Value::Null) if property.facts.is_patch && self.hides_nulls => Value::Null,
+                Some(Value::Null) if property.facts.is_patch => json!({"clear": true}),
                 // `null` here would be read as the field's own default.
                 Some(Value::Null) if has_default => {
                     self.hindrance.get_or_insert(HOLDS_NULL);

@@ -8,7 +8,7 @@ use crate::schema::{error::SchemaError, visit::join};
 /// The way from the root to a node. References are followed without a step.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Trail {
-    /// At each object or union the index of the child, and zero at a list.
+    /// At each object or union the index of the child, and zero at a list or a map.
     pub(crate) steps: Vec<usize>,
     /// The same for people, such as `rows[].labels`.
     pub(crate) path: String,
@@ -47,6 +47,7 @@ impl Document {
                 Shape::List(list) => {
                     pending.push_back((trail.then(0, format!("{}[]", trail.path)), &list.item));
                 }
+                Shape::Map(map) => pending.push_back((trail.then(0, join(&trail.path, "*")), &map.value)),
                 Shape::Union(choice, branches) => {
                     let is_option = matches!(branches.as_slice(), [_, none] if none.shape == Shape::Null);
                     let is_untagged = trail.is_untagged || (*choice == Choice::Any && !is_option);
@@ -85,6 +86,10 @@ impl Document {
                     object.properties.iter_mut().for_each(|property| descend(&mut property.node, rewrite));
                 }
                 Shape::List(list) => descend(&mut list.item, rewrite),
+                Shape::Map(map) => {
+                    descend(&mut map.key, rewrite);
+                    descend(&mut map.value, rewrite);
+                }
                 Shape::Union(_, branches) => branches.iter_mut().for_each(|branch| descend(branch, rewrite)),
                 _ => {}
             }
@@ -115,6 +120,7 @@ impl Document {
             node = match &node.shape {
                 Shape::Object(object) => &object.properties.get(step)?.node,
                 Shape::List(list) => &list.item,
+                Shape::Map(map) => &map.value,
                 Shape::Union(_, branches) => branches.get(step)?,
                 _ => return None,
             };
@@ -123,6 +129,7 @@ impl Document {
             match &mut node.shape {
                 Shape::Object(object) => Some(&mut object.properties.get_mut(step)?.node),
                 Shape::List(list) => Some(&mut list.item),
+                Shape::Map(map) => Some(&mut map.value),
                 Shape::Union(_, branches) => branches.get_mut(step),
                 _ => None,
             }

@@ -97,6 +97,19 @@ pub(crate) enum Step {
     },
     UnevaluatedProperties(NodeId),
     UnevaluatedItems(NodeId),
+    /// No rule: it only has the value's place noted.
+    Translate(Translation),
+}
+
+/// How an adapted value reaches the function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Translation {
+    /// A list of entries, as an object.
+    Map,
+    /// A string, as the JSON that it holds.
+    Json,
+    /// `{"clear": true}`, as `null`.
+    Clear,
 }
 
 /// `anyOf` or `oneOf`.

@@ -37,7 +37,10 @@ fn refuse_flattened_option(
     trail: &Trail,
     property: &Property,
 ) -> Result<(), SchemaError> {
-    if property.default.is_some() || property.facts.is_computed || !property.null_is_default(prober.document)
+    if property.default.is_some()
+        || property.facts.is_computed
+        || property.facts.is_patch
+        || !property.null_is_default(prober.document)
     {
         return Ok(());
     }

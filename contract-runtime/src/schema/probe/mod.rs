@@ -5,6 +5,8 @@
 
 mod amounts;
 mod formats;
+mod held;
+mod keys;
 mod leaf;
 mod lost;
 mod names;
@@ -54,6 +56,13 @@ pub(super) fn hold_to_parser(
         }
         formats::narrower_patterns(prober)
     })?;
+    for (trail, format) in Prober::ask(document, parser, keys::formats)? {
+        if let Some(Node { shape: Shape::Map(map), .. }) = document.at(&trail.steps)
+            && let Shape::Number(key) = &mut map.key.shape
+        {
+            key.format = Some(format.into());
+        }
+    }
     for (trail, pattern) in patterns {
         if let Some(Node { shape: Shape::Text(text), .. }) = document.at(&trail.steps) {
             text.pattern = Some(pattern.into());

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::leaf;
+use super::{held, leaf};
 use crate::schema::{
     document::{
         node::{Document, Node, Object, Shape},
@@ -133,6 +133,15 @@ impl Sample<'_, '_> {
                 }
             },
             Shape::Ref(index) => self.value(self.document.definition(*index), steps, depth + 1)?,
+            Shape::Map(map) if next.is_some() || map.length.min > 0 => {
+                let key = self.value(&map.key, None, depth + 1)?;
+                format!("{{\"{}\":{}}}", key.trim_matches('"'), self.value(&map.value, rest, depth + 1)?)
+            }
+            Shape::Map(_) => "{}".into(),
+            Shape::Clear => "null".into(),
+            Shape::Json(json) => {
+                held::value(&json.schema, &self.document.original.as_ref()?.schema, &mut self.room, depth)?
+            }
         })
     }
 

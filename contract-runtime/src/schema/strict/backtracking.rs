@@ -39,6 +39,7 @@ fn leads_to(document: &Document, from: &Node, target: &Node) -> bool {
             _ if ptr::eq(node, target) => return true,
             Shape::Object(object) => pending.extend(object.properties.iter().map(|property| &property.node)),
             Shape::List(list) => pending.push(&list.item),
+            Shape::Map(map) => pending.push(&map.value),
             Shape::Union(_, branches) => pending.extend(branches),
             Shape::Ref(index) if seen.insert(*index) => pending.push(document.definition(*index)),
             _ => {}
@@ -63,6 +64,10 @@ fn meet(document: &Document, one: &Node, other: &Node, union: &Node) -> bool {
             (Shape::Union(_, all), _) => pending.extend(all.iter().map(|one| (one, other, is_top))),
             (_, Shape::Union(_, all)) => pending.extend(all.iter().map(|other| (one, other, is_top))),
             (Shape::List(one), Shape::List(other)) => pending.push((&one.item, &other.item, false)),
+            (Shape::Map(one), Shape::Map(other)) => pending.push((&one.value, &other.value, false)),
+            (Shape::Object(object), Shape::Map(map)) | (Shape::Map(map), Shape::Object(object)) => {
+                pending.extend(object.properties.iter().map(|field| (&field.node, &map.value, false)));
+            }
             // serde reads an array as a struct too.
             (Shape::Object(object), Shape::List(list)) | (Shape::List(list), Shape::Object(object)) => {
                 pending.extend(object.properties.iter().map(|field| (&field.node, &list.item, false)));

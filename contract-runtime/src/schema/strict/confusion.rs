@@ -18,6 +18,7 @@ use crate::schema::{
         numbers::{self, Range},
     },
     error::SchemaError,
+    keywords::Type,
 };
 
 /// How many comparisons one schema may take. Past it, the answer is the cautious one.
@@ -143,6 +144,12 @@ impl<'d> Reading<'d> {
             (Shape::Object(r), Shape::Object(s)) => self.object(r, s),
             (Shape::Object(r), Shape::List(s)) if self.by_serde() => self.struct_from_list(r, s),
             (Shape::Text(r), Shape::Object(s)) if self.by_serde() => self.unit_variant_from_object(r, s),
+            (Shape::Map(r), Shape::Map(s)) if r.key == s.key => {
+                self.takes(&r.value, &s.value).max(Takes::Valid)
+            }
+            (Shape::Json(_) | Shape::Map(_), _) | (_, Shape::Json(_) | Shape::Map(_)) => {
+                adapted(reader, sent)
+            }
             _ => Takes::Nothing,
         };
         self.open.pop();
@@ -285,6 +292,33 @@ impl<'d> Reading<'d> {
                     && reader.values.iter().flatten().any(|name| *name == given.name)
             });
         if fits { Takes::Invalid } else { Takes::Nothing }
+    }
+}
+
+/// The cautious answer where one side is a map or JSON text, which is told by type alone.
+fn adapted(reader: &Node, sent: &Node) -> Takes {
+    let kind = |node: &Node| match &node.shape {
+        Shape::Json(json) => json.kind,
+        Shape::Object(_) | Shape::Map(_) => Some(Type::Object),
+        Shape::List(_) => Some(Type::Array),
+        _ => Some(Type::String),
+    };
+    let is_struct = matches!(reader.shape, Shape::Object(_));
+    match (&reader.shape, kind(reader), kind(sent)) {
+        _ if reader == sent => Takes::Valid,
+        (Shape::Null | Shape::Boolean(None), _, None) => Takes::Valid,
+        (Shape::Text(text), _, None) => Takes::valid_if(**text == Text::default()),
+        (Shape::Number(number), _, None) => {
+            let bounds = (number.min.clone(), number.max.clone());
+            let own =
+                Numeric { integer: number.integer, format: number.format.clone(), ..Numeric::default() };
+            let is_plain = **number == Numeric { min: bounds.0, max: bounds.1, ..own };
+            let values = |(min, max): Range| (min.map(|min| min.value), max.map(|max| max.value));
+            Takes::valid_if(is_plain && values(numbers::range(number)) == values(numbers::type_range(number)))
+        }
+        (_, Some(_), Some(Type::Array)) if is_struct => Takes::Invalid,
+        (_, Some(reader), Some(sent)) if reader != sent => Takes::Nothing,
+        _ => Takes::Invalid,
     }
 }
 

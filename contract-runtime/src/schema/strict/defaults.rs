@@ -33,11 +33,17 @@ pub(super) fn make_required(document: &mut Document) {
     document.rewrite(|node| {
         let Shape::Object(object) = &mut node.shape else { return };
         for (property, default) in object.properties.iter_mut().zip(&mut settled) {
+            property.facts.null_erases = before.origin == Origin::RunTime
+                && property.optional
+                && property.default.is_none()
+                && default.is_none();
             (property.optional, property.default) = (default.is_some(), default.flatten());
             if !property.optional {
                 continue;
             }
             let note = match (&property.default, before.origin) {
+                (None, _) if property.facts.is_patch => "Send null to keep it as it is.".to_owned(),
+                (None, _) if property.facts.null_omits => "Send null to leave it out.".to_owned(),
                 (Some(value), _) => format!("Send null for the default, {value}."),
                 (None, Origin::Rust) => "Send null for the default.".to_owned(),
                 (None, Origin::RunTime) => "Send null to leave it out.".to_owned(),
@@ -52,7 +58,8 @@ pub(super) fn make_required(document: &mut Document) {
 /// Refuses a default that could not be shown to an approver. A run-time property without one is simply left out.
 pub(super) fn require_known(document: &Document) -> Result<(), SchemaError> {
     document.visit_properties(&mut |trail, property| {
-        if document.origin == Origin::Rust && property.optional && property.default.is_none() {
+        let is_hidden = property.optional && property.default.is_none() && !property.facts.null_omits;
+        if document.origin == Origin::Rust && is_hidden {
             return trail.refuse(if property.facts.is_computed {
                 COMPUTED
             } else {

@@ -3,6 +3,7 @@
 //! `read` turns JSON Schema into a typed tree (`document`). Each other file is one check or one rewrite of that
 //! tree, listed in [`StrictSchema::derived`] and [`StrictSchema::rewrite`], and `write` turns it back into JSON.
 
+mod adapted;
 mod backtracking;
 mod computed;
 mod confusion;
@@ -24,13 +25,15 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{
+    adapt::definitions,
     decode::made_up,
     document::{
-        node::{Document, Origin},
+        node::{Document, Origin, Shape},
         numbers,
     },
     error::SchemaError,
     probe::{self, Comparison, Likeness, Parser},
+    problems::Problem,
 };
 pub use entries::Entries;
 use write::Form;
@@ -45,17 +48,28 @@ pub(crate) struct StrictSchema {
     document: Document,
     annotated: Value,
     plain: Value,
+    /// The schema of what the function gets, if that is not what the model writes.
+    received: Option<Value>,
+    /// The root is a choice of several objects, written as one.
+    is_merged: bool,
 }
 
 impl StrictSchema {
     /// `compare` is given for a write, whose defaults are tested with it.
     pub(crate) fn of<T: JsonSchema + DeserializeOwned>(
         compare: Option<Compare<T>>,
+        adapts: bool,
     ) -> Result<Self, SchemaError> {
         let parser: Parser = |text| made_up::<T>(text).map(drop);
         let comparison = |one: &str, other: &str| Some(compare?(&made_up(one).ok()?, &made_up(other).ok()?));
         let comparison = compare.is_some().then_some::<Comparison<'_>>(&comparison);
-        Self::derived(T::schema_name(), SchemaGenerator::into_root_schema_for::<T>, parser, comparison)
+        Self::derived(
+            T::schema_name(),
+            SchemaGenerator::into_root_schema_for::<T>,
+            parser,
+            comparison,
+            adapts,
+        )
     }
 
     fn derived(
@@ -63,8 +77,9 @@ impl StrictSchema {
         generate: fn(SchemaGenerator) -> Schema,
         parser: Parser,
         comparison: Option<Comparison<'_>>,
+        adapts: bool,
     ) -> Result<Self, SchemaError> {
-        let read = || read::document(&derived::schema(generate)?, Origin::Rust);
+        let read = || read::document(&derived::schema(generate)?, Origin::Rust, adapts);
         let mut document = read()?;
         recursion::refuse_endless(&document)?;
         // This comes before any probe, which could be slow too.
@@ -76,12 +91,14 @@ impl StrictSchema {
         Self::rewrite(document, Some(name))
     }
 
-    #[expect(clippy::needless_pass_by_value, reason = "the public constructors take the schema whole")]
-    pub(crate) fn from_json(schema: Value) -> Result<Self, SchemaError> {
-        let document = read::document(&schema, Origin::RunTime)?;
+    pub(crate) fn from_json(schema: &Value, adapts: bool) -> Result<Self, SchemaError> {
+        let document = read::document(schema, Origin::RunTime, adapts)?;
         recursion::refuse_endless(&document)?;
-        confusion::refuse_ambiguous_unions(&document)?;
-        numbers::refuse_128_bits(&document)?;
+        // With `adapt`, the original schema refuses a value that fits two branches, and the decoder a wide integer.
+        if !adapts {
+            confusion::refuse_ambiguous_unions(&document)?;
+            numbers::refuse_128_bits(&document)?;
+        }
         Self::rewrite(document, None)
     }
 
@@ -89,12 +106,24 @@ impl StrictSchema {
         document.rewrite(formats::replace_nonstandard);
         document.rewrite(numbers::bound_by_type);
         document.rewrite(numbers::split_at_zero);
+        let received = adapted::received::schema(&document);
+        let is_merged = matches!(document.root().shape, Shape::Union(..));
+        if received.is_some() {
+            adapted::spell_for_model(&mut document)?;
+        }
         defaults::make_required(&mut document);
         document.rewrite(unions::simplify);
 
         let annotated = write::schema(&document, Form::Annotated);
         write::refuse_too_deep(&annotated)?;
-        Ok(Self { plain: write::schema(&document, Form::Plain), annotated, document, root_name })
+        Ok(Self {
+            plain: write::schema(&document, Form::Plain),
+            annotated,
+            document,
+            root_name,
+            received,
+            is_merged,
+        })
     }
 
     /// The name of the Rust type, which is what `"$ref": "#"` refers to.
@@ -119,7 +148,58 @@ impl StrictSchema {
 
     /// The schema without its prose, for a contract's fingerprint. Stored approvals depend on every byte.
     pub(crate) fn without_prose(&self) -> Value {
-        write::schema(&self.document, Form::WithoutProse)
+        let mut schema = write::schema(&self.document, Form::WithoutProse);
+        if let Some(received) = &self.received {
+            schema["x-received"] = definitions::without_prose(received);
+        }
+        schema
+    }
+
+    pub(crate) fn received(&self) -> Option<&Value> {
+        self.received.as_ref()
+    }
+
+    pub(crate) fn is_merged(&self) -> bool {
+        self.is_merged
+    }
+
+    pub(crate) fn is_imported(&self) -> bool {
+        self.document.is_imported()
+    }
+
+    pub(crate) fn unchecked(&self) -> &[Problem] {
+        self.document.original.as_ref().map_or(&[], |original| &original.unchecked)
+    }
+
+    /// The paths of the properties that the model cannot leave out without sending `null`.
+    pub(crate) fn erased_by_null(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        let _never_fails = self.document.visit_properties(&mut |trail, property| {
+            paths.extend(property.facts.null_erases.then(|| trail.path.clone()));
+            Ok(())
+        });
+        paths
+    }
+
+    /// The annotated schema, in which those properties, and all optional ones of an imported schema, are not required.
+    pub(crate) fn lenient(&self) -> Value {
+        write::schema(&self.document, Form::Lenient)
+    }
+
+    /// The annotated schema for a provider that takes no recursion. An imported one offers JSON text in its place.
+    pub(crate) fn annotated_without_recursion(&self) -> Cow<'_, Value> {
+        if !self.is_imported() || self.document.definitions.len() == 1 {
+            return Cow::Borrowed(&self.annotated);
+        }
+        let mut document = self.document.clone();
+        document.definitions.truncate(1);
+        document.rewrite(|node| {
+            if let Shape::Union(_, branches) = &mut node.shape {
+                branches.retain(|branch| !matches!(branch.shape, Shape::Ref(_)));
+                unions::simplify(node);
+            }
+        });
+        Cow::Owned(write::schema(&document, Form::Annotated))
     }
 
     /// Refuses a default whose value the schema does not give, since an approver could not be shown it.

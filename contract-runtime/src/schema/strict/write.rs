@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use crate::schema::{
-    document::node::{Document, Length, Node, Numeric, Object, Shape},
+    document::node::{Document, Length, Map as MapShape, Node, Numeric, Object, Shape},
     error::SchemaError,
-    keywords::{AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS},
+    keywords::{ADAPTED, AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS},
 };
 
 /// `serde_json` reads 128 levels, and a schema must fit inside a request or a lock file.
@@ -19,6 +19,21 @@ pub(super) enum Form {
     WithDefaults,
     /// All that changes meaning and nothing else: no descriptions or type names, and enums in sorted order.
     WithoutProse,
+    /// The annotated form, with the properties that lenient mode lets a call leave out not required.
+    Lenient,
+    /// The values as the function gets them. It is not strict, and only for a tree that `defaults` has not rewritten.
+    Received,
+}
+
+impl Form {
+    fn is_for_checker(self) -> bool {
+        matches!(self, Self::Annotated | Self::Lenient | Self::Received)
+    }
+}
+
+/// One node in [`Form::Received`].
+pub(super) fn as_received(document: &Document, node: &Node) -> Value {
+    Writer { document, form: Form::Received }.node(node).into()
 }
 
 pub(super) fn schema(document: &Document, form: Form) -> Value {
@@ -82,7 +97,7 @@ impl Writer<'_> {
 
     fn node(&self, node: &Node) -> Keywords {
         let mut out = Keywords::default();
-        out.put("type", type_name(&node.shape));
+        out.put("type", type_name(&node.shape, self.form));
         if self.form != Form::WithoutProse && !node.prose.is_empty() {
             let mut paragraphs = node.prose.clone();
             paragraphs.dedup();
@@ -97,7 +112,7 @@ impl Writer<'_> {
                 out.put("format", text.format.clone());
                 out.length(["minLength", "maxLength"], text.length);
                 out.put("pattern", text.pattern.clone());
-                out.put(AMOUNT, text.amount.clone().filter(|_| self.form == Form::Annotated));
+                out.put(AMOUNT, text.amount.clone().filter(|_| self.form.is_for_checker()));
             }
             Shape::List(list) => {
                 out.set("items", self.node(&list.item));
@@ -106,7 +121,26 @@ impl Writer<'_> {
             }
             Shape::Object(object) => self.object(object, &mut out),
             Shape::Union(_, branches) => {
-                out.set("anyOf", branches.iter().map(|branch| self.node(branch)).collect::<Value>());
+                // In an imported schema, the JSON text beside each reference stands for the same values.
+                let skips_references = self.form == Form::Received && self.document.is_imported();
+                let written = branches
+                    .iter()
+                    .filter(|branch| !(skips_references && matches!(branch.shape, Shape::Ref(_))));
+                out.set("anyOf", written.map(|branch| self.node(branch)).collect::<Value>());
+            }
+            Shape::Map(map) => self.map(map, &mut out),
+            Shape::Json(json) if self.form == Form::Received => {
+                out.0.extend(json.schema.as_object().cloned().unwrap_or_default());
+            }
+            Shape::Json(json) => {
+                self.mark("json", &mut out);
+                out.put("contentMediaType", (self.form == Form::WithDefaults).then_some("application/json"));
+                out.put("contentSchema", (self.form == Form::Annotated).then(|| json.schema.clone()));
+            }
+            Shape::Clear if self.form == Form::Received => out.set("type", "null"),
+            Shape::Clear => {
+                closed(json!({"clear": {"type": "boolean", "enum": [true]}}), &mut out);
+                self.mark("clear", &mut out);
             }
             Shape::Ref(index) => {
                 let target =
@@ -122,6 +156,32 @@ impl Writer<'_> {
         out
     }
 
+    fn mark(&self, translation: &str, out: &mut Keywords) {
+        out.put(ADAPTED, (!matches!(self.form, Form::Plain | Form::WithDefaults)).then_some(translation));
+    }
+
+    fn map(&self, map: &MapShape, out: &mut Keywords) {
+        let (key, value) = (Value::from(self.node(&map.key)), Value::from(self.node(&map.value)));
+        if self.form == Form::Received {
+            // An integer key is a string by then.
+            out.put(
+                "propertyNames",
+                (key["type"] != "integer" && key != json!({"type": "string"})).then_some(key),
+            );
+            out.set("additionalProperties", value);
+            out.length(["minProperties", "maxProperties"], map.length);
+            return;
+        }
+        let mut entry = Keywords::default();
+        entry.set("type", "object");
+        let description = "One entry of a map. No two entries may have the same key.";
+        entry.put("description", (self.form != Form::WithoutProse).then_some(description));
+        closed(json!({"key": key, "value": value}), &mut entry);
+        out.set("items", entry);
+        out.length(["minItems", "maxItems"], map.length);
+        self.mark("map", out);
+    }
+
     fn values(&self, values: Option<&[Value]>) -> Option<Vec<Value>> {
         let mut values = values?.to_vec();
         if self.form == Form::WithoutProse {
@@ -134,28 +194,32 @@ impl Writer<'_> {
         out.put("enum", self.values(number.values.as_deref()));
         out.put(
             "format",
-            number.format.clone().filter(|_| matches!(self.form, Form::Annotated | Form::WithoutProse)),
+            number.format.clone().filter(|_| !matches!(self.form, Form::Plain | Form::WithDefaults)),
         );
         let mut from_type = Vec::new();
         for (bound, inclusive, exclusive) in
             [(&number.min, "minimum", "exclusiveMinimum"), (&number.max, "maximum", "exclusiveMaximum")]
         {
-            let Some(bound) = bound else { continue };
+            let Some(bound) =
+                bound.as_ref().filter(|bound| !(bound.from_type && self.form == Form::Received))
+            else {
+                continue;
+            };
             let keyword = if bound.exclusive { exclusive } else { inclusive };
             out.set(keyword, bound.value.clone());
             from_type.extend(bound.from_type.then_some(keyword));
         }
         out.put("multipleOf", number.multiple_of.clone());
-        out.put(AMOUNT, number.amount.clone().filter(|_| self.form == Form::Annotated));
-        out.put(TYPE_BOUNDS, (self.form == Form::Annotated && !from_type.is_empty()).then_some(from_type));
+        out.put(AMOUNT, number.amount.clone().filter(|_| self.form.is_for_checker()));
+        out.put(TYPE_BOUNDS, (self.form.is_for_checker() && !from_type.is_empty()).then_some(from_type));
     }
 
     fn object(&self, object: &Object, out: &mut Keywords) {
         let properties = object.properties.iter().map(|property| {
             let mut schema = self.node(&property.node);
             // Only the decoder needs to know of a hidden `null`: to the model it is one like any other.
-            if (property.optional && self.form != Form::Plain)
-                || (property.facts.hides_null && self.form == Form::Annotated)
+            if !matches!(self.form, Form::Plain | Form::Received)
+                && (property.optional || (property.facts.hides_null && self.form.is_for_checker()))
             {
                 schema.set(NULL_IS_DEFAULT, true);
                 schema.put("default", property.default.clone());
@@ -163,23 +227,36 @@ impl Writer<'_> {
             (property.name.clone(), schema.into())
         });
         out.set("properties", properties.collect::<Map<_, _>>());
-        out.set(
-            "required",
-            object.properties.iter().map(|property| property.name.as_str()).collect::<Value>(),
-        );
+        let required = object.properties.iter().filter(|property| match self.form {
+            Form::Received => !property.optional,
+            Form::Lenient => {
+                !(property.facts.null_erases || (property.optional && self.document.is_imported()))
+            }
+            _ => true,
+        });
+        out.set("required", required.map(|property| property.name.as_str()).collect::<Value>());
         out.set("additionalProperties", false);
     }
 }
 
-fn type_name(shape: &Shape) -> Option<&'static str> {
+fn closed(properties: Value, out: &mut Keywords) {
+    let names: Value = properties.as_object().into_iter().flat_map(Map::keys).cloned().collect();
+    out.set("properties", properties);
+    out.set("required", names);
+    out.set("additionalProperties", false);
+}
+
+fn type_name(shape: &Shape, form: Form) -> Option<&'static str> {
     Some(match shape {
         Shape::Null => "null",
         Shape::Boolean(_) => "boolean",
         Shape::Number(number) if number.integer => "integer",
         Shape::Number(_) => "number",
-        Shape::Text(_) => "string",
-        Shape::List(_) => "array",
-        Shape::Object(_) => "object",
+        Shape::Json(_) if form == Form::Received => return None,
+        Shape::Map(_) if form == Form::Received => "object",
+        Shape::Text(_) | Shape::Json(_) => "string",
+        Shape::List(_) | Shape::Map(_) => "array",
+        Shape::Object(_) | Shape::Clear => "object",
         Shape::Union(..) | Shape::Ref(_) => return None,
     })
 }
@@ -193,16 +270,19 @@ mod tests {
     /// Stored approvals are bound to these bytes.
     #[test]
     fn the_form_without_prose_never_changes() {
-        let schema = StrictSchema::from_json(json!({
-            "description": "Dropped.",
-            "properties": {
-                "description": {"enum": ["b", "a"], "default": "b"},
-                "count": {"type": "integer", "format": "uint8", "minimum": 1},
-                "tree": {"$ref": "#/$defs/Tree", "description": "Dropped."},
-            },
-            "required": ["count", "tree"],
-            "$defs": {"Tree": {"type": "array", "items": {"$ref": "#/$defs/Tree"}, "maxItems": 2}},
-        }));
+        let schema = StrictSchema::from_json(
+            &json!({
+                "description": "Dropped.",
+                "properties": {
+                    "description": {"enum": ["b", "a"], "default": "b"},
+                    "count": {"type": "integer", "format": "uint8", "minimum": 1},
+                    "tree": {"$ref": "#/$defs/Tree", "description": "Dropped."},
+                },
+                "required": ["count", "tree"],
+                "$defs": {"Tree": {"type": "array", "items": {"$ref": "#/$defs/Tree"}, "maxItems": 2}},
+            }),
+            false,
+        );
         let expected = concat!(
             r#"{"type":"object","properties":{"description":{"anyOf":[{"type":"string","enum":["a","b"]},"#,
             r#"{"type":"null"}],"x-null-is-default":true,"default":"b"},"#,

@@ -1,6 +1,6 @@
 //! What a walk has to say about a text.
 
-use crate::schema::node::{Count, Float, NodeId};
+use crate::schema::node::{Count, Float, NodeId, Translation};
 
 /// Something about an accepted argument that matters to whoever reads it next.
 #[derive(Clone)]
@@ -11,6 +11,8 @@ pub(crate) enum Note {
     Respell { at: usize, end: usize, spelling: Box<str> },
     /// The number at this position is an amount, which its type is handed as a string.
     AsText(usize),
+    /// The value at `at` is adapted.
+    Translate { at: usize, translation: Translation },
     /// Stands for the notes of a remembered verdict. None is left when a walk ends.
     Remembered(usize),
 }
@@ -21,6 +23,7 @@ impl Note {
             Self::Default { key: at, .. }
             | Self::Respell { at, .. }
             | Self::AsText(at)
+            | Self::Translate { at, .. }
             | Self::Remembered(at) => at,
         }
     }

@@ -1,7 +1,7 @@
 //! References, unions and the other keywords that apply more schemas to the same value.
 
 use super::{
-    findings::{Fault, Syntax},
+    findings::{Fault, Note, Syntax},
     state::{End, Walk},
 };
 use crate::schema::node::{Kinds, Node, NodeId, Step, Union};
@@ -13,6 +13,7 @@ impl<'a> Walk<'a> {
             ([], _) => self.own_rules(id, node, at, room),
             ([Step::All(only)], false) => self.value(*only, at, room),
             ([Step::Union(union)], false) => self.union(id, union, at, room),
+            ([Step::Translate(_)], _) => self.every_step(id, node, at, room),
             _ => self.among_rivals(|walk| walk.every_step(id, node, at, room)),
         }
     }
@@ -66,6 +67,9 @@ impl<'a> Walk<'a> {
             }
             Step::UnevaluatedProperties(rest) => self.unevaluated_properties(id, *rest, at, room)?,
             Step::UnevaluatedItems(rest) => self.unevaluated_items(id, *rest, at, room)?,
+            Step::Translate(translation) => {
+                self.notes.push(Note::Translate { at, translation: *translation });
+            }
         }
         Some(())
     }

@@ -1,5 +1,6 @@
 //! The contract test: does each tool's parser take what its schema promises?
 
+mod held;
 mod leaves;
 mod report;
 mod samples;
@@ -53,13 +54,13 @@ pub fn assert_contracts<C>(toolbox: &Toolbox<C>) {
 /// unknown keys and wrong types. The same `seed` gives the same values within one version of this library.
 #[must_use]
 pub fn sample_arguments(schema: &InputSchema, seed: u64) -> Vec<Value> {
-    samples::derive(schema.as_json(), seed).0
+    samples::derive(schema, seed).0
 }
 
 fn check<C>(toolbox: &Toolbox<C>, contract: &Contract, report: &mut ContractReport) {
     let (name, schema) = (contract.name(), contract.input_schema());
     let Some(limits) = toolbox.limits_of(name) else { return };
-    let (samples, uncovered) = samples::derive(schema.as_json(), 0);
+    let (samples, uncovered) = samples::derive(schema, 0);
     let mut any_valid = false;
     for sample in samples {
         let text = sample.to_string();

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
-use super::leaves;
-use crate::schema::{Checker, Limits, example::random::Random, visit::pointer};
+use super::{held, leaves};
+use crate::schema::{
+    Checker, InputSchema, Limits, example::random::Random, keywords::NULL_IS_DEFAULT, visit::pointer,
+};
 
 /// How many valid values one node keeps, and how many invalid ones.
 const MAX_SAMPLES: usize = 1000;
@@ -16,12 +18,16 @@ const MAX_LIST_BYTES: usize = 32 << 10;
 const MIXES: usize = 8;
 
 /// The values, and the paths for which no valid one could be made.
-pub(super) fn derive(root: &Value, seed: u64) -> (Vec<Value>, Vec<String>) {
+pub(super) fn derive(schema: &InputSchema, seed: u64) -> (Vec<Value>, Vec<String>) {
+    // The annotated form says what JSON text holds, and which properties `null` leaves out.
+    let received = schema.strict().received();
+    let root = if received.is_some() { schema.strict().annotated() } else { schema.as_json() };
     let definitions =
         root["$defs"].as_object().into_iter().flat_map(Map::keys).map(|name| format!("/$defs/{name}"));
     let targets: BTreeSet<_> = definitions.chain([String::new()]).collect();
     let mut sampler = Sampler {
         root,
+        received: received.unwrap_or(root),
         random: Random(seed),
         leaves: BTreeMap::new(),
         plainest: BTreeMap::new(),
@@ -54,6 +60,8 @@ struct Samples {
 
 struct Sampler<'s> {
     root: &'s Value,
+    /// It has the definitions for JSON text.
+    received: &'s Value,
     random: Random,
     /// By the text of the schema.
     leaves: BTreeMap<String, Samples>,
@@ -89,8 +97,17 @@ impl Sampler<'_> {
             }
             (_, Some("object")) => self.object(schema, path),
             (_, Some("array")) => self.list(schema, path),
+            _ if schema.get("contentSchema").is_some() => {
+                let (valid, invalid) = held::texts(&schema["contentSchema"], self.received, &mut self.random);
+                self.uncovered.extend(valid.is_empty().then(|| path.to_owned()));
+                Samples { valid, invalid }
+            }
             _ => self.leaf(schema, path),
         };
+        // An original schema can forbid two optional properties together, so the plainest value has none.
+        if schema.get(NULL_IS_DEFAULT).is_some() {
+            samples.valid.sort_by_key(|value| !value.is_null());
+        }
         self.random.thin(&mut samples.valid, MAX_SAMPLES);
         self.random.thin(&mut samples.invalid, MAX_SAMPLES);
         samples
@@ -135,7 +152,14 @@ impl Sampler<'_> {
                 .collect()
         };
         let Some(plain) = mix(&mut <[Value]>::first) else { return Samples::default() };
-        let mixes: Vec<_> = (0..MIXES).filter_map(|_| mix(&mut |values| self.random.pick(values))).collect();
+        let mut mixes: Vec<_> =
+            (0..MIXES).filter_map(|_| mix(&mut |values| self.random.pick(values))).collect();
+        // Some rules are met only by the right few properties together.
+        if !std::ptr::eq(self.received, self.root) {
+            for _ in 0..4 * MIXES {
+                mixes.extend(mix(&mut |values| self.random.pick(values.get(..2).unwrap_or(values))));
+            }
+        }
 
         let mut vary = |choices: fn(&Samples) -> &[Value]| -> Vec<Value> {
             let mut changes: Vec<_> = fields

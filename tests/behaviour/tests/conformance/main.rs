@@ -1,6 +1,7 @@
 //! The checker and the canonical form against their standards' own test data.
 
 mod json_schema;
+mod mcp_tools;
 mod rfc8785;
 
 use std::{

@@ -2,6 +2,7 @@
 
 #![expect(dead_code, reason = "most types here exist only to be described")]
 
+mod adapted;
 mod arguments;
 mod file;
 mod results;

@@ -2,6 +2,7 @@
 
 #![expect(dead_code, reason = "most types here exist to be described and parsed, not read")]
 
+mod adapted;
 mod attributes;
 mod constraints;
 mod contract_test;

@@ -52,7 +52,7 @@ pub fn validator(schema: &Value) -> jsonschema::Validator {
 }
 
 /// The rules of the strict form, at every schema position.
-fn assert_strict(schema: &Value) {
+pub fn assert_strict(schema: &Value) {
     const KEYWORDS: &str = "type description enum anyOf $ref $defs properties required additionalProperties items \
         minItems maxItems uniqueItems minLength maxLength pattern format minimum maximum exclusiveMinimum \
         exclusiveMaximum multipleOf";

@@ -4,14 +4,14 @@ use serde_json::{Map, Value, json};
 
 use super::{
     part::{Part, each},
-    refuse,
+    refuse, refuse_as,
 };
 use crate::schema::{
-    SchemaError,
     document::{
         node::{Node, Origin, Shape},
         numbers,
     },
+    error::{Obstacle, SchemaError},
     keywords::{Holds, Keyword, STRICT, Type, one_or_many},
 };
 
@@ -60,7 +60,8 @@ pub(super) fn types(
         (Some(types), None) => Ok(types),
         (None, Some(values)) => Ok(widest(values.iter().map(Type::of))),
         (None, None) if each(parts, "properties").next().is_some() => Ok(vec![Type::Object]),
-        (None, None) => refuse(
+        (None, None) => refuse_as(
+            Obstacle::Shape,
             path,
             match origin {
                 Origin::Rust => {
@@ -86,9 +87,9 @@ fn widest(kinds: impl Iterator<Item = Type>) -> Vec<Type> {
 }
 
 /// Refuses a constraint that applies to none of the node's types. Its author expects it to do something.
-pub(super) fn refuse_idle(part: &Part<'_>, node: &Node, path: &str) -> Result<(), SchemaError> {
+pub(super) fn refuse_idle(part: &Part<'_>, node: &Node, path: &str, adapts: bool) -> Result<(), SchemaError> {
     for (keyword, value) in part.keywords {
-        let Some(known) = Keyword::named(keyword) else { continue };
+        let Some(known) = Keyword::named(keyword).filter(|_| !(adapts && keyword == "not")) else { continue };
         let is_for_numbers =
             keyword == "not" || (keyword == "format" && value.as_str().is_some_and(numbers::is_format));
         let (kind, plural) = match known.applies_to {
@@ -114,6 +115,7 @@ fn admits(node: &Node, kind: Type) -> bool {
         Shape::Number(_) => kind == Type::Number,
         Shape::Text(_) => kind == Type::String,
         Shape::List(_) => kind == Type::Array,
+        Shape::Json(json) => json.kind.is_none_or(|held| held == kind),
         Shape::Union(_, branches) => branches.iter().any(|branch| admits(branch, kind)),
         _ => false,
     }

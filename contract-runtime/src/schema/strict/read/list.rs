@@ -5,11 +5,11 @@ use serde_json::Value;
 use super::{
     Reader,
     part::{Part, each},
-    refuse, scalar,
+    refuse, refuse_as, scalar,
 };
 use crate::schema::{
-    SchemaError,
     document::node::{List, Node, Shape},
+    error::{Obstacle, SchemaError},
 };
 
 impl<'s> Reader<'s> {
@@ -33,7 +33,8 @@ impl<'s> Reader<'s> {
             }
         }
         if items.iter().any(|item| Some(item) != items.first()) {
-            return refuse(
+            return refuse_as(
+                Obstacle::Shape,
                 path,
                 "strict mode cannot express a tuple whose items differ; use a struct with named fields",
             );

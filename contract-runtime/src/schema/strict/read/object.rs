@@ -25,7 +25,9 @@ use crate::schema::{
 
 impl<'s> Reader<'s> {
     pub(super) fn object(&mut self, parts: &[Part<'s>], path: &str) -> Read<Object> {
-        self.refuse_open(parts, path)?;
+        if self.adapts.is_none() {
+            self.refuse_open(parts, path)?;
+        }
 
         let mut order = Vec::new();
         let mut declared: BTreeMap<&str, Vec<&'s Value>> = BTreeMap::new();
@@ -33,6 +35,10 @@ impl<'s> Reader<'s> {
             let schemas = declared.entry(name).or_default();
             order.extend(schemas.is_empty().then_some(name.as_str()));
             schemas.push(schema);
+        }
+        for (name, schemas) in self.implied_properties(parts, path)? {
+            order.extend((!declared.contains_key(name)).then_some(name));
+            declared.entry(name).or_insert(schemas);
         }
         let mut required = BTreeSet::new();
         for name in parts.iter().flat_map(|part| part.list("required")).filter_map(Value::as_str) {
@@ -46,32 +52,33 @@ impl<'s> Reader<'s> {
 
         // serde does not hold a flattened type to its own `deny_unknown_fields`.
         let closed: Vec<_> = (parts.iter())
-            .filter(|part| self.origin == Origin::RunTime && part.get("additionalProperties").is_some())
+            .filter(|part| {
+                self.origin == Origin::RunTime
+                    && part.get("additionalProperties").is_some_and(|others| others == false)
+            })
             .map(|part| part.get("properties"))
             .collect();
         let mut properties = Vec::new();
         for name in order {
             let (path, schemas) = (join(path, name), declared.remove(name).unwrap_or_default());
             let facts = match (self.origin, schemas.as_slice()) {
-                (Origin::RunTime, _) => Facts::default(),
+                (Origin::RunTime, _) | (_, []) => Facts::default(),
                 (Origin::Rust, [only]) if only.get(REPEATED_NAME).is_none() => facts(only),
                 (Origin::Rust, _) => return refuse(&path, REPEATED),
             };
             self.spend(closed.len(), &path)?;
             let allowed = closed.iter().all(|known| known.is_some_and(|known| known.get(name).is_some()));
+            self.property = schemas.first().copied();
             let node = if allowed { self.all_of(&schemas, &path)? } else { self.empty(&path) };
             let optional = !required.contains(name);
             match node {
                 Some(node) => {
                     let default =
                         schemas.iter().find_map(|schema| schema.get("default")).filter(|_| optional);
-                    properties.push(Property {
-                        name: name.to_owned(),
-                        node,
-                        optional,
-                        default: default.cloned(),
-                        facts,
-                    });
+                    let mut property =
+                        Property { name: name.to_owned(), node, optional, default: default.cloned(), facts };
+                    self.settle_null(&mut property, &schemas, &path)?;
+                    properties.push(property);
                 }
                 None if optional => {}
                 None => return Ok(None),

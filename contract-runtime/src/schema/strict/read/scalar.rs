@@ -2,19 +2,19 @@
 
 use std::{cmp::Ordering, collections::BTreeSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     Read,
     part::{Part, each},
-    refuse,
+    refuse, refuse_as,
 };
 use crate::schema::{
-    SchemaError,
     document::{
         node::{Bound, Length, Numeric, Shape, Text, is_empty_range, spelling},
         numbers,
     },
+    error::{Obstacle, SchemaError},
     keywords::{Type, count},
 };
 
@@ -24,7 +24,8 @@ pub(super) fn values(parts: &[Part<'_>], path: &str) -> Read<Vec<Value>> {
     let mut common: Option<Vec<Value>> = None;
     for listed in each(parts, "enum").filter_map(Value::as_array).map(Vec::as_slice).chain(constants) {
         if listed.iter().any(|value| value.is_array() || value.is_object()) {
-            return refuse(
+            return refuse_as(
+                Obstacle::Shape,
                 path,
                 "`enum` and `const` may hold only strings, numbers, booleans and null; describe the shape instead",
             );
@@ -58,7 +59,7 @@ pub(super) fn read(kind: Type, parts: &[Part<'_>], values: Option<&[Value]>, pat
                 multiple_of: only(each(parts, "multipleOf"), "multipleOf", path)?
                     .and_then(Value::as_number)
                     .cloned(),
-                nonzero: each(parts, "not").next().is_some(),
+                nonzero: each(parts, "not").any(|not| *not == json!({"const": 0})),
                 amount: None,
             };
             let (min, max) = numbers::range(&number);

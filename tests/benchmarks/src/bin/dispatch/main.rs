@@ -1,5 +1,6 @@
 //! A whole read dispatch, from argument text to result text, beside the other ways to make the same call.
 
+mod adapted;
 mod peers;
 
 use std::hint::black_box;
@@ -64,5 +65,7 @@ fn main() -> Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_time().build()?;
     let rmcp = runtime.block_on(async { Rmcp::start() });
     print_heading(&["Call", "Bare", "Ours", "Ours / bare", "jsonschema / bare", "rmcp / bare", "rig / bare"]);
-    Speed { toolbox: tools::builder().build()?, rmcp, runtime }.take_all()
+    let speed = Speed { toolbox: tools::builder().build()?, rmcp, runtime };
+    speed.take_all()?;
+    adapted::measure(&speed.runtime, ROUNDS)
 }
