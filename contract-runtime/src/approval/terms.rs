@@ -29,6 +29,9 @@ pub(crate) struct Terms {
     pub(crate) amendment: Option<Amendment>,
     #[serde(default, skip_serializing_if = "Background::is_empty")]
     pub(crate) background: Background,
+    /// The fingerprint without the values of defaults, if a Rust type states any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shape: Option<Digest>,
 }
 
 /// An identical write that succeeded. Of two, the later always has the higher time.
@@ -53,6 +56,7 @@ impl Draft {
         let mut draft = Self::bare(principal, contract.name(), target, arguments);
         contract.version().clone_into(&mut draft.terms.version);
         draft.terms.fingerprint = fingerprint(contract);
+        draft.terms.shape = shape(contract);
         draft
     }
 
@@ -90,13 +94,25 @@ impl Terms {
             rules: Rules::default(),
             amendment: None,
             background: Background::default(),
+            shape: None,
         }
+    }
+
+    /// Whether the contract is still the one that was approved.
+    ///
+    /// The arguments hold every default written out, so a default that has another value now changes nothing.
+    pub(crate) fn are_under(&self, contract: &Contract) -> bool {
+        self.fingerprint == fingerprint(contract) || (self.shape.is_some() && self.shape == shape(contract))
     }
 
     /// Whether an approver of the one would have agreed to the other.
     pub(super) fn asks_the_same(&self, other: &Self) -> bool {
         let (no_ledger, no_id, no_hash) =
             ([0; 16], ProposalId::from_bytes([0; 16]), Digest::from_bytes([0; 32]));
+        let mut other = other.clone();
+        if self.shape.is_some() && self.shape == other.shape {
+            other.fingerprint = self.fingerprint;
+        }
         self.digest(no_ledger, no_id, no_hash) == other.digest(no_ledger, no_id, no_hash)
     }
 
@@ -129,6 +145,11 @@ pub(crate) fn fingerprint(contract: &Contract) -> Digest {
 
 pub(super) fn call_key(principal: &Principal, tool: &str, argument_hash: Digest) -> Digest {
     Message::new("call").principal(principal).field(tool).field(argument_hash.as_bytes()).hash()
+}
+
+fn shape(contract: &Contract) -> Option<Digest> {
+    let shape = contract.declared.renewal.as_ref()?.shape();
+    Some(Message::new("shape").field(shape).field(contract.version()).hash())
 }
 
 pub(super) fn tenant_key(principal: &Principal) -> Digest {

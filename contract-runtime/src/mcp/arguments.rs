@@ -10,7 +10,10 @@ use serde_json::{
 };
 
 use super::schemas::EXACT_INTEGERS_END;
-use crate::schema::{InputSchema, Limits};
+use crate::{
+    schema::{InputSchema, Limits},
+    tool::{Contract, Proposal},
+};
 
 /// No Rust integer is as large as this.
 const INTEGERS_END: f64 = 1e39;
@@ -31,11 +34,23 @@ pub(super) fn text(arguments: &JsonObject, schema: &InputSchema) -> Result<Strin
     Ok(text)
 }
 
-/// The canonical form under the most generous settings that a toolbox can have.
-pub(super) fn canonical(schema: &InputSchema, text: &str) -> Option<String> {
-    let limits = Limits::default().with_input_bytes(usize::MAX).with_depth(Limits::MAX_DEPTH);
-    let repaired = schema.coerce(text, &limits);
-    schema.canonical(repaired.as_ref().map_or(text, |(strict, _)| strict), &limits).ok()
+/// The most generous limits that a toolbox can have.
+fn widest_limits() -> Limits {
+    Limits::default().with_input_bytes(usize::MAX).with_depth(Limits::MAX_DEPTH)
+}
+
+/// The canonical form under the most generous settings.
+fn canonical(schema: &InputSchema, text: &str) -> Option<String> {
+    let repaired = schema.coerce(text, &widest_limits());
+    schema.canonical(repaired.as_ref().map_or(text, |(strict, _)| strict), &widest_limits()).ok()
+}
+
+/// Whether `text` is the call that the proposal came from.
+pub(super) fn are_those_of(proposal: &Proposal, tool: &Contract, text: &str) -> bool {
+    let repaired = tool.input_schema().coerce(text, &widest_limits());
+    let text = repaired.as_ref().map_or(text, |(strict, _)| strict);
+    proposal.was_sent_as(text)
+        || tool.proposed_arguments(text, &widest_limits()).is_ok_and(|sent| sent == proposal.arguments())
 }
 
 fn write(arguments: &JsonObject, add_half: bool) -> (String, bool) {

@@ -146,13 +146,9 @@ impl<C: Sync> Form<C> {
 /// Nothing is decided until this holds. The toolbox checks it again before anything runs.
 fn is_about<C>(exchange: &Exchange<'_, C>, proposal: &Proposal, caller: &Principal) -> bool {
     let Exchange { tool, call, .. } = exchange;
-    let is_sent = || {
-        arguments::canonical(tool.input_schema(), call.arguments())
-            .is_some_and(|sent| sent == proposal.arguments())
-    };
     proposal.principal() == caller
         && proposal.tool() == tool.name()
-        && (!proposal.state().is_open() || is_sent())
+        && (!proposal.state().is_open() || arguments::are_those_of(proposal, tool, call.arguments()))
 }
 
 fn question(proposal: &Proposal) -> ElicitRequest {

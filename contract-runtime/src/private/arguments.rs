@@ -1,4 +1,4 @@
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 
 use crate::schema::{Arguments, InputSchema, Limits, Problems, SchemaError, strict::Compare};
@@ -18,9 +18,14 @@ impl<T: DeserializeOwned + JsonSchema> Argument for T {}
 /// The schema and the parser of a tool's arguments. Holding one spares later calls the bounds.
 pub struct Decoder<A> {
     pub(super) schema: fn(Option<Compare<A>>, bool) -> Result<InputSchema, SchemaError>,
+    pub(super) generate: fn(SchemaGenerator) -> Schema,
     pub(super) parse: fn(&InputSchema, Arguments<'_>, &Limits) -> Result<A, Problems>,
 }
 
 impl<A: Argument> Decoder<A> {
-    pub const NEW: Self = Self { schema: InputSchema::of_tool::<A>, parse: InputSchema::read::<A> };
+    pub const NEW: Self = Self {
+        schema: InputSchema::of_tool::<A>,
+        generate: SchemaGenerator::into_root_schema_for::<A>,
+        parse: InputSchema::read::<A>,
+    };
 }

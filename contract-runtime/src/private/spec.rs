@@ -9,7 +9,7 @@ use super::{
     returns::{Returns, SchemaFn},
 };
 use crate::{
-    schema::strict::Compare,
+    schema::{renewal::Renewal, strict::Compare},
     tool::{Declaration, Definition, Effect, Need, Spend},
 };
 
@@ -157,8 +157,13 @@ impl<S, C, A> Spec<S, C, A> {
         C: 'static,
         A: Send + 'static,
     {
-        let Self { declared, output, compare, adapts, code } = self;
+        let Self { mut declared, output, compare, adapts, code } = self;
         let (input, blank) = ((code.decoder.schema)(compare, adapts), declared.description.is_empty());
+        if let (Effect::Write, Ok(built)) = (declared.effect, &input) {
+            let rebuild = code.decoder.schema;
+            declared.renewal =
+                Renewal::of(built, code.decoder.generate, Box::new(move || rebuild(compare, adapts)));
+        }
         let handler = Box::new(Annotated { receiver: Arc::clone(receiver), code });
         let mut definition = Definition::new(declared, input, output(), handler);
         if blank {

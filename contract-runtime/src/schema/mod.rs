@@ -24,6 +24,7 @@ mod patch;
 mod pattern;
 mod probe;
 mod problems;
+pub(crate) mod renewal;
 mod resemblance;
 mod settle;
 pub(crate) mod strict;

@@ -7,7 +7,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::proposal::Digest;
-use crate::schema::{InputSchema, OutputSchema, SchemaError};
+use crate::schema::{InputSchema, Limits, OutputSchema, Problems, SchemaError, renewal::Renewal};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(1);
 const DEFAULT_VERSION: &str = "1";
@@ -55,6 +55,8 @@ pub(crate) struct Declaration {
     pub(crate) trusted: bool,
     pub(crate) has_approval_hook: bool,
     pub(crate) has_quota_hook: bool,
+    /// For a write whose Rust type has defaults.
+    pub(crate) renewal: Option<Renewal>,
 }
 
 impl Declaration {
@@ -69,6 +71,7 @@ impl Declaration {
             trusted: false,
             has_approval_hook: false,
             has_quota_hook: false,
+            renewal: None,
         }
     }
 }
@@ -194,6 +197,14 @@ impl Contract {
     #[must_use]
     pub fn input_schema(&self) -> &InputSchema {
         &self.input
+    }
+
+    /// The arguments of a write as they would be proposed now, with each default worked out.
+    pub(crate) fn proposed_arguments(&self, sent: &str, limits: &Limits) -> Result<String, Problems> {
+        match &self.declared.renewal {
+            Some(renewal) => renewal.canonical(&self.input, sent, limits),
+            None => self.input.canonical(sent, limits),
+        }
     }
 
     /// The schema of its structured result, if it has one.

@@ -1,8 +1,9 @@
 use std::{collections::BTreeMap, ops::Not};
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 
-use super::why::WhyAsked;
+use super::{id::Digest, why::WhyAsked};
 
 /// What is known about a proposal besides what is approved. It is sealed with the row, and is not in the digest.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,9 +22,20 @@ pub(crate) struct Background {
     /// Whether its caller learns the result only by making the same call again.
     #[serde(skip_serializing_if = "Not::not")]
     pub(crate) calls_again: bool,
+    /// The hash of the call as it was sent, if it may have used a default, which can be another one later.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sent: Option<Digest>,
 }
 
 impl Background {
+    pub(crate) fn hash_of_sent(arguments: &str) -> Digest {
+        Digest::from_bytes(Sha256::digest(arguments).into())
+    }
+
+    pub(crate) fn was_sent_as(&self, arguments: &str) -> bool {
+        self.sent.is_some_and(|sent| sent == Self::hash_of_sent(arguments))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -55,6 +55,11 @@ pub(crate) struct ProposalFacts {
 }
 
 impl Proposal {
+    #[cfg(feature = "mcp")]
+    pub(crate) fn was_sent_as(&self, arguments: &str) -> bool {
+        self.0.background.was_sent_as(arguments)
+    }
+
     /// The id under which it is stored.
     #[must_use]
     pub fn id(&self) -> ProposalId {

@@ -48,7 +48,7 @@ async fn pass_gates<C: Caller>(
     arguments: &str,
 ) -> Result<(Draft, Surroundings), Verdict> {
     let (contract, limits) = (&tool.contract, &tool.limits);
-    let canonical = contract.input_schema().canonical(arguments, limits);
+    let canonical = contract.proposed_arguments(arguments, limits);
     let arguments = canonical.map_err(|problems| explain::invalid_arguments(problems, limits))?;
 
     let invocation = Invocation::new(Arc::default(), contract.timeout(), Controls::new());

@@ -14,7 +14,7 @@ use super::{
     run, texts,
 };
 use crate::{
-    approval::{Approvals, Record, fingerprint},
+    approval::{Approvals, Record},
     schema::{Limits, resembles},
     tool::{Amendment, Call, Caller, ProposalState, Verdict},
     toolbox::{
@@ -75,7 +75,7 @@ async fn latest_amendment(approvals: &Approvals, mut record: Record) -> Result<R
 }
 
 pub(super) fn is_current<C>(tool: &Entry<C>, record: &Record) -> bool {
-    record.terms().fingerprint == fingerprint(&tool.contract)
+    record.terms().are_under(&tool.contract)
 }
 
 /// Whether the row came from this call. That of an amendment came from the call that the model made.
@@ -85,8 +85,11 @@ fn is_for<C>(record: &Record, call: &Call, tool: Option<&Entry<C>>, limits: &Lim
     if record.terms().tool != call.name() {
         return false;
     }
+    if record.terms().background.was_sent_as(call.arguments()) {
+        return true;
+    }
     if let Some(tool) = tool {
-        if let Ok(sent) = tool.contract.input_schema().canonical(call.arguments(), limits)
+        if let Ok(sent) = tool.contract.proposed_arguments(call.arguments(), limits)
             && stored.clone().any(|stored| stored == sent)
         {
             return true;

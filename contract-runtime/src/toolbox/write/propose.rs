@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     approval::{Allowed, Approvals, Draft, LedgerError, Proposed, Record, Surroundings, fingerprint},
-    schema::Arguments,
-    tool::{Call, Caller, Invocation, OutcomeKind, ProposalState, Verdict, WhyAsked, explain},
+    schema::{Arguments, renewal::may_use_default},
+    tool::{Background, Call, Caller, Invocation, OutcomeKind, ProposalState, Verdict, WhyAsked, explain},
     toolbox::{
         entry::Entry,
         gates,
@@ -33,7 +33,7 @@ pub(super) async fn propose<C: Caller>(
     latitude: Latitude,
 ) -> Result<Verdict, Verdict> {
     let (calls_again, limits) = (request.way.calls_again(), &tool.limits);
-    let arguments = match tool.contract.input_schema().canonical(call.arguments(), limits) {
+    let arguments = match tool.contract.proposed_arguments(call.arguments(), limits) {
         Ok(arguments) => arguments,
         Err(problems) if calls_again => {
             let current = Some(fingerprint(&tool.contract));
@@ -57,7 +57,14 @@ pub(super) async fn propose<C: Caller>(
     let is_authorized = admitted.is_ok();
     let verdict = match admitted {
         Ok(()) => {
-            let dispatch = Dispatch { approvals, tool, request, latitude, arguments: &arguments };
+            let dispatch = Dispatch {
+                approvals,
+                tool,
+                request,
+                latitude,
+                arguments: &arguments,
+                sent: call.arguments(),
+            };
             dispatch.settle(Subject { tool, bound: &mut *bound, scope }).await?
         }
         Err(stopped) => stopped,
@@ -82,6 +89,7 @@ struct Dispatch<'a, C> {
     request: &'a Request<'a, C>,
     latitude: Latitude,
     arguments: &'a str,
+    sent: &'a str,
 }
 
 impl<C: Caller> Dispatch<'_, C> {
@@ -92,6 +100,9 @@ impl<C: Caller> Dispatch<'_, C> {
         loop {
             let mut draft = Draft::new(&asker, contract, &subject.target(&asker).await?, self.arguments);
             draft.terms.background = describe::background(contract.name(), self.request)?;
+            if contract.declared.renewal.is_some() && may_use_default(self.sent) {
+                draft.terms.background.sent = Some(Background::hash_of_sent(self.sent));
+            }
             let around =
                 self.or_unavailable(approvals.survey(&draft, self.latitude >= Latitude::Allowed).await)?;
             if let Some(state) = around.fence() {

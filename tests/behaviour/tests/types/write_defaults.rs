@@ -177,3 +177,50 @@ fn a_computed_default_is_refused() {
     }
     assert_refused::<open>("ticket", "is different each time");
 }
+
+#[tokio::test]
+async fn a_default_is_worked_out_when_the_write_is_proposed_and_outlives_a_rebuild() {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    static DAY: AtomicU32 = AtomicU32::new(1);
+    fn today() -> u32 {
+        DAY.load(Relaxed)
+    }
+    /// Books a day.
+    #[tool(write)]
+    async fn book(
+        _: &Approved,
+        #[serde(default = "today")]
+        #[schemars(range(max = 31))]
+        day: u32,
+        note: Option<String>,
+    ) -> (u32, bool) {
+        (day, note.is_some())
+    }
+    let (approvals, approver) = Approvals::in_memory();
+    let build = || Toolbox::<()>::builder().approvals(approvals.clone()).tool::<book>().build().unwrap();
+    let call = |day: &str| Call::new("1", "book", format!(r#"{{"day":{day},"note":null}}"#));
+    let first = build();
+
+    DAY.store(2, Relaxed);
+    let mut tokens = Vec::new();
+    for (sent, shown) in [("null", 2), ("9", 9)] {
+        let outcome = first.dispatch(&(), &call(sent)).await;
+        let proposal = outcome.proposal().unwrap();
+        assert_eq!(proposal.arguments(), format!(r#"{{"day":{shown},"note":null}}"#));
+        tokens
+            .push(approver.approve(proposal.id(), proposal.digest(), &Principal::new("boss")).await.unwrap());
+    }
+
+    DAY.store(3, Relaxed);
+    let rebuilt = build();
+    assert_eq!(rebuilt.dispatch(&(), &call("9")).await.proposal().unwrap().state().to_string(), "approved");
+    // A null is not any value at all.
+    assert_eq!(rebuilt.execute(&(), &call("null"), &tokens[1]).await.kind().to_string(), "approval_invalid");
+    assert_eq!(rebuilt.execute(&(), &call("null"), &tokens[0]).await.model_text(), "[2,false]");
+    assert_eq!(rebuilt.execute(&(), &call("9"), &tokens[1]).await.model_text(), "[9,false]");
+
+    DAY.store(32, Relaxed);
+    assert_eq!(rebuilt.dispatch(&(), &call("null")).await.kind().to_string(), "invalid_arguments");
+    assert!(rebuilt.dispatch(&(), &call("10")).await.proposal().is_some());
+}
