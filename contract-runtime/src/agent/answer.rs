@@ -10,10 +10,13 @@ use std::{
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::{Check, Flaw, Rejection, reader::Reader};
+use super::{
+    check::{Check, Flaw, Rejection},
+    reader::Reader,
+};
 use crate::{
-    BoxFuture, Gate, Limits, ToolError,
-    schema::{Problems, SchemaError},
+    schema::{Limits, Problems, SchemaError},
+    tool::{Gate, ToolError, handler::BoxFuture},
 };
 
 type Checker<T, C, R> = Arc<dyn for<'a> Fn(&'a C, &'a T) -> BoxFuture<'a, R> + Send + Sync>;

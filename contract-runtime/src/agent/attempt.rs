@@ -1,6 +1,6 @@
 use std::{fmt, time::Duration};
 
-use crate::{Gate, provider::Reply};
+use crate::{provider::Reply, tool::Gate};
 
 /// One request to the model, and what became of it.
 #[derive(Debug, Clone)]

@@ -1,30 +1,39 @@
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::{Agent, Answer, Budget, Settings, Shared};
+use super::{
+    answer::Answer,
+    budget::Budget,
+    handle::Agent,
+    offer::{self, Offer},
+    settings::{Settings, Shared},
+};
 use crate::{
-    Toolbox,
-    provider::{ExportError, ExportOptions, Exporter, Model},
+    provider::{ExportError, ExportOptions, Model, Quirk},
     schema::SchemaError,
+    toolbox::{BuildError, Toolbox},
 };
 
 const DEFAULT_CONCURRENCY: usize = 8;
 
-/// The name of every output format, for the providers that want one.
-const FORMAT_NAME: &str = "answer";
+impl<C> Agent<C> {
+    /// Starts an agent with no instructions, no tools and the default [`Budget`].
+    pub fn builder(model: impl Model + 'static) -> AgentBuilder<C> {
+        AgentBuilder::new(Box::new(model))
+    }
+}
 
 /// Collects the parts of an [`Agent`].
 #[must_use]
 pub struct AgentBuilder<C = (), T = String> {
     settings: Settings,
     toolbox: Toolbox<C>,
-    export_options: ExportOptions,
     answer: Answer<T, C>,
 }
 
 impl<C> AgentBuilder<C> {
-    pub(super) fn new(model: Box<dyn Model>) -> Self {
+    fn new(model: Box<dyn Model>) -> Self {
         let settings = Settings {
             model,
             name: "agent".into(),
@@ -34,21 +43,25 @@ impl<C> AgentBuilder<C> {
             concurrency: DEFAULT_CONCURRENCY,
             stream: false,
             max_tokens: None,
+            history_tokens: None,
+            prompt_cache: None,
             options: Vec::new(),
+            export_options: ExportOptions::new(),
+            offered: None,
+            answer_as_tool: None,
             trace_content: false,
         };
         Self {
             settings,
             toolbox: Toolbox::builder().build().expect("a toolbox without tools has no faults"),
-            export_options: ExportOptions::new(),
             answer: Answer::text(),
         }
     }
 
     /// Makes a run end in `answer`, and no longer in unchecked text.
     pub fn answer<T>(self, answer: Answer<T, C>) -> AgentBuilder<C, T> {
-        let Self { settings, toolbox, export_options, .. } = self;
-        AgentBuilder { settings, toolbox, export_options, answer }
+        let Self { settings, toolbox, .. } = self;
+        AgentBuilder { settings, toolbox, answer }
     }
 }
 
@@ -65,8 +78,40 @@ impl<C, T> AgentBuilder<C, T> {
     }
 
     /// Sets how the tools are exported.
-    pub fn export_options(self, export_options: ExportOptions) -> Self {
-        Self { export_options, ..self }
+    pub fn export_options(mut self, export_options: ExportOptions) -> Self {
+        self.settings.export_options = export_options;
+        self
+    }
+
+    /// Offers only these tools, unless a run or a round [chooses others](super::Overrides::with_tools). The toolbox
+    /// may then hold more than the provider takes in one request.
+    pub fn offer(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.settings.offered = Some(names.into_iter().map(|name| name.as_ref().into()).collect());
+        self
+    }
+
+    /// Sets whether a typed answer is asked for as a call to a tool, `final_answer`, and not in an output format.
+    /// By default it is if the model's [server](crate::provider::Server) needs that.
+    pub fn answer_as_tool(mut self, as_tool: bool) -> Self {
+        self.settings.answer_as_tool = Some(as_tool);
+        self
+    }
+
+    /// Keeps the history within so many [estimated tokens](crate::provider::Conversation::estimated_tokens).
+    ///
+    /// Before a request that would have more, the run's conversation is
+    /// [trimmed](crate::provider::Conversation::trim_to) to three quarters of that, so that the next few requests
+    /// share a prefix which the provider can cache.
+    pub fn history_tokens(mut self, tokens: u64) -> Self {
+        self.settings.history_tokens = Some(tokens);
+        self
+    }
+
+    /// Asks the provider to cache each prompt, as
+    /// [`Request::with_prompt_cache`](crate::provider::Request::with_prompt_cache) does.
+    pub fn prompt_cache(mut self, lifetime: Duration) -> Self {
+        self.settings.prompt_cache = Some(lifetime);
+        self
     }
 
     /// Sets how much one run may spend.
@@ -124,16 +169,26 @@ impl<C, T> AgentBuilder<C, T> {
     /// # Errors
     /// When strict mode cannot express the answer's type, or the provider would refuse it or the tools.
     pub fn build(self) -> Result<Agent<C, T>, AgentError> {
-        let Self { settings, toolbox, export_options, answer } = self;
+        let Self { settings, toolbox, answer } = self;
         let reader = (answer.reader)().map_err(AgentError::Answer)?;
 
-        let mut exporter = Exporter::new(settings.model.provider());
-        let contracts = toolbox.contracts();
-        let output_format = reader.schema().map(|schema| exporter.output_format(FORMAT_NAME, schema));
-        let tools = (contracts.len() > 0).then(|| exporter.tools(contracts, &export_options));
-        exporter.finish(()).map_err(AgentError::Export)?;
-
-        Ok(Agent { shared: Arc::new(Shared { settings, toolbox, answer, reader, tools, output_format }) })
+        let server = settings.model.server_quirks();
+        let needs_tool = server.has(Quirk::NoFormat)
+            || (server.has(Quirk::NoFormatWithTools) && toolbox.contracts().len() > 0);
+        let answer_tool = match reader.schema() {
+            Some(schema) if settings.answer_as_tool.unwrap_or(needs_tool) => {
+                Some(offer::answer_tool(&toolbox, schema).map_err(AgentError::Tools)?)
+            }
+            _ => None,
+        };
+        let offered = match &settings.offered {
+            Some(names) => toolbox.only(names).map_err(AgentError::Tools)?,
+            None => toolbox.clone(),
+        };
+        let (provider, form) = (settings.model.provider(), (reader.schema(), answer_tool.as_ref()));
+        let offer = Offer::export(offered, &toolbox, provider, &settings.export_options, form)
+            .map_err(AgentError::Export)?;
+        Ok(Agent { shared: Arc::new(Shared { settings, toolbox, answer, reader, answer_tool, offer }) })
     }
 }
 
@@ -151,6 +206,8 @@ pub enum AgentError {
     Answer(SchemaError),
     /// The provider would refuse the tools or the answer's schema.
     Export(ExportError),
+    /// A tool to offer is not in the toolbox, or the answer cannot be made a tool.
+    Tools(BuildError),
 }
 
 impl fmt::Display for AgentError {
@@ -158,6 +215,7 @@ impl fmt::Display for AgentError {
         match self {
             Self::Answer(error) => write!(f, "cannot ask for an answer of this type: {error}"),
             Self::Export(error) => error.fmt(f),
+            Self::Tools(error) => error.fmt(f),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Gate, ToolError};
+use crate::tool::{Gate, ToolError};
 
 /// An `async fn` or an async closure that takes the context and an answer, and whose future is `Send`.
 ///

@@ -1,11 +1,11 @@
 use std::{error::Error, fmt, time::Duration};
 
-use super::{Flaw, Limit, Paused};
+use super::{budget::Limit, check::Flaw, paused::Paused};
 use crate::{
-    Gate,
     approval::visible,
     provider::{ModelError, StopReason},
     schema::Problems,
+    tool::Gate,
 };
 
 /// The most bytes of a refusal or of errors that `Display` shows.
@@ -65,6 +65,12 @@ pub enum End<T = String> {
     Limit(Limit),
     /// The application cancelled.
     Cancelled,
+    /// The reply waits for a feature of its provider that this library does not carry. None of its calls ran.
+    #[non_exhaustive]
+    Unsupported {
+        /// The feature, in words.
+        feature: String,
+    },
 }
 
 impl<T> End<T> {
@@ -83,6 +89,7 @@ impl<T> End<T> {
             Self::Mismatch => "mismatch",
             Self::Limit(_) => "limit",
             Self::Cancelled => "cancelled",
+            Self::Unsupported { .. } => "unsupported",
         }
     }
 
@@ -91,7 +98,7 @@ impl<T> End<T> {
     pub fn gate(&self) -> Option<Gate> {
         match self {
             Self::Accepted { .. } | Self::Limit(_) | Self::Cancelled => None,
-            Self::Refused { .. } | Self::Incomplete(_) => Some(Gate::Transport),
+            Self::Refused { .. } | Self::Incomplete(_) | Self::Unsupported { .. } => Some(Gate::Transport),
             Self::Invalid { flaw, .. } => Some(flaw.gate()),
             Self::Denied => Some(Gate::Policy),
             Self::Unavailable { gate, .. } => Some(*gate),
@@ -147,6 +154,10 @@ impl<T> fmt::Display for End<T> {
             Self::Mismatch => f.write_str("the paused run does not match this caller's proposals"),
             Self::Limit(limit) => write!(f, "the run reached its limit on {limit}"),
             Self::Cancelled => f.write_str("the run was cancelled"),
+            Self::Unsupported { feature } => {
+                let shown = &feature[..feature.floor_char_boundary(SHOWN_BYTES)];
+                write!(f, "the reply needs {}, which this library does not carry", visible(shown))
+            }
         }
     }
 }

@@ -4,10 +4,10 @@ use std::{borrow::Cow, collections::HashSet, time::Duration};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use super::Spent;
+use super::budget::Spent;
 use crate::{
-    Call, ProposalId,
-    provider::{Conversation, Usage},
+    provider::{Conversation, Usage, UserMessage},
+    tool::{Call, ProposalId},
 };
 
 const VERSION: u32 = 1;
@@ -38,7 +38,7 @@ pub(super) struct State {
     /// Joins the traces of a run that was paused.
     pub(super) id: u64,
     pub(super) conversation: Conversation,
-    /// One proposal for each of the conversation's pending calls, in their order. Empty unless paused.
+    /// One proposal for each of the [`open_calls`], in their order.
     pub(super) waiting: Vec<ProposalId>,
     pub(super) spent: Spent,
     pub(super) repairs: u32,
@@ -59,6 +59,11 @@ impl State {
     }
 }
 
+/// The calls that still need their real result: those that the model was told to wait for, then the pending ones.
+fn open_calls(conversation: &Conversation) -> impl Iterator<Item = &Call> {
+    conversation.deferred_calls().iter().chain(conversation.pending_calls())
+}
+
 impl Paused {
     pub(super) fn new(state: State) -> Self {
         Self(Box::new(state))
@@ -68,13 +73,35 @@ impl Paused {
         &self.0
     }
 
+    /// Adds the user's next words, which the model answers when the run is resumed, with a fresh budget.
+    ///
+    /// The model is told that each undecided write has no result yet. The run then pauses again, with the model's
+    /// answer as its [`text`](super::Run::text), and a later resume tells the model what came of the write.
+    ///
+    /// ```
+    /// use contract_runtime::agent::{Agent, Paused};
+    ///
+    /// # async fn chat(agent: Agent, paused: Paused) {
+    /// let run = agent.resume(&(), &paused.with_user("And where is order-2?")).await;
+    /// println!("{}", run.text());
+    /// let to_store = run.resumable();
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn with_user(mut self, message: impl Into<UserMessage>) -> Self {
+        self.0.conversation.push_message(message.into());
+        (self.0.spent, self.0.repairs) = (Spent::default(), 0);
+        self.0.mistakes.clear();
+        self
+    }
+
     /// The proposals that it waits for. An [`Approver`](crate::Approver) can look each one up.
     #[must_use]
     pub fn proposal_ids(&self) -> &[ProposalId] {
         &self.0.waiting
     }
 
-    /// The conversation so far, whose pending calls are the writes.
+    /// The conversation so far, whose pending calls are the writes that the model has not yet been told of.
     #[must_use]
     pub fn conversation(&self) -> &Conversation {
         &self.0.conversation
@@ -121,7 +148,7 @@ impl Serialize for Paused {
         let State { id, conversation, waiting, spent, repairs, mistakes } = &*self.0;
         let Spent { rounds, calls, time, usage, estimated } = *spent;
         let millis = time.as_millis().try_into().unwrap_or(u64::MAX);
-        let waiting = conversation.pending_calls().zip(waiting);
+        let waiting = open_calls(conversation).zip(waiting);
         Stored {
             version: VERSION,
             id: format!("{id:016x}"),
@@ -147,7 +174,7 @@ impl Stored<'_> {
     fn load(self) -> Result<State, &'static str> {
         let Self { id, conversation, waiting, spent, repairs, mistakes, .. } = self;
         let call_ids = waiting.iter().map(|waiting| &*waiting.call_id);
-        if waiting.is_empty() || !conversation.pending_calls().map(Call::id).eq(call_ids) {
+        if waiting.is_empty() || !open_calls(&conversation).map(Call::id).eq(call_ids) {
             return Err("the paused run's proposals do not match the calls that wait for a result");
         }
         let waiting: Vec<_> = waiting.iter().map(|waiting| waiting.proposal).collect();

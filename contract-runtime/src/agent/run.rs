@@ -1,7 +1,12 @@
-use super::{Attempt, End, Paused, Spent, Unanswered};
+use super::{
+    attempt::Attempt,
+    budget::Spent,
+    end::{End, Unanswered},
+    paused::Paused,
+};
 use crate::{
-    Call, Outcome, Proposal,
     provider::{Conversation, Reply},
+    tool::{Call, Outcome, Proposal, ProposalId},
 };
 
 /// A run that has ended or paused: why, what the model said, and what really happened.
@@ -16,6 +21,9 @@ pub struct Run<T = String> {
     pub(super) attempts: Vec<Attempt>,
     pub(super) calls: Vec<CallRecord>,
     pub(super) spent: Spent,
+    pub(super) interim_value: Option<T>,
+    /// The state of a run that failed while writes still await their decisions.
+    pub(super) unfinished: Option<Paused>,
 }
 
 impl<T> Run<T> {
@@ -55,6 +63,20 @@ impl<T> Run<T> {
             End::Paused(paused) => Some(paused),
             _ => None,
         }
+    }
+
+    /// The state to resume from, if any write still needs it.
+    ///
+    /// That is so if it is paused, and also if the user spoke during a pause and the run then failed or was cancelled.
+    #[must_use]
+    pub fn resumable(&self) -> Option<&Paused> {
+        self.paused().or(self.unfinished.as_ref())
+    }
+
+    /// The accepted answer to what the user said during a pause, if writes still wait and so the run is paused again.
+    #[must_use]
+    pub fn interim_value(&self) -> Option<&T> {
+        self.interim_value.as_ref()
     }
 
     /// The writes that wait for a person, as the ledger has them. Show their previews, never the model's words.
@@ -107,6 +129,8 @@ impl<T> Run<T> {
 pub struct CallRecord {
     pub(super) call: Call,
     pub(super) outcome: Outcome,
+    /// The proposal that will give the call another outcome.
+    pub(super) awaits: Option<ProposalId>,
 }
 
 impl CallRecord {

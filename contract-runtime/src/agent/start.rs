@@ -1,9 +1,17 @@
 use std::fmt;
 
-use super::{Event, Run, Shared, driver::Driver, paused::State};
-use crate::{BoxFuture, Cancellation, provider::Conversation};
-
-pub(super) type Listener<'a> = Box<dyn FnMut(Event<'_>) + Send + 'a>;
+use super::{
+    driver::{Driver, Plan},
+    event::Event,
+    overrides::Overrides,
+    paused::State,
+    run::Run,
+    settings::Shared,
+};
+use crate::{
+    provider::Conversation,
+    tool::{Cancellation, Invocation, handler::BoxFuture},
+};
 
 /// A run that starts when it is awaited, on a Tokio runtime with a timer. Its future is `Send`.
 ///
@@ -27,26 +35,75 @@ pub(super) type Listener<'a> = Box<dyn FnMut(Event<'_>) + Send + 'a>;
 /// ```
 #[must_use = "a run does nothing until it is awaited"]
 pub struct Start<'a, C, T> {
-    pub(super) agent: &'a Shared<C, T>,
-    pub(super) context: &'a C,
-    pub(super) state: State,
-    pub(super) listener: Listener<'a>,
-    pub(super) cancellation: Cancellation,
+    agent: &'a Shared<C, T>,
+    context: &'a C,
+    state: State,
+    plan: Plan<'a>,
 }
 
 impl<'a, C, T> Start<'a, C, T> {
     pub(super) fn new(agent: &'a Shared<C, T>, context: &'a C, state: State) -> Self {
-        Self { agent, context, state, listener: Box::new(|_| {}), cancellation: Cancellation::new() }
+        Self { agent, context, state, plan: Plan::default() }
     }
 
     /// Calls `listener` with each event as it happens. The run waits for it, so it must not block.
-    pub fn on_event(self, listener: impl FnMut(Event<'_>) + Send + 'a) -> Self {
-        Self { listener: Box::new(listener), ..self }
+    pub fn on_event(mut self, listener: impl FnMut(Event<'_>) + Send + 'a) -> Self {
+        self.plan.listener = Some(Box::new(listener));
+        self.plan.is_detailed = false;
+        self
+    }
+
+    /// Like [`on_event`](Self::on_event) and in its place, but also with the sections of each reply, reasoning,
+    /// arguments as they arrive and the progress of tools. A request is not retried once any of those was heard.
+    pub fn on_every_event(mut self, listener: impl FnMut(Event<'_>) + Send + 'a) -> Self {
+        self.plan.listener = Some(Box::new(listener));
+        self.plan.is_detailed = true;
+        self
     }
 
     /// Ends the run when `cancellation` is cancelled. A write that has started is only told, and is awaited.
-    pub fn cancel_on(self, cancellation: Cancellation) -> Self {
-        Self { cancellation, ..self }
+    pub fn cancel_on(mut self, cancellation: Cancellation) -> Self {
+        self.plan.cancellation = cancellation;
+        self
+    }
+
+    /// Overrides the agent's settings for this run.
+    pub fn overrides(mut self, overrides: Overrides) -> Self {
+        self.plan.overrides = overrides;
+        self
+    }
+
+    /// Asks `choose` before each request for what to override in it, on top of the run's own overrides.
+    /// It gets the round's number, from 1, and the conversation so far.
+    pub fn each_round(mut self, choose: impl FnMut(u32, &Conversation) -> Overrides + Send + 'a) -> Self {
+        self.plan.each_round = Some(Box::new(choose));
+        self
+    }
+
+    /// Makes the run wait at a pause, and go on by itself once its writes are decided, in whichever process.
+    ///
+    /// [`Event::Waiting`] gives the state to store. Time spent waiting does not count against the budget. While the
+    /// ledger cannot answer, the run tries again ever less often. Cancelled while it waits, it ends as paused.
+    pub fn wait_for_decisions(mut self) -> Self {
+        self.plan.waits = true;
+        self
+    }
+
+    /// Stores a reference of your own, such as a chat's id, with each proposal that the run makes, as
+    /// [`Controls::reference`](crate::Controls::reference) does. A paused run does not store it.
+    pub fn reference(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.plan.controls = self.plan.controls.reference(name, value);
+        self
+    }
+
+    /// For a run inside a tool: it starts untrusted unless the history of the tool's caller is trusted.
+    ///
+    /// [`Conversation::mark_untrusted`] does the same for any other reason.
+    pub fn called_from(mut self, invocation: &Invocation) -> Self {
+        if !invocation.has_trusted_history() {
+            self.state.conversation.mark_untrusted();
+        }
+        self
     }
 }
 
@@ -55,26 +112,12 @@ impl<'a, C: Sync, T: Send + Sync> IntoFuture for Start<'a, C, T> {
     type IntoFuture = BoxFuture<'a, Run<T>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(async { Driver::new(self).run().await })
+        Box::pin(async move { Driver::new(self.agent, self.context, self.state, self.plan).run().await })
     }
 }
 
 impl<C, T> fmt::Debug for Start<'_, C, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Start").field("agent", &self.agent.settings.name).finish_non_exhaustive()
-    }
-}
-
-/// A conversation in which the user has said this.
-impl From<String> for Conversation {
-    fn from(text: String) -> Self {
-        Self::new().with_user(text)
-    }
-}
-
-/// A conversation in which the user has said this.
-impl<S: AsRef<str> + ?Sized> From<&S> for Conversation {
-    fn from(text: &S) -> Self {
-        Self::new().with_user(text.as_ref())
     }
 }

@@ -5,10 +5,16 @@ use serde_json::json;
 use tokio::time::Instant;
 use tracing::{Span, field::Empty};
 
-use super::{Attempt, AttemptKind, End, Run, Settings, Shared, paused::State};
+use super::{
+    attempt::{Attempt, AttemptKind},
+    end::End,
+    paused::State,
+    run::Run,
+    settings::{Settings, Shared},
+};
 use crate::{
-    Gate, Provider,
-    provider::{Reply, Usage},
+    provider::{Provider, Reply, Usage},
+    tool::Gate,
 };
 
 /// A run from its start or its resumption. Its attempts and calls are inside it.
@@ -30,6 +36,9 @@ impl RunSpan {
             gen_ai.request.model = settings.model.name(),
             gen_ai.usage.input_tokens = Empty,
             gen_ai.usage.output_tokens = Empty,
+            gen_ai.usage.cache_read.input_tokens = Empty,
+            gen_ai.usage.cache_creation.input_tokens = Empty,
+            gen_ai.usage.reasoning.output_tokens = Empty,
             error.type = Empty,
             contract.run.id = format_args!("{:016x}", state.id),
             contract.resumed = (!state.waiting.is_empty()).then_some(true),
@@ -63,7 +72,7 @@ impl RunSpan {
 pub(super) struct AttemptSpan(Span);
 
 impl AttemptSpan {
-    pub(super) fn start<C, T>(agent: &Shared<C, T>, state: &State) -> Self {
+    pub(super) fn start<C, T>(agent: &Shared<C, T>, state: &State, max_tokens: Option<u32>) -> Self {
         let (settings, answer) = (&agent.settings, &agent.answer);
         let span = tracing::info_span!(
             "chat",
@@ -73,15 +82,18 @@ impl AttemptSpan {
             gen_ai.operation.name = "chat",
             gen_ai.provider.name = vendor(settings.model.provider()),
             gen_ai.request.model = settings.model.name(),
-            gen_ai.request.max_tokens = settings.max_tokens,
-            gen_ai.output.type = if agent.output_format.is_some() { "json" } else { "text" },
+            gen_ai.request.max_tokens = max_tokens.map(i64::from),
+            gen_ai.output.type = if agent.reader.schema().is_some() { "json" } else { "text" },
             gen_ai.response.model = Empty,
             gen_ai.response.id = Empty,
             gen_ai.response.finish_reasons = Empty,
             gen_ai.usage.input_tokens = Empty,
             gen_ai.usage.output_tokens = Empty,
+            gen_ai.usage.cache_read.input_tokens = Empty,
+            gen_ai.usage.cache_creation.input_tokens = Empty,
+            gen_ai.usage.reasoning.output_tokens = Empty,
             error.type = Empty,
-            contract.round = state.spent.rounds,
+            contract.round = i64::from(state.spent.rounds),
             contract.repair = (state.repairs > 0).then_some(true),
             contract.prompt.version = settings.prompt_version,
             contract.schema.version = answer.version,
@@ -138,8 +150,17 @@ fn record_outcome(span: &Span, outcome: &str, gate: Option<Gate>, seconds: f64) 
 }
 
 fn record_usage(span: &Span, usage: Option<Usage>) {
-    span.record("gen_ai.usage.input_tokens", usage.map(|usage| usage.input_tokens()));
-    span.record("gen_ai.usage.output_tokens", usage.map(|usage| usage.output_tokens()));
+    let Some(usage) = usage else { return };
+    for (field, tokens) in [
+        ("gen_ai.usage.input_tokens", usage.input_tokens()),
+        ("gen_ai.usage.output_tokens", usage.output_tokens()),
+        ("gen_ai.usage.cache_read.input_tokens", usage.cached_tokens()),
+        ("gen_ai.usage.cache_creation.input_tokens", usage.cache_write_tokens()),
+        ("gen_ai.usage.reasoning.output_tokens", usage.reasoning_tokens()),
+    ] {
+        // OpenTelemetry has no unsigned integers, and its bridge would turn one into a string.
+        span.record(field, i64::try_from(tokens).unwrap_or(i64::MAX));
+    }
 }
 
 /// A model's error is named by its kind, such as `rate_limited`. Its message could quote the prompt.

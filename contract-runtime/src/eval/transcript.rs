@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Call, Contract, Effect, Gate, Limits, OutcomeKind, Toolbox,
     agent::{Attempt, AttemptKind, End, Run},
-    provider::{Conversation, Reply},
+    provider::{Conversation, Message, Reply},
 };
 
 #[derive(Debug, Default)]
@@ -159,10 +159,11 @@ impl Transcript {
         let mut told = Haystack::default();
         told.add(self.conversation.system().unwrap_or_default());
         self.conversation.answered_calls().for_each(|(_, result)| told.add(&result.to_text()));
-        // Only the stored form shows the user's side of a conversation.
-        let stored = serde_json::to_value(&self.conversation).unwrap_or_default();
-        let entries = stored.get("entries").and_then(Value::as_array).into_iter().flatten();
-        entries.filter_map(|entry| entry.get("user")?.as_str()).for_each(|text| told.add(text));
+        for message in self.conversation.messages() {
+            if let Message::User { text, .. } | Message::Note(text) = message {
+                told.add(text);
+            }
+        }
         told
     }
 

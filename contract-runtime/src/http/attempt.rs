@@ -1,29 +1,82 @@
 //! One request and its response.
 
-use std::{error::Error, time::SystemTime};
+use std::{
+    error::Error,
+    time::{Duration, SystemTime},
+};
 
 use bytes::Bytes;
 use reqwest::{
-    Response,
-    header::{CONTENT_TYPE, DATE, RETRY_AFTER},
+    Client, RequestBuilder, Response,
+    header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER},
 };
+use serde_json::Value;
 use tokio::time::timeout;
 
-use super::Inner;
-use crate::provider::{ModelError, ModelErrorKind, Reply, StopReason, StreamParser, TextListener};
+use super::{
+    credentials::{Hook, Outgoing, insert},
+    endpoint::Endpoint,
+    retries::Retries,
+    secrets::Secrets,
+};
+use crate::provider::{
+    DeltaListener, ModelError, ModelErrorKind, Provider, Reply, ReplyLimits, Server, StopReason, StreamParser,
+};
 
 /// How much of an error's body is read.
 const ERROR_BYTES: usize = 64 << 10;
+
+pub(super) struct Inner {
+    pub(super) settings: Settings,
+    pub(super) client: Client,
+    pub(super) endpoint: Endpoint,
+    pub(super) headers: HeaderMap,
+    pub(super) hook: Option<Hook>,
+    pub(super) secrets: Secrets,
+}
+
+/// What the builder hands over as it is.
+#[derive(Clone)]
+pub(super) struct Settings {
+    pub(super) provider: Provider,
+    pub(super) server: Server,
+    pub(super) model: String,
+    pub(super) options: Vec<Value>,
+    pub(super) timeout: Duration,
+    pub(super) stall_timeout: Duration,
+    pub(super) retries: Retries,
+    pub(super) limits: ReplyLimits,
+}
 
 impl Inner {
     pub(super) async fn attempt(
         &self,
         body: Bytes,
         stream: bool,
-        on_text: TextListener<'_>,
+        server: Server,
+        on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
-        let sending =
-            self.client.post(self.endpoint.url(stream)).headers(self.headers.clone()).body(body).send();
+        let url = self.endpoint.url(stream);
+        let (mut headers, mut fresh_secrets) = (self.headers.clone(), Secrets::default());
+        if let Some(hook) = &self.hook {
+            for (name, value) in hook(Outgoing { url: url.to_string(), body: body.clone() }).await? {
+                fresh_secrets.add_named(&name, &value);
+                insert(&mut headers, &name, &value).map_err(ModelError::invalid_request)?;
+            }
+        }
+        let request = self.client.post(url).headers(headers).body(body);
+        let result = self.exchange(request, stream, server, on_delta).await;
+        result.map_err(|error| error.map_text(|text| fresh_secrets.redact(&self.secrets.redact(text))))
+    }
+
+    async fn exchange(
+        &self,
+        request: RequestBuilder,
+        stream: bool,
+        server: Server,
+        on_delta: DeltaListener<'_>,
+    ) -> Result<Reply, ModelError> {
+        let sending = request.send();
         // Without a stream, a server is silent for as long as the model thinks and writes.
         let response = if stream {
             self.unless_stalled(sending).await?
@@ -37,16 +90,17 @@ impl Inner {
             header(&response, CONTENT_TYPE.as_str()).is_some_and(|given| given.starts_with(media_type))
         };
         if has_type("text/event-stream") || (stream && !has_type("application/json")) {
-            self.read_stream(response, on_text).await
+            self.read_stream(response, server, on_delta).await
         } else {
-            self.read_whole(response, on_text).await
+            self.read_whole(response, server, on_delta).await
         }
     }
 
     async fn read_whole(
         &self,
         mut response: Response,
-        on_text: TextListener<'_>,
+        server: Server,
+        on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
         let limits = self.settings.limits;
         limits.check_bytes(usize::try_from(response.content_length().unwrap_or(0)).unwrap_or(usize::MAX))?;
@@ -56,23 +110,23 @@ impl Inner {
             body.extend_from_slice(&chunk);
         }
         let body = str::from_utf8(&body).map_err(ModelError::malformed)?;
-        let reply = self.settings.provider.parse_reply_with(body, limits)?;
-        if !reply.text().is_empty() {
-            on_text(reply.text());
-        }
+        let reply = self.settings.provider.parse_reply_from(server, body, limits)?;
+        reply.replay(on_delta);
         Ok(reply)
     }
 
     async fn read_stream(
         &self,
         mut response: Response,
-        on_text: TextListener<'_>,
+        server: Server,
+        on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
-        let mut parser = StreamParser::with_limits(self.settings.provider, self.settings.limits);
+        let mut parser =
+            StreamParser::with_limits(self.settings.provider, self.settings.limits).with_server(server);
         let mut stall = None;
         while !parser.is_closed() {
             match self.unless_stalled(response.chunk()).await {
-                Ok(Some(chunk)) => parser.push(&chunk, &mut *on_text)?,
+                Ok(Some(chunk)) => parser.push_deltas(&chunk, &mut *on_delta)?,
                 // A connection that breaks is a stream that ends.
                 ended => {
                     stall = ended.err().filter(|error| error.kind() == ModelErrorKind::Timeout);
@@ -80,7 +134,7 @@ impl Inner {
                 }
             }
         }
-        let reply = parser.finish(on_text)?;
+        let reply = parser.finish_deltas(on_delta)?;
         stall.filter(|_| reply.stop_reason() == StopReason::EndedEarly).map_or(Ok(reply), Err)
     }
 

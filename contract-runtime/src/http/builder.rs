@@ -1,21 +1,36 @@
 use std::{collections::HashMap, fmt, sync::Arc, time::Duration};
 
-use reqwest::{
-    Client, StatusCode,
-    header::{HeaderMap, HeaderName, HeaderValue},
-    redirect,
-};
+use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::{
-    ConfigError, HttpModel, Inner, Retries, Settings, client,
+    attempt::{Inner, Settings},
+    client,
+    credentials::{Hook, Outgoing, insert},
     endpoint::Endpoint,
+    error::ConfigError,
+    model::HttpModel,
+    retries::Retries,
     secrets::Secrets,
     vendor::{KeyHeader, Vendor},
 };
-use crate::{Provider, provider::ReplyLimits};
+use crate::provider::{ModelError, Provider, Quirk, ReplyLimits, Server};
 
-const MOST_REDIRECTS: usize = 3;
+impl HttpModel {
+    /// Starts to configure a client for `model`.
+    pub fn builder(provider: Provider, model: impl Into<String>) -> HttpModelBuilder {
+        HttpModelBuilder::new(provider, model.into())
+    }
+
+    /// A client with the default settings, and the key from the vendor's usual environment variable.
+    ///
+    /// # Errors
+    ///
+    /// As for [`HttpModelBuilder::build`].
+    pub fn from_env(provider: Provider, model: impl Into<String>) -> Result<Self, ConfigError> {
+        Self::builder(provider, model).build()
+    }
+}
 
 /// Configures an [`HttpModel`].
 ///
@@ -34,7 +49,9 @@ const MOST_REDIRECTS: usize = 3;
 pub struct HttpModelBuilder {
     settings: Settings,
     base_url: Option<String>,
+    url: Option<String>,
     api_key: Option<String>,
+    hook: Option<Hook>,
     region: Option<String>,
     headers: Vec<(String, String)>,
     connect_timeout: Duration,
@@ -42,9 +59,10 @@ pub struct HttpModelBuilder {
 }
 
 impl HttpModelBuilder {
-    pub(super) fn new(provider: Provider, model: String) -> Self {
+    fn new(provider: Provider, model: String) -> Self {
         let settings = Settings {
             provider,
+            server: Server::default(),
             model,
             options: Vec::new(),
             timeout: Duration::from_mins(10),
@@ -55,7 +73,9 @@ impl HttpModelBuilder {
         Self {
             settings,
             base_url: None,
+            url: None,
             api_key: None,
+            hook: None,
             region: None,
             headers: Vec::new(),
             connect_timeout: Duration::from_secs(10),
@@ -66,6 +86,39 @@ impl HttpModelBuilder {
     /// Sends requests to a compatible server. It then needs no key, and never gets the environment's.
     pub fn base_url(self, base_url: impl Into<String>) -> Self {
         Self { base_url: Some(base_url.into()), ..self }
+    }
+
+    /// Sends requests to exactly this URL, query included, in place of any base URL. It never gets the environment's
+    /// key. One that ends in `:generateContent` or `:rawPredict` gets Google's other method for a stream.
+    pub fn url(self, url: impl Into<String>) -> Self {
+        Self { url: Some(url.into()), ..self }
+    }
+
+    /// Allows for the quirks of a compatible server, such as [`Server::OLLAMA`].
+    pub fn server(mut self, server: Server) -> Self {
+        self.settings.server = server;
+        self
+    }
+
+    /// Asks `hook` for headers before each attempt, for a token that expires or a signature. They replace any others
+    /// of their names, and the environment's key is not used. A retryable error from the hook is retried.
+    ///
+    /// ```
+    /// use contract_runtime::{Provider, http::HttpModel, provider::ModelError};
+    ///
+    /// # async fn fresh_token() -> Result<String, ModelError> { Ok(String::new()) }
+    /// let model = "projects/my-project/locations/global/publishers/google/models/my-model";
+    /// let vertex = HttpModel::builder(Provider::Gemini, "my-model")
+    ///     .url(format!("https://aiplatform.googleapis.com/v1beta1/{model}:generateContent"))
+    ///     .credentials(|_request| async {
+    ///         Ok(vec![("authorization".into(), format!("Bearer {}", fresh_token().await?))])
+    ///     });
+    /// ```
+    pub fn credentials<F>(self, hook: impl Fn(Outgoing) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Vec<(String, String)>, ModelError>> + Send + 'static,
+    {
+        Self { hook: Some(Arc::new(move |request| Box::pin(hook(request)))), ..self }
     }
 
     /// Sets the key, in place of the environment's.
@@ -135,22 +188,13 @@ impl HttpModelBuilder {
     ///
     /// If the vendor's own server would be asked without a key, or if a URL, name, header or option is invalid.
     pub fn build(self) -> Result<HttpModel, ConfigError> {
-        let Settings { provider, model, options, .. } = &self.settings;
+        let Settings { provider, options, .. } = &self.settings;
         if !options.iter().all(Value::is_object) {
             return Err(ConfigError::new("options must be a JSON object"));
         }
         let vendor = Vendor::of(*provider);
-        let credentials = self.credentials(vendor);
-        let base_url = match self.base_url.clone().or_else(|| self.variable(vendor.base_url_variable)) {
-            Some(base_url) => base_url,
-            None if credentials.is_empty() => return Err(vendor.missing_key(*provider)),
-            None => {
-                let from_environment =
-                    || self.variable("AWS_REGION").or_else(|| self.variable("AWS_DEFAULT_REGION"));
-                vendor.default_url(self.region.clone().or_else(from_environment))?
-            }
-        };
-        let endpoint = Endpoint::new(*provider, &base_url, model)?;
+        let credentials = self.key_headers(vendor);
+        let endpoint = self.endpoint(vendor, !credentials.is_empty())?;
 
         let mut secrets = Secrets::default();
         endpoint.url(false).query_pairs().for_each(|(name, value)| secrets.add_named(&name, &value));
@@ -162,19 +206,45 @@ impl HttpModelBuilder {
             secrets.add_named(name, value);
             insert(&mut headers, name, value)?;
         }
-        let client = self.client(&endpoint)?;
-        Ok(HttpModel(Arc::new(Inner { settings: self.settings, client, endpoint, headers, secrets })))
+        let client = client::for_model(&endpoint.url(false), self.connect_timeout)?;
+        Ok(HttpModel(Arc::new(Inner {
+            settings: self.settings,
+            client,
+            endpoint,
+            headers,
+            hook: self.hook,
+            secrets,
+        })))
+    }
+
+    fn endpoint(&self, vendor: &Vendor, has_key: bool) -> Result<Endpoint, ConfigError> {
+        if let Some(url) = &self.url {
+            return Endpoint::exact(url);
+        }
+        let Settings { provider, model, .. } = &self.settings;
+        let base_url = match self.base_url.clone().or_else(|| self.variable(vendor.base_url_variable)) {
+            Some(base_url) => base_url,
+            None if !has_key && self.hook.is_none() => return Err(vendor.missing_key(*provider)),
+            None => {
+                let from_environment =
+                    || self.variable("AWS_REGION").or_else(|| self.variable("AWS_DEFAULT_REGION"));
+                vendor.default_url(self.region.clone().or_else(from_environment))?
+            }
+        };
+        Endpoint::new(*provider, &base_url, model)
     }
 
     /// The headers that carry the key and name its account.
-    fn credentials(&self, vendor: &Vendor) -> Vec<(&'static str, String)> {
+    fn key_headers(&self, vendor: &Vendor) -> Vec<(&'static str, String)> {
         let header = |style, key: &str| match style {
             KeyHeader::Bearer => ("authorization", format!("Bearer {key}")),
             KeyHeader::Named(name) => (name, key.into()),
         };
-        if self.api_key.is_some() || self.base_url.is_some() {
+        if self.api_key.is_some() || self.base_url.is_some() || self.url.is_some() || self.hook.is_some() {
+            let is_named = self.settings.server.has(Quirk::ApiKeyHeader);
+            let style = if is_named { KeyHeader::Named("api-key") } else { vendor.key_header };
             let key = self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
-            return Vec::from_iter(key.map(|key| header(vendor.key_header, key)));
+            return Vec::from_iter(key.map(|key| header(style, key)));
         }
         let key =
             vendor.key_variables.iter().find_map(|(name, style)| Some(header(*style, &self.variable(name)?)));
@@ -193,32 +263,6 @@ impl HttpModelBuilder {
         };
         Some(value.trim().to_owned()).filter(|value| !value.is_empty())
     }
-
-    fn client(&self, endpoint: &Endpoint) -> Result<Client, ConfigError> {
-        let url = endpoint.url(false);
-        let origin = url.origin();
-        // reqwest strips only the credentials that it knows from a redirect, and `x-api-key` is not one.
-        let redirects = redirect::Policy::custom(move |attempt| {
-            let keeps_body =
-                matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
-            if keeps_body && attempt.url().origin() == origin && attempt.previous().len() <= MOST_REDIRECTS {
-                attempt.follow()
-            } else {
-                attempt.stop()
-            }
-        });
-        client::build(Client::builder().connect_timeout(self.connect_timeout).redirect(redirects), &url)
-    }
-}
-
-/// The messages quote nothing unchecked: a name that is invalid may be a whole header line, key and all.
-fn insert(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), ConfigError> {
-    let name = HeaderName::try_from(name).map_err(|_| ConfigError::new("a header's name is invalid"))?;
-    let mut value = HeaderValue::try_from(value).map_err(|_| {
-        ConfigError::new(format!("the value of the `{name}` header holds a control character"))
-    })?;
-    value.set_sensitive(true);
-    headers.try_insert(name, value).map(drop).map_err(|_| ConfigError::new("there are too many headers"))
 }
 
 impl fmt::Debug for HttpModelBuilder {

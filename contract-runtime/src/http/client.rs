@@ -1,10 +1,28 @@
 //! The settings that every HTTP client of this crate has.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, time::Duration};
 
-use reqwest::{Client, ClientBuilder, Url};
+use reqwest::{Client, ClientBuilder, StatusCode, Url, redirect};
 
 use super::{attempt::root_cause, error::ConfigError};
+
+const MOST_REDIRECTS: usize = 3;
+
+/// A client for a model at `url`.
+pub(super) fn for_model(url: &Url, connect_timeout: Duration) -> Result<Client, ConfigError> {
+    let origin = url.origin();
+    // reqwest strips only the credentials that it knows from a redirect, and `x-api-key` is not one.
+    let redirects = redirect::Policy::custom(move |attempt| {
+        let keeps_body =
+            matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+        if keeps_body && attempt.url().origin() == origin && attempt.previous().len() <= MOST_REDIRECTS {
+            attempt.follow()
+        } else {
+            attempt.stop()
+        }
+    });
+    build(Client::builder().connect_timeout(connect_timeout).redirect(redirects), url)
+}
 
 /// Finishes a client that will send to `url`. It never sends a request again by itself.
 pub(super) fn build(client: ClientBuilder, url: &Url) -> Result<Client, ConfigError> {

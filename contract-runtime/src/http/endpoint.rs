@@ -1,7 +1,7 @@
 use reqwest::Url;
 
-use super::ConfigError;
-use crate::Provider;
+use super::error::ConfigError;
+use crate::provider::Provider;
 
 /// The URLs of one model.
 pub(super) struct Endpoint {
@@ -48,8 +48,25 @@ impl Endpoint {
             stream = gemini("streamGenerateContent");
             stream.query_pairs_mut().append_pair("alt", "sse");
         }
+        Ok(Self::of(whole, stream))
+    }
+
+    /// `url` as it is. Google names the method in it, and has another for streams.
+    pub(super) fn exact(url: &str) -> Result<Self, ConfigError> {
+        let whole = parse_base(url)?;
+        let mut stream = whole.clone();
+        if let Some(resource) = whole.path().strip_suffix(":generateContent") {
+            stream.set_path(&format!("{resource}:streamGenerateContent"));
+            stream.query_pairs_mut().append_pair("alt", "sse");
+        } else if let Some(resource) = whole.path().strip_suffix(":rawPredict") {
+            stream.set_path(&format!("{resource}:streamRawPredict"));
+        }
+        Ok(Self::of(whole, stream))
+    }
+
+    fn of(whole: Url, stream: Url) -> Self {
         let shown = format!("{}{}", whole.origin().ascii_serialization(), whole.path());
-        Ok(Self { whole, stream, shown })
+        Self { whole, stream, shown }
     }
 
     pub(super) fn url(&self, stream: bool) -> Url {

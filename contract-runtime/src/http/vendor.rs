@@ -1,7 +1,7 @@
 //! Each vendor's address, headers and environment variables, as its own SDK has them.
 
-use super::ConfigError;
-use crate::Provider;
+use super::error::ConfigError;
+use crate::provider::Provider;
 
 #[derive(Clone, Copy)]
 pub(super) enum KeyHeader {

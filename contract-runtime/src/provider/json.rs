@@ -8,7 +8,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use super::ModelError;
+use super::error::ModelError;
 
 /// JSON text that is known to be one well-formed value.
 pub(super) type Raw = Box<RawValue>;
@@ -87,11 +87,20 @@ impl Object {
         self.read(key)
     }
 
+    /// The objects in a list, or none for anything else.
+    pub(super) fn children(&self, key: &str) -> Vec<Self> {
+        self.list(key).unwrap_or_default()
+    }
+
     pub(super) fn set(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {
         match self.0.iter_mut().rfind(|(name, _)| name == key) {
             Some((_, old)) => *old = raw(value),
             None => self.0.push((key.into(), raw(value))),
         }
+    }
+
+    pub(super) fn remove(&mut self, key: &str) {
+        self.0.retain(|(name, _)| name != key);
     }
 
     pub(super) fn with(mut self, key: &str, value: &(impl Serialize + ?Sized)) -> Self {

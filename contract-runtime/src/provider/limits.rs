@@ -1,4 +1,4 @@
-use super::{ModelError, ModelErrorKind};
+use super::error::{ModelError, ModelErrorKind};
 
 /// How much one reply may hold. Past a limit the whole reply is refused, and none of its calls runs.
 ///

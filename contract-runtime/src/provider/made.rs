@@ -3,11 +3,9 @@
 use serde_json::json;
 
 use super::{
-    Provider, Reply, ReplyLimits, StopReason,
-    draft::Draft,
-    json::{Object, raw},
+    format::draft::Draft, json::Object, limits::ReplyLimits, name::Provider, reply::Reply, stop::StopReason,
 };
-use crate::Call;
+use crate::tool::Call;
 
 impl Reply {
     /// A finished answer, in the [`OpenAiChat`](Provider::OpenAiChat) format.
@@ -27,7 +25,7 @@ impl Reply {
         calls: impl IntoIterator<Item = Call>,
         stop: StopReason,
     ) -> Self {
-        let mut draft = Draft::new(ReplyLimits::default().with_calls(usize::MAX));
+        let mut draft = Draft::new(ReplyLimits::default().with_calls(usize::MAX), false);
         *(if stop == StopReason::Refused { &mut draft.explanation } else { &mut draft.text }) = text.into();
         let items = calls.into_iter().filter_map(|call| {
             let function = json!({"name": call.name(), "arguments": call.arguments()});
@@ -38,7 +36,7 @@ impl Reply {
         let items: Vec<_> = items.collect();
         let mut message = Object::new().with("role", "assistant").with("content", &draft.text);
         message.set_list("tool_calls", &items);
-        draft.turn.push(raw(&message));
-        draft.finish(Provider::OpenAiChat, stop)
+        draft.turn.push(message);
+        Self::from_draft(draft, Provider::OpenAiChat, stop)
     }
 }

@@ -1,7 +1,14 @@
 use std::sync::Arc;
 
-use super::{ModelError, Provider, Reply, Request};
-use crate::BoxFuture;
+use super::{
+    delta::{Delta, DeltaListener},
+    error::ModelError,
+    name::Provider,
+    reply::Reply,
+    request::Request,
+    server::Server,
+};
+use crate::tool::handler::BoxFuture;
 
 /// Hears a model's text as it arrives.
 pub type TextListener<'a> = &'a mut (dyn FnMut(&str) + Send);
@@ -56,6 +63,21 @@ pub trait Model: Send + Sync {
         request: Request<'a>,
         on_text: TextListener<'a>,
     ) -> BoxFuture<'a, Result<Reply, ModelError>>;
+
+    /// Like [`send`](Self::send), for a listener that also hears reasoning and calls as they arrive. By default it
+    /// hears only the text. A model that wraps another should pass this on.
+    fn send_with_deltas<'a>(
+        &'a self,
+        request: Request<'a>,
+        on_delta: DeltaListener<'a>,
+    ) -> BoxFuture<'a, Result<Reply, ModelError>> {
+        Box::pin(async move { self.send(request, &mut |text| on_delta(Delta::Text(text))).await })
+    }
+
+    /// How its server departs from the format. A model that wraps another should pass this on.
+    fn server_quirks(&self) -> Server {
+        Server::default()
+    }
 }
 
 macro_rules! forward_model {
@@ -75,6 +97,18 @@ macro_rules! forward_model {
                 on_text: TextListener<'a>,
             ) -> BoxFuture<'a, Result<Reply, ModelError>> {
                 (**self).send(request, on_text)
+            }
+
+            fn send_with_deltas<'a>(
+                &'a self,
+                request: Request<'a>,
+                on_delta: DeltaListener<'a>,
+            ) -> BoxFuture<'a, Result<Reply, ModelError>> {
+                (**self).send_with_deltas(request, on_delta)
+            }
+
+            fn server_quirks(&self) -> Server {
+                (**self).server_quirks()
             }
         }
     )*};

@@ -1,7 +1,12 @@
 use super::{
-    ModelError, Provider, Reply, ReplyLimits, StopReason, StreamParser,
-    draft::Draft,
+    error::ModelError,
+    format::draft::Draft,
     json::{self, Object},
+    limits::ReplyLimits,
+    name::Provider,
+    reply::Reply,
+    server::{Quirk, Server},
+    stop::StopReason,
 };
 
 impl Provider {
@@ -31,38 +36,31 @@ impl Provider {
     ///
     /// As for [`parse_reply`](Self::parse_reply).
     pub fn parse_reply_with(self, body: &str, limits: ReplyLimits) -> Result<Reply, ModelError> {
-        limits.check_bytes(body.len())?;
-        let body = body.trim_start_matches('\u{feff}');
-        match json::parse(body) {
-            Ok(object) if self.format().is_reply(&object) => self.read(&object, limits, StopReason::Unknown),
-            parsed => Err(self.not_a_reply(body, parsed)),
-        }
+        self.parse_reply_from(Server::default(), body, limits)
     }
 
-    /// Reads a whole stream of server-sent events, within the default [`ReplyLimits`].
-    ///
-    /// For Bedrock it takes decoded events, one JSON object on each line, such as
-    /// `{"messageStop": {"stopReason": "end_turn"}}`. [`StreamParser`] reads a stream as it arrives.
+    /// Reads the JSON body of a reply from `server`, within `limits`.
     ///
     /// # Errors
     ///
-    /// If the stream reports an error, is not in this format, or is over a limit. One that just ends is a reply
-    /// that [`EndedEarly`](StopReason::EndedEarly).
-    pub fn parse_stream(self, events: &str) -> Result<Reply, ModelError> {
-        let mut parser = StreamParser::new(self);
-        parser.push(events.as_bytes(), |_| {})?;
-        parser.finish(|_| {})
-    }
-
-    pub(super) fn read(
+    /// As for [`parse_reply`](Self::parse_reply).
+    pub fn parse_reply_from(
         self,
-        body: &Object,
+        server: Server,
+        body: &str,
         limits: ReplyLimits,
-        unstated: StopReason,
     ) -> Result<Reply, ModelError> {
-        let mut draft = Draft::new(limits);
-        self.format().read(body, &mut draft)?;
-        Ok(draft.finish(self, unstated))
+        limits.check_bytes(body.len())?;
+        let body = body.trim_start_matches('\u{feff}');
+        match json::parse(body) {
+            Ok(object) if self.reader().is_reply(&object) => {
+                let mut draft = Draft::new(limits, server.has(Quirk::NoStopReason));
+                draft.is_whole = true;
+                self.reader().read(&object, &mut draft)?;
+                Ok(Reply::from_draft(draft, self, StopReason::Unknown))
+            }
+            parsed => Err(self.not_a_reply(body, parsed)),
+        }
     }
 
     /// Says what `body` is instead.
@@ -75,11 +73,11 @@ impl Provider {
         }
         let start = body.trim_ascii_start();
         ModelError::malformed(match parsed {
-            Ok(object) if self.format().is_event(&object) => {
+            Ok(object) if self.reader().is_event(&object) => {
                 "it is one event of a stream, not a whole reply".into()
             }
             Ok(_) => {
-                format!("it is not a reply in the {self} format, which has {}", self.format().landmark())
+                format!("it is not a reply in the {self} format, which has {}", self.reader().landmark())
             }
             Err(_) if start.is_empty() => "it is empty".into(),
             Err(_) if start.starts_with("data:") || start.starts_with("event:") => {
@@ -90,6 +88,6 @@ impl Provider {
     }
 
     pub(super) fn of_reply(body: &Object) -> Option<Self> {
-        Self::ALL.iter().copied().find(|provider| provider.format().is_reply(body))
+        Self::ALL.iter().copied().find(|provider| provider.reader().is_reply(body))
     }
 }

@@ -1,11 +1,15 @@
 use serde_json::{Value, value::RawValue};
 
 use super::{
-    Provider, ResultError, StopReason, ToolResult, Usage,
-    json::Raw,
-    result::{self, Answer},
+    format::{draft::Draft, writer::Role},
+    json,
+    name::Provider,
+    result::{self, ResultError, ToolResult},
+    stop::StopReason,
+    turn::Turn,
+    usage::Usage,
 };
-use crate::Call;
+use crate::tool::Call;
 
 /// What a model answered: text, calls, why it stopped, and its turn as it must be sent back.
 ///
@@ -32,9 +36,67 @@ pub struct Reply {
     pub(super) model: String,
     pub(super) id: String,
     pub(super) usage: Option<Usage>,
+    /// Whether the vendor ran a tool of its own, whose result the model has read.
+    pub(super) used_vendor_tool: bool,
 }
 
 impl Reply {
+    /// Applies the rules that all formats share. `unstated` is what it means that the body gives no stop reason.
+    pub(super) fn from_draft(mut draft: Draft, provider: Provider, unstated: StopReason) -> Self {
+        let mut stop = match (draft.stop.unwrap_or(unstated), draft.calls.is_empty()) {
+            (StopReason::Done, false) => StopReason::Calls,
+            (StopReason::Calls, true) => StopReason::BadOutput,
+            (stop, _) => stop,
+        };
+        if let Some(feature) = draft.unsupported
+            && !matches!(stop, StopReason::Refused | StopReason::Filtered | StopReason::EndedEarly)
+        {
+            (stop, draft.explanation) = (StopReason::Unsupported, feature);
+        }
+        let used_vendor_tool = draft.used_vendor_tool
+            || draft.turn.iter().any(|message| provider.reader().shows_vendor_tool(message));
+
+        let mut turn = Turn {
+            provider,
+            messages: Vec::new(),
+            calls: Vec::new(),
+            local_ids: Vec::new(),
+            continuation: None,
+        };
+        if stop.is_normal() || (stop == StopReason::Paused && draft.calls.is_empty()) {
+            turn.messages = Turn::mended(provider, draft.turn).iter().map(json::raw).collect();
+            (turn.calls, turn.local_ids) = (draft.calls, draft.local_ids);
+            turn.continuation =
+                Some(draft.continuation).filter(|token| stop == StopReason::Paused && !token.is_empty());
+        } else if !matches!(stop, StopReason::Refused | StopReason::Filtered | StopReason::BadOutput)
+            && !draft.text.trim().is_empty()
+        {
+            // Providers refuse a history with unanswered calls or half a thinking block, so only text is kept.
+            turn.messages.push(json::raw(&provider.writer().text_message(Role::Assistant, &draft.text)));
+        }
+        let Draft { stop_code, explanation, text, model, id, usage, .. } = draft;
+        Self { turn, stop, stop_code, explanation, text, model, id, usage, used_vendor_tool }
+    }
+
+    /// Tells a listener of a reply that came whole.
+    #[cfg(any(feature = "http", feature = "testing"))]
+    pub(crate) fn replay(&self, on_delta: super::delta::DeltaListener<'_>) {
+        use super::delta::Delta;
+        for delta in [Delta::Reasoning(&self.reasoning()), Delta::Text(&self.text)] {
+            if !matches!(delta, Delta::Reasoning("") | Delta::Text("")) {
+                on_delta(delta);
+            }
+        }
+    }
+
+    /// The same reply, had the model given `text` as its finished answer.
+    pub(crate) fn as_answer(&self, text: &str) -> Self {
+        let provider = self.provider();
+        let messages = vec![json::raw(&provider.writer().text_message(Role::Assistant, text))];
+        let turn = Turn { provider, messages, calls: Vec::new(), local_ids: Vec::new(), continuation: None };
+        Self { turn, stop: StopReason::Done, text: text.into(), ..self.clone() }
+    }
+
     /// The format that it came in.
     #[must_use]
     pub fn provider(&self) -> Provider {
@@ -53,6 +115,12 @@ impl Reply {
         &self.text
     }
 
+    /// The model's reasoning or its summary, as far as the provider shows it and the [`turn`](Self::turn) keeps it.
+    #[must_use]
+    pub fn reasoning(&self) -> String {
+        self.turn.parsed().map(|message| self.provider().reader().reasoning_in(&message)).collect()
+    }
+
     /// Why the model stopped.
     #[must_use]
     pub fn stop_reason(&self) -> StopReason {
@@ -65,7 +133,8 @@ impl Reply {
         stated(&self.stop_code)
     }
 
-    /// What the model or the provider said about a refusal, a block or bad output.
+    /// What the model or the provider said about a refusal, a block or bad output, or the feature that is
+    /// [`Unsupported`](StopReason::Unsupported).
     #[must_use]
     pub fn stop_explanation(&self) -> Option<&str> {
         stated(&self.explanation)
@@ -100,7 +169,8 @@ impl Reply {
     /// The messages (or items, or steps) to append to the history, with signatures and reasoning untouched.
     ///
     /// Serialize them straight into the request: a [`Value`] would round big numbers and merge duplicate keys.
-    /// A turn that was cut short keeps only its text. One that was refused, filtered or bad is empty.
+    /// A turn that was cut short keeps only its text. One that was refused, filtered or bad is empty. What a
+    /// server would refuse is mended: broken arguments become `{}`, an illegal name is respelt, and blank text goes.
     #[must_use]
     pub fn turn(&self) -> &[Box<RawValue>] {
         &self.turn.messages
@@ -134,37 +204,3 @@ impl Reply {
 fn stated(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
-
-/// The part of a reply that a conversation keeps.
-#[derive(Debug, Clone)]
-pub(super) struct Turn {
-    pub(super) provider: Provider,
-    pub(super) messages: Vec<Raw>,
-    pub(super) calls: Vec<Call>,
-    /// The ids of calls that came without one and need none. They are never sent.
-    pub(super) local_ids: Vec<String>,
-    /// The token of a turn that Gemini paused.
-    pub(super) continuation: Option<String>,
-}
-
-impl Turn {
-    pub(super) fn result_messages(&self, results: &[ToolResult]) -> Result<Vec<Value>, ResultError> {
-        let answers = self.calls.iter().map(|call| {
-            let result = result::find(results, call).ok_or_else(|| ResultError::Missing(call.id().into()))?;
-            let id = (!self.local_ids.iter().any(|id| id == call.id())).then(|| call.id());
-            Ok(Answer { id, name: call.name(), result })
-        });
-        let answers = answers.collect::<Result<Vec<_>, _>>()?;
-        Ok(if answers.is_empty() { Vec::new() } else { self.provider.format().result_messages(&answers) })
-    }
-}
-
-impl PartialEq for Turn {
-    fn eq(&self, other: &Self) -> bool {
-        (self.provider, &self.calls, &self.local_ids) == (other.provider, &other.calls, &other.local_ids)
-            && self.continuation == other.continuation
-            && self.messages.iter().map(|raw| raw.get()).eq(other.messages.iter().map(|raw| raw.get()))
-    }
-}
-
-impl Eq for Turn {}

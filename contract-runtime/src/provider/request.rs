@@ -1,24 +1,16 @@
+use std::time::Duration;
+
 use serde_json::{Map, Value};
 
 use super::{
-    Conversation, ModelError, Provider,
+    choice::ToolChoice,
+    conversation::Conversation,
+    error::ModelError,
+    format::writer::Ask,
     json::{self, Object},
+    name::Provider,
+    server::Server,
 };
-
-/// Whether the model must call a tool.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ToolChoice {
-    /// The model decides.
-    #[default]
-    Auto,
-    /// It must answer in text. Bedrock cannot be told so once the history holds a call.
-    None,
-    /// It must call some tool. Some Claude models refuse this.
-    Required,
-    /// It must call the tool of this name. Some Claude models refuse this.
-    Tool(String),
-}
 
 /// What to ask a model for. It borrows its parts, so making one for each round costs nothing.
 ///
@@ -39,6 +31,8 @@ pub struct Request<'a> {
     output_format: Option<&'a Value>,
     max_tokens: Option<u32>,
     stream: bool,
+    server: Server,
+    prompt_cache: Option<Duration>,
     options: Vec<&'a Value>,
 }
 
@@ -52,8 +46,28 @@ impl<'a> Request<'a> {
             output_format: None,
             max_tokens: None,
             stream: false,
+            server: Server::default(),
+            prompt_cache: None,
             options: Vec::new(),
         }
+    }
+
+    /// The same request for another history, as a model needs that wraps another and trims what it sends.
+    pub fn with_conversation(self, conversation: &'a Conversation) -> Self {
+        Self { conversation, ..self }
+    }
+
+    /// Allows for the quirks of the server that will get it.
+    pub fn with_server(self, server: Server) -> Self {
+        Self { server, ..self }
+    }
+
+    /// Asks the provider to cache the tools, the instructions and the history for the next request.
+    ///
+    /// Anthropic and Bedrock keep them for five minutes, or for an hour if `lifetime` is longer than that. OpenAI
+    /// and Gemini cache unasked, and are sent nothing.
+    pub fn with_prompt_cache(self, lifetime: Duration) -> Self {
+        Self { prompt_cache: Some(lifetime), ..self }
     }
 
     /// Offers the tools that [`Toolbox::export`](crate::Toolbox::export) gave for the same provider.
@@ -136,28 +150,58 @@ impl<'a> Request<'a> {
         self.stream
     }
 
+    /// The provider's own options, in the order in which they are merged.
+    #[must_use]
+    pub fn options(&self) -> &[&'a Value] {
+        &self.options
+    }
+
+    /// The quirks that it allows for.
+    pub fn server(&self) -> Server {
+        self.server
+    }
+
+    /// How long the prompt is to be cached.
+    #[must_use]
+    pub fn prompt_cache(&self) -> Option<Duration> {
+        self.prompt_cache
+    }
+
     /// The JSON text to send. Gemini's `generateContent` and Bedrock take `model` in the URL instead.
     ///
     /// # Errors
     ///
     /// If a call has no result, a turn is in another format, or the options are no object or set the history.
     pub fn body(&self, provider: Provider, model: &str) -> Result<String, ModelError> {
-        let format = provider.format();
+        let format = provider.writer();
+        let ask = Ask {
+            model,
+            server: self.server,
+            system: self.conversation.system(),
+            tools: self.tools,
+            tool_choice: &self.tool_choice,
+            max_tokens: self.max_tokens,
+            stream: self.stream,
+            cache: self.prompt_cache,
+            continuation: self.conversation.continuation(),
+            has_calls: self.conversation.answered_calls().next().is_some(),
+        };
         let mut settings = Map::new();
         for layer in
-            [&format.settings(self, model)].into_iter().chain(self.output_format).chain(self.options.clone())
+            [&format.settings(&ask)].into_iter().chain(self.output_format).chain(self.options.clone())
         {
             let not_an_object =
                 || ModelError::invalid_request("options and output formats must be JSON objects");
             merge(&mut settings, layer.as_object().ok_or_else(not_an_object)?);
         }
+        format.complete(&ask, &mut settings);
         let key = format.history_key();
         if settings.contains_key(key) {
             return Err(ModelError::invalid_request(format!(
                 "`{key}` comes from the conversation, not options"
             )));
         }
-        let history = format.history(self.conversation.system(), self.conversation.messages(provider)?)?;
+        let history = format.history(&ask, self.conversation.render(provider, self.server, 0)?)?;
         let body: Object = settings.into_iter().map(|(key, value)| (key, json::raw(&value))).collect();
         Ok(Box::<str>::from(json::raw(&body.with(key, &history))).into())
     }

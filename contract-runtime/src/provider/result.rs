@@ -3,7 +3,7 @@ use std::{borrow::Cow, fmt};
 use serde::{Deserialize, Serialize};
 
 use super::json;
-use crate::{Call, Image, Outcome, Part};
+use crate::tool::{Call, Image, Outcome, Part};
 
 /// What a model is told about one call. Usually it comes from an [`Outcome`].
 ///
@@ -13,23 +13,44 @@ use crate::{Call, Image, Outcome, Part};
 /// let skipped = ToolResult::error("call_7", "This call did not run: the user cancelled.");
 /// assert!(skipped.is_error());
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ToolResult {
     call_id: String,
     is_error: bool,
     json: Option<String>,
     parts: Vec<Part>,
+    /// A conversation keeps this for all its results together. One that is stored alone is of unknown origin.
+    #[serde(skip)]
+    trusted: bool,
 }
+
+/// Results are equal if they tell the model the same.
+impl PartialEq for ToolResult {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.call_id, self.is_error, &self.json, &self.parts)
+            == (&other.call_id, other.is_error, &other.json, &other.parts)
+    }
+}
+
+impl Eq for ToolResult {}
 
 impl ToolResult {
     /// A successful result in plain text, for a call that the application answers itself.
     pub fn text(call_id: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { call_id: call_id.into(), is_error: false, json: None, parts: vec![Part::Text(text.into())] }
+        let parts = vec![Part::Text(text.into())];
+        Self { call_id: call_id.into(), is_error: false, json: None, parts, trusted: false }
     }
 
     /// A failure. Say in `text` whether the call ran, since OpenAI's formats have no error flag.
     pub fn error(call_id: impl Into<String>, text: impl Into<String>) -> Self {
         Self { is_error: true, ..Self::text(call_id, text) }
+    }
+
+    /// States that it holds no text that an outsider wrote, so that its conversation
+    /// [stays trusted](super::Conversation::is_trusted).
+    #[must_use]
+    pub fn trusted(self) -> Self {
+        Self { trusted: true, ..self }
     }
 
     /// The id of the call that this answers.
@@ -50,6 +71,30 @@ impl ToolResult {
         join_text(&self.pieces(&[]))
     }
 
+    pub(super) fn is_trusted(&self) -> bool {
+        self.trusted
+    }
+
+    pub(super) fn answering(self, call_id: &str) -> Self {
+        Self { call_id: call_id.into(), ..self }
+    }
+
+    pub(super) fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// Moves its images to `images`, and says so in their places.
+    pub(super) fn without_images(&self, images: &mut Vec<Image>) -> Self {
+        let mut result = self.clone();
+        for part in &mut result.parts {
+            if let Part::Image(image) = part {
+                images.push(image.clone());
+                *part = Part::Text(format!("[Image {} follows the results.]", images.len()));
+            }
+        }
+        result
+    }
+
     /// The structured result.
     pub(super) fn json(&self) -> Option<&str> {
         self.json.as_deref()
@@ -59,10 +104,7 @@ impl ToolResult {
     pub(super) fn pieces(&self, image_types: &[&str]) -> Vec<Piece<'_>> {
         let parts = self.parts.iter().map(|part| match part {
             Part::Text(text) => Piece::Text(text.into()),
-            Part::Image(image) if image_types.contains(&image.media_type()) => Piece::Image(image),
-            Part::Image(image) => {
-                Piece::Text(format!("[An image ({}) could not be included.]", image.media_type()).into())
-            }
+            Part::Image(image) => Piece::of_image(image, image_types),
         });
         let pieces = self.json.iter().map(|json| Piece::Text(json.into())).chain(parts);
         pieces.filter(|piece| !matches!(piece, Piece::Text(text) if json::is_blank(text))).collect()
@@ -71,11 +113,12 @@ impl ToolResult {
 
 impl From<&Outcome> for ToolResult {
     fn from(outcome: &Outcome) -> Self {
+        let trusted = outcome.is_trusted();
         if !outcome.is_ok() {
-            return Self::error(outcome.call_id(), outcome.model_text());
+            return Self { trusted, ..Self::error(outcome.call_id(), outcome.model_text()) };
         }
         let (json, parts) = (outcome.json().map(Into::into), outcome.parts().to_vec());
-        Self { call_id: outcome.call_id().into(), is_error: false, json, parts }
+        Self { call_id: outcome.call_id().into(), is_error: false, json, parts, trusted }
     }
 }
 
@@ -90,6 +133,17 @@ pub(super) enum Piece<'a> {
     Image(&'a Image),
 }
 
+impl<'a> Piece<'a> {
+    /// The image, or a note if its type is not one of `image_types`.
+    pub(super) fn of_image(image: &'a Image, image_types: &[&str]) -> Self {
+        if image_types.contains(&image.media_type()) {
+            Self::Image(image)
+        } else {
+            Self::Text(format!("[An image ({}) could not be included.]", image.media_type()).into())
+        }
+    }
+}
+
 pub(super) fn join_text(pieces: &[Piece<'_>]) -> String {
     let texts = pieces.iter().filter_map(|piece| match piece {
         Piece::Text(text) => Some(text.as_ref()),
@@ -99,10 +153,10 @@ pub(super) fn join_text(pieces: &[Piece<'_>]) -> String {
 }
 
 /// A result beside what its message needs to know of the call.
-pub(super) struct Answer<'a> {
+pub(super) struct Answered<'a> {
     /// `None` if the call came without an id and needs none.
     pub(super) id: Option<&'a str>,
-    pub(super) name: &'a str,
+    pub(super) name: Cow<'a, str>,
     pub(super) result: &'a ToolResult,
 }
 

@@ -25,6 +25,8 @@ pub enum StopReason {
     EndedEarly,
     /// The provider gave no reason, or one that is not known here.
     Unknown,
+    /// It waits for something that this library does not carry, which the reply's explanation names.
+    Unsupported,
 }
 
 impl StopReason {
@@ -47,6 +49,7 @@ impl StopReason {
             Self::BadOutput => "bad_output",
             Self::EndedEarly => "ended_early",
             Self::Unknown => "unknown",
+            Self::Unsupported => "unsupported",
         }
     }
 }

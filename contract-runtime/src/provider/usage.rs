@@ -2,6 +2,11 @@ use std::ops::{Add, AddAssign};
 
 use serde::{Deserialize, Serialize};
 
+/// An estimate of the tokens in so many bytes. English takes about 4 for each, so limits bind early, not late.
+pub(crate) fn tokens_in(bytes: usize) -> u64 {
+    u64::try_from(bytes).unwrap_or(u64::MAX).div_ceil(3)
+}
+
 /// The tokens that a request took, counted the same way for every provider.
 ///
 /// Input includes what was read from or written to a cache, and output includes reasoning.
@@ -86,6 +91,11 @@ impl Usage {
     /// For providers whose input count leaves the cache out.
     pub(super) fn plus_cache(self, cached: u64, cache_write: u64) -> Self {
         self + Self { input: cached.saturating_add(cache_write), cached, cache_write, ..Self::default() }
+    }
+
+    /// Counts as output what only the server's `total` holds, since some leave reasoning out of the parts.
+    pub(super) fn at_least(self, total: u64) -> Self {
+        self + Self::new(0, total.saturating_sub(self.total_tokens()))
     }
 
     /// For providers whose output count leaves reasoning out.

@@ -11,7 +11,8 @@ use serde_json::Value;
 use crate::{
     BoxFuture, Call, Provider,
     provider::{
-        Model, ModelError, ModelErrorKind, Reply, Request, StopReason, StreamParser, TextListener, Usage,
+        Delta, DeltaListener, Model, ModelError, ModelErrorKind, Reply, Request, Server, StopReason,
+        StreamParser, TextListener, Usage,
     },
 };
 
@@ -35,6 +36,7 @@ use crate::{
 #[must_use]
 pub struct ScriptedModel {
     provider: Provider,
+    server: Server,
     script: Arc<Mutex<Script>>,
 }
 
@@ -62,7 +64,12 @@ impl ScriptedModel {
 
     /// An empty script in `provider`'s format, for [recorded bodies](Self::body) and [streams](Self::stream).
     pub fn speaking(provider: Provider) -> Self {
-        Self { provider, script: Arc::default() }
+        Self { provider, server: Server::default(), script: Arc::default() }
+    }
+
+    /// Gives it the quirks of `server`, which an agent then allows for.
+    pub fn with_server(self, server: Server) -> Self {
+        Self { server, ..self }
     }
 
     /// Adds an answer.
@@ -173,18 +180,30 @@ impl Model for ScriptedModel {
         "scripted"
     }
 
+    fn server_quirks(&self) -> Server {
+        self.server
+    }
+
     fn send<'a>(
         &'a self,
         request: Request<'a>,
         on_text: TextListener<'a>,
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
+        Box::pin(async move { self.send_with_deltas(request, &mut Delta::text_only(on_text)).await })
+    }
+
+    fn send_with_deltas<'a>(
+        &'a self,
+        request: Request<'a>,
+        on_delta: DeltaListener<'a>,
+    ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move {
             let reply = match self.next_step(&request)? {
-                Step::Whole(reply) => (*reply).inspect(|reply| on_text(reply.text()))?,
+                Step::Whole(reply) => (*reply).inspect(|reply| reply.replay(on_delta))?,
                 Step::Stream(events) => {
-                    let mut parser = StreamParser::new(self.provider);
-                    parser.push(events.as_bytes(), &mut *on_text)?;
-                    parser.finish(on_text)?
+                    let mut parser = StreamParser::new(self.provider).with_server(request.server());
+                    parser.push_deltas(events.as_bytes(), &mut *on_delta)?;
+                    parser.finish_deltas(on_delta)?
                 }
                 Step::Hang => future::pending().await,
             };

@@ -47,7 +47,6 @@ impl<C: Sync> Toolbox<C> {
     }
 
     /// [`dispatch`](Self::dispatch), except that a write runs if an allowance or a grant covers it.
-    #[allow(dead_code, reason = "the loop is about to use it")]
     pub(crate) fn dispatch_or_allow(
         &self,
         context: &C,
@@ -55,6 +54,11 @@ impl<C: Sync> Toolbox<C> {
         controls: Controls,
     ) -> impl Future<Output = Outcome> + Send {
         self.handle(context, Way::Dispatch(call, Latitude::Allowed), controls)
+    }
+
+    /// The ledger of its writes, if it has one.
+    pub(crate) fn ledger(&self) -> Option<&crate::approval::Approvals> {
+        Some(self.ledgers().first()?.approvals())
     }
 
     /// Runs the write that `token` approves, if the call and the caller are exactly those approved.

@@ -4,11 +4,13 @@ use std::{future::poll_fn, pin::pin, task::Poll, time::Duration};
 
 use tokio::time::{self, Instant};
 
-use super::Flow;
 use crate::{
-    Cancellation, Controls,
-    agent::{End, Limit},
+    agent::{budget::Limit, end::End},
+    tool::{Cancellation, handler::BoxFuture},
 };
+
+/// `Err` ends the run, so that `?` leaves the loop.
+pub(super) type Flow<T, V = ()> = Result<V, End<T>>;
 
 pub(super) struct Watch {
     cancellation: Cancellation,
@@ -37,9 +39,9 @@ impl Watch {
         }
     }
 
-    /// For a write, which hears of cancellation but keeps its own timeout.
-    pub(super) fn write_controls(&self) -> Controls {
-        Controls::new().cancel_on(self.cancellation.clone())
+    /// Starts the clock again after a wait, from the time that had been spent before it.
+    pub(super) fn restart(&mut self, earlier: Duration) {
+        (self.started, self.earlier) = (Instant::now(), earlier);
     }
 
     /// Drops `work` if the run must end first.
@@ -68,4 +70,24 @@ impl Watch {
         halt.cancel();
         work.await
     }
+}
+
+/// Takes a future out of `running` when it is done. `None` if there is none.
+pub(super) async fn first_finished<V>(running: &mut Vec<BoxFuture<'_, V>>) -> Option<V> {
+    poll_fn(|cx| {
+        let finished =
+            running.iter_mut().enumerate().find_map(|(at, future)| match future.as_mut().poll(cx) {
+                Poll::Ready(value) => Some((at, value)),
+                Poll::Pending => None,
+            });
+        match finished {
+            Some((at, value)) => {
+                drop(running.remove(at));
+                Poll::Ready(Some(value))
+            }
+            None if running.is_empty() => Poll::Ready(None),
+            None => Poll::Pending,
+        }
+    })
+    .await
 }

@@ -1,16 +1,22 @@
 //! The stored form of a conversation. Turns are strings in it, so that no store can reformat them.
+//!
+//! Version 2 adds kinds of entry and no field, so formats that store no field names read both versions. Version 1
+//! is written whenever it can say everything, since processes of the first release read nothing else.
 
 use std::{borrow::Cow, collections::HashSet};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use super::{Conversation, Entry};
+use super::{
+    entry::Entry,
+    history::{Conversation, Trust},
+};
 use crate::{
-    Call,
-    provider::{Provider, ToolResult, format::Role, json, reply::Turn},
+    provider::{json, message::Attachment, name::Provider, result::ToolResult, turn::Turn},
+    tool::Call,
 };
 
-const VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
@@ -33,6 +39,22 @@ enum StoredEntry<'a> {
         continuation: Option<Cow<'a, str>>,
         results: Cow<'a, [ToolResult]>,
     },
+    /// The first entry of version 2, which also has the kinds below.
+    State {
+        trusted: bool,
+        untrusted_from: Option<Cow<'a, str>>,
+        deferred: Vec<StoredCall<'a>>,
+    },
+    UserWithFiles {
+        text: Cow<'a, str>,
+        attachments: Cow<'a, [Attachment]>,
+    },
+    Note(Cow<'a, str>),
+    PortableTurn {
+        text: Cow<'a, str>,
+        calls: Vec<StoredCall<'a>>,
+        results: Cow<'a, [ToolResult]>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,67 +66,151 @@ struct StoredCall<'a> {
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
+        version @ 1..=NEWEST_VERSION => Ok(version),
         other => Err(D::Error::custom(format!(
-            "the conversation is stored in version {other}, and this release reads version {VERSION}"
+            "the conversation is stored in version {other}, and this release reads versions 1 to {NEWEST_VERSION}"
         ))),
     }
 }
 
+fn store_calls(calls: &[Call]) -> Vec<StoredCall<'_>> {
+    let stored = calls.iter().map(|call| StoredCall {
+        id: call.id().into(),
+        name: call.name().into(),
+        arguments: call.arguments().into(),
+    });
+    stored.collect()
+}
+
+fn load_calls(calls: Vec<StoredCall<'_>>) -> Vec<Call> {
+    calls.into_iter().map(|call| Call::new(call.id, call.name, call.arguments)).collect()
+}
+
+/// Version 1 does not say where a result came from, so its first result made it untrusted.
+fn trust_in_version_1(entries: &[Entry]) -> Trust {
+    for (calls, results) in entries.iter().filter_map(Entry::exchange) {
+        if let Some(first) = results.first() {
+            return Trust::lost_to(calls.iter().find(|call| call.id() == first.call_id()));
+        }
+    }
+    Trust::Trusted
+}
+
 impl<'a> From<&'a Entry> for StoredEntry<'a> {
     fn from(entry: &'a Entry) -> Self {
-        let store = |call: &'a Call| StoredCall {
-            id: call.id().into(),
-            name: call.name().into(),
-            arguments: call.arguments().into(),
-        };
         match entry {
-            Entry::Text(Role::User, text) => Self::User(text.into()),
-            Entry::Text(Role::Assistant, text) => Self::Assistant(text.into()),
-            Entry::Turn(turn, results) => Self::Turn {
+            Entry::User(text, attachments) if attachments.is_empty() => Self::User(text.into()),
+            Entry::User(text, attachments) => {
+                Self::UserWithFiles { text: text.into(), attachments: attachments.into() }
+            }
+            Entry::Note(text) => Self::Note(text.into()),
+            Entry::Portable { text, calls, .. } if calls.is_empty() => Self::Assistant(text.into()),
+            Entry::Portable { text, calls, results } => {
+                Self::PortableTurn { text: text.into(), calls: store_calls(calls), results: results.into() }
+            }
+            Entry::Native(turn, results) => Self::Turn {
                 provider: turn.provider,
                 messages: turn.messages.iter().map(|message| message.get().into()).collect(),
-                calls: turn.calls.iter().map(store).collect(),
+                calls: store_calls(&turn.calls),
                 local_ids: turn.local_ids.as_slice().into(),
                 continuation: turn.continuation.as_deref().map(Into::into),
-                results: results.as_slice().into(),
+                results: results.into(),
             },
         }
     }
 }
 
 impl StoredEntry<'_> {
+    fn is_in_version_1(&self) -> bool {
+        matches!(self, Self::User(_) | Self::Assistant(_) | Self::Turn { .. })
+    }
+
     fn load(self) -> Result<Entry, &'static str> {
-        Ok(match self {
-            Self::User(text) => Entry::Text(Role::User, text.into()),
-            Self::Assistant(text) => Entry::Text(Role::Assistant, text.into()),
-            Self::Turn { provider, messages, calls, local_ids, continuation, results } => {
-                let messages = messages.iter().map(|message| json::as_object(message).map(ToOwned::to_owned));
-                let messages =
-                    messages.collect::<Option<_>>().ok_or("a stored message is not a JSON object")?;
-                if calls.iter().map(|call| &call.id).collect::<HashSet<_>>().len() < calls.len() {
-                    return Err("two calls of a stored turn have the same id");
-                }
-                let calls =
-                    calls.into_iter().map(|call| Call::new(call.id, call.name, call.arguments)).collect();
-                let (local_ids, continuation) = (local_ids.into(), continuation.map(Into::into));
-                Entry::Turn(Turn { provider, messages, calls, local_ids, continuation }, results.into())
+        let entry = match self {
+            Self::State { .. } => return Err("a stored conversation has a `state` entry out of place"),
+            Self::User(text) => Entry::User(text.into(), Vec::new()),
+            Self::UserWithFiles { text, attachments } => Entry::User(text.into(), attachments.into()),
+            Self::Note(text) => Entry::Note(text.into()),
+            Self::Assistant(text) => Entry::assistant(text.into()),
+            Self::PortableTurn { text, calls, results } => {
+                Entry::Portable { text: text.into(), calls: load_calls(calls), results: results.into() }
             }
-        })
+            Self::Turn { provider, messages, calls, local_ids, continuation, results } => {
+                let parsed = messages.iter().map(|message| json::parse(message));
+                let parsed =
+                    parsed.collect::<Result<Vec<_>, _>>().or(Err("a stored message is not a JSON object"))?;
+                let turn = Turn {
+                    provider,
+                    // The first release stored what a model wrote even if no server would take it back.
+                    messages: Turn::mended(provider, parsed).iter().map(json::raw).collect(),
+                    calls: load_calls(calls),
+                    local_ids: local_ids.into(),
+                    continuation: continuation.map(Into::into),
+                };
+                Entry::Native(turn, results.into())
+            }
+        };
+        let (calls, _) = entry.exchange().unwrap_or_default();
+        if calls.iter().map(Call::id).collect::<HashSet<_>>().len() < calls.len() {
+            return Err("two calls of a stored turn have the same id");
+        }
+        Ok(entry)
+    }
+}
+
+impl Stored<'_> {
+    fn load(self) -> Result<Conversation, &'static str> {
+        let mut conversation =
+            Conversation { system: self.system.map(Into::into), ..Conversation::default() };
+        let mut entries = self.entries.into_iter();
+        if self.version == 1 {
+            if !entries.as_slice().iter().all(StoredEntry::is_in_version_1) {
+                return Err("the conversation is stored in version 1, but has entries of a later one");
+            }
+        } else if let Some(StoredEntry::State { trusted, untrusted_from, deferred }) = entries.next() {
+            if !trusted {
+                conversation.trust = Trust::Untrusted(untrusted_from.map(Into::into));
+            }
+            conversation.deferred = load_calls(deferred);
+        } else {
+            return Err("the conversation is stored in version 2, but does not begin with its `state`");
+        }
+        conversation.entries = entries.map(StoredEntry::load).collect::<Result<_, _>>()?;
+        if self.version == 1 {
+            conversation.trust = trust_in_version_1(&conversation.entries);
+            let used_vendor_tool =
+                |turn: &Turn| turn.parsed().any(|message| turn.provider.reader().shows_vendor_tool(&message));
+            if conversation.is_trusted()
+                && conversation.entries.iter().filter_map(Entry::native).any(used_vendor_tool)
+            {
+                conversation.mark_untrusted();
+            }
+        }
+        Ok(conversation)
     }
 }
 
 impl Serialize for Conversation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let entries = self.entries.iter().map(Into::into).collect();
-        Stored { version: VERSION, system: self.system().map(Into::into), entries }.serialize(serializer)
+        let mut entries: Vec<_> = self.entries.iter().map(StoredEntry::from).collect();
+        let fits_version_1 = entries.iter().all(StoredEntry::is_in_version_1)
+            && self.deferred.is_empty()
+            && self.trust == trust_in_version_1(&self.entries);
+        if !fits_version_1 {
+            let state = StoredEntry::State {
+                trusted: self.is_trusted(),
+                untrusted_from: self.untrusted_from().map(Into::into),
+                deferred: store_calls(&self.deferred),
+            };
+            entries.insert(0, state);
+        }
+        let version = if fits_version_1 { 1 } else { NEWEST_VERSION };
+        Stored { version, system: self.system().map(Into::into), entries }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Conversation {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { system, entries, .. } = Stored::deserialize(deserializer)?;
-        let entries = entries.into_iter().map(StoredEntry::load).collect::<Result<_, _>>();
-        Ok(Self { system: system.map(Into::into), entries: entries.map_err(D::Error::custom)? })
+        Stored::deserialize(deserializer)?.load().map_err(D::Error::custom)
     }
 }

@@ -22,6 +22,10 @@ pub enum ModelErrorKind {
     Malformed,
     /// The response is over one of the [`ReplyLimits`](crate::provider::ReplyLimits).
     TooLarge,
+    /// The provider's filter blocked the prompt.
+    Filtered,
+    /// The server could not read what its model wrote, such as a call. The model may do better if it is told.
+    BadOutput,
     /// Any other failure.
     Other,
 }
@@ -40,6 +44,8 @@ impl ModelErrorKind {
             Self::InvalidRequest => "invalid_request",
             Self::Malformed => "malformed",
             Self::TooLarge => "too_large",
+            Self::Filtered => "filtered",
+            Self::BadOutput => "bad_output",
             Self::Other => "other",
         }
     }
@@ -55,6 +61,8 @@ impl ModelErrorKind {
             Self::InvalidRequest => "the request is invalid",
             Self::Malformed => "cannot read the reply",
             Self::TooLarge => "too large",
+            Self::Filtered => "the provider's filter blocked the prompt",
+            Self::BadOutput => "the server could not read what the model wrote",
             Self::Other => "the request to the model failed",
         }
     }
@@ -63,7 +71,7 @@ impl ModelErrorKind {
         matches!(self, Self::Timeout | Self::Connection | Self::RateLimited | Self::Server)
     }
 
-    pub(super) fn of_status(status: u16) -> Self {
+    pub(in crate::provider) fn of_status(status: u16) -> Self {
         match status {
             401 | 403 => Self::Authentication,
             402 => Self::QuotaExhausted,

@@ -1,4 +1,3 @@
-mod body;
 mod kind;
 
 use std::{
@@ -23,19 +22,28 @@ const SHOWN_CHARS: usize = 1000;
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ModelError {
-    kind: ModelErrorKind,
-    retryable: bool,
-    status: Option<u16>,
-    retry_after: Option<Duration>,
-    code: Option<String>,
-    message: String,
+    pub(super) kind: ModelErrorKind,
+    pub(super) retryable: bool,
+    pub(super) status: Option<u16>,
+    pub(super) retry_after: Option<Duration>,
+    pub(super) code: Option<String>,
+    pub(super) request_id: Option<Box<str>>,
+    pub(super) message: String,
 }
 
 impl ModelError {
     /// An error that is retryable if its kind usually is.
     pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
         let retryable = kind.is_transient();
-        Self { kind, retryable, status: None, retry_after: None, code: None, message: message.into() }
+        Self {
+            kind,
+            retryable,
+            status: None,
+            retry_after: None,
+            code: None,
+            request_id: None,
+            message: message.into(),
+        }
     }
 
     /// Sets the HTTP status.
@@ -86,6 +94,24 @@ impl ModelError {
         self.code.as_deref()
     }
 
+    /// The provider's id for the request, which its support asks for.
+    #[must_use]
+    pub fn request_id(&self) -> Option<&str> {
+        self.request_id.as_deref()
+    }
+
+    /// Whether the server refuses reasoning in the history, as Claude does once the instructions, the tools or an
+    /// earlier message have changed. [`make_portable`](super::Conversation::make_portable) drops that reasoning.
+    #[must_use]
+    pub fn is_stale_reasoning(&self) -> bool {
+        let text = format!("{} {}", self.provider_code().unwrap_or_default(), self.message).to_lowercase();
+        let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+        let is_about_reasoning = has(&["thinking", "thought", "reasoning"]);
+        self.kind == ModelErrorKind::InvalidRequest
+            && (has(&["different conversation", "invalid_encrypted_content"])
+                || (is_about_reasoning && has(&["signature", "bound", "binding", "prefix", "modified"])))
+    }
+
     /// The message as it came. `Display` shortens it and escapes its control characters.
     #[must_use]
     pub fn message(&self) -> &str {
@@ -102,7 +128,8 @@ impl ModelError {
 
     /// Rewrites each text that a server may have supplied.
     pub(crate) fn map_text(self, rewrite: impl Fn(&str) -> String) -> Self {
-        Self { code: self.code.as_deref().map(&rewrite), message: rewrite(&self.message), ..self }
+        let request_id = self.request_id.as_deref().map(|id| rewrite(id).into());
+        Self { code: self.code.as_deref().map(&rewrite), request_id, message: rewrite(&self.message), ..self }
     }
 }
 
@@ -117,6 +144,11 @@ impl fmt::Display for ModelError {
                 f.write_str(": ")?;
                 write_inert(f, text)?;
             }
+        }
+        if let Some(id) = self.request_id() {
+            f.write_str(" (request ")?;
+            write_inert(f, id)?;
+            f.write_char(')')?;
         }
         Ok(())
     }

@@ -39,4 +39,11 @@ impl ExportOptions {
         self.strict_where_possible = true;
         self
     }
+
+    /// The options for a part of a toolbox, which lacks the tools that are `left_out`.
+    pub(crate) fn without(&self, left_out: impl Fn(&str) -> bool) -> Self {
+        let mut options = self.clone();
+        options.non_strict.retain(|name| !left_out(name));
+        options
+    }
 }

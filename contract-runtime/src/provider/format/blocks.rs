@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::provider::ModelError;
+use crate::provider::error::ModelError;
 
 /// The pieces of a streamed turn, in the order that they began. An index is only a name: it may be huge,
 /// absent or used again.

@@ -1,14 +1,15 @@
 //! Says what input is, when it is not a stream in the expected format.
 
 use crate::provider::{
-    ModelError, Provider,
+    error::ModelError,
     json::{self, Object},
+    name::Provider,
 };
 
 /// What is wrong with an event that `expected` does not know. `None` for one that may be skipped.
 pub(super) fn of_event(expected: Provider, event: &str) -> Option<ModelError> {
     let object: Object = json::parse(event).ok()?;
-    if let Some(actual) = Provider::ALL.iter().find(|provider| provider.format().is_event(&object)) {
+    if let Some(actual) = Provider::ALL.iter().find(|provider| provider.reader().is_event(&object)) {
         return Some(ModelError::malformed(format!("it is in the {actual} format, not {expected}")));
     }
     ModelError::reported_in(expected, event).or_else(|| whole_reply(event))
@@ -31,7 +32,7 @@ pub(super) fn of_text(expected: Provider, opening: &[u8]) -> ModelError {
     let first_event = || {
         text.lines().map(|line| line.trim_start_matches("data:")).find(|line| json::as_object(line).is_some())
     };
-    let is_foreign = |line: &&str| !json::parse(line).is_ok_and(|event| expected.format().is_event(&event));
+    let is_foreign = |line: &&str| !json::parse(line).is_ok_and(|event| expected.reader().is_event(&event));
     whole_reply(&text)
         .or_else(|| ModelError::reported_in(expected, &text))
         .or_else(|| of_event(expected, first_event().filter(is_foreign)?))

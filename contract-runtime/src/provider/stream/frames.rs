@@ -4,7 +4,7 @@ use std::{mem, num::NonZeroUsize};
 
 use sse_core::{SseDecoder, SseEvent};
 
-use crate::provider::{ModelError, Provider, limits::over_limit};
+use crate::provider::{error::ModelError, limits::over_limit, name::Provider};
 
 pub(super) struct Frames {
     limit: usize,

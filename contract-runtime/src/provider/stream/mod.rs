@@ -7,10 +7,18 @@ use serde::de::IgnoredAny;
 
 use self::frames::{Frame, Frames};
 use super::{
-    ModelError, ModelErrorKind, Provider, Reply, ReplyLimits, StopReason,
-    format::{Assembler, stream_error},
+    delta::Delta,
+    error::{ModelError, ModelErrorKind},
+    format::{
+        draft::Draft,
+        reader::{Assembler, OnDelta, stream_error},
+    },
     json::{self, Object},
-    limits::over_limit,
+    limits::{ReplyLimits, over_limit},
+    name::Provider,
+    reply::Reply,
+    server::{Quirk, Server},
+    stop::StopReason,
 };
 
 /// How much is kept of input that holds no event, to say what it is instead.
@@ -31,6 +39,7 @@ const OPENING_BYTES: usize = 64 << 10;
 /// ```
 pub struct StreamParser {
     provider: Provider,
+    server: Server,
     limits: ReplyLimits,
     frames: Frames,
     assembler: Box<dyn Assembler>,
@@ -39,6 +48,7 @@ pub struct StreamParser {
     heard_text: bool,
     /// The start of the input, until an event shows that it is in this format.
     opening: Option<Vec<u8>>,
+    /// Whether `[DONE]` has come.
     closed: bool,
     failure: Option<ModelError>,
 }
@@ -55,9 +65,10 @@ impl StreamParser {
     pub fn with_limits(provider: Provider, limits: ReplyLimits) -> Self {
         Self {
             provider,
+            server: Server::default(),
             limits,
             frames: Frames::new(provider, limits.bytes()),
-            assembler: provider.format().assembler(),
+            assembler: provider.assembler(),
             bytes: 0,
             events: 0,
             heard_text: false,
@@ -67,19 +78,38 @@ impl StreamParser {
         }
     }
 
+    /// Allows for the quirks of the server that sends the stream.
+    #[must_use]
+    pub fn with_server(self, server: Server) -> Self {
+        Self { server, ..self }
+    }
+
     /// Takes the next bytes of what [`Provider::parse_stream`] reads, split anywhere.
     ///
     /// # Errors
     ///
     /// If the stream reports an error, is not in this format, or is over a limit. The error is final: every
     /// later call gives it again.
-    pub fn push(&mut self, mut bytes: &[u8], mut on_text: impl FnMut(&str)) -> Result<(), ModelError> {
+    pub fn push(&mut self, bytes: &[u8], on_text: impl FnMut(&str)) -> Result<(), ModelError> {
+        self.push_deltas(bytes, Delta::text_only(on_text))
+    }
+
+    /// Like [`push`](Self::push), for a listener that also hears reasoning and calls.
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push).
+    pub fn push_deltas(
+        &mut self,
+        mut bytes: &[u8],
+        mut on_delta: impl FnMut(Delta<'_>),
+    ) -> Result<(), ModelError> {
         self.admit(bytes.len(), |parser| {
             if let Some(opening) = &mut parser.opening {
                 opening.extend(bytes.iter().take(OPENING_BYTES - opening.len()));
             }
             while let Some(frame) = parser.frames.next(&mut bytes)? {
-                parser.frame(&frame, &mut on_text)?;
+                parser.frame(&frame, &mut on_delta)?;
             }
             Ok(())
         })
@@ -91,10 +121,23 @@ impl StreamParser {
     /// # Errors
     ///
     /// As for [`push`](Self::push).
-    pub fn push_event(&mut self, event: &str, mut on_text: impl FnMut(&str)) -> Result<(), ModelError> {
+    pub fn push_event(&mut self, event: &str, on_text: impl FnMut(&str)) -> Result<(), ModelError> {
+        self.push_event_deltas(event, Delta::text_only(on_text))
+    }
+
+    /// Like [`push_event`](Self::push_event), for a listener that also hears reasoning and calls.
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push).
+    pub fn push_event_deltas(
+        &mut self,
+        event: &str,
+        mut on_delta: impl FnMut(Delta<'_>),
+    ) -> Result<(), ModelError> {
         self.admit(event.len(), |parser| {
             parser.limits.check_bytes(event.len())?;
-            parser.event(event, &mut on_text)
+            parser.event(event, &mut on_delta)
         })
     }
 
@@ -111,19 +154,32 @@ impl StreamParser {
     ///
     /// As for [`push`](Self::push). A stream that just ends is a reply that
     /// [`EndedEarly`](StopReason::EndedEarly).
-    pub fn finish(mut self, mut on_text: impl FnMut(&str)) -> Result<Reply, ModelError> {
+    pub fn finish(self, on_text: impl FnMut(&str)) -> Result<Reply, ModelError> {
+        self.finish_deltas(Delta::text_only(on_text))
+    }
+
+    /// Like [`finish`](Self::finish), for a listener that also hears reasoning and calls.
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push).
+    pub fn finish_deltas(mut self, mut on_delta: impl FnMut(Delta<'_>)) -> Result<Reply, ModelError> {
         self.failure.take().map_or(Ok(()), Err)?;
         if let Ok(Some(last)) = self.frames.next(&mut &b"\n\n"[..])
-            && serde_json::from_str::<IgnoredAny>(last.text.trim_start_matches('\u{feff}')).is_ok()
+            && (last.text == "[DONE]"
+                || serde_json::from_str::<IgnoredAny>(last.text.trim_start_matches('\u{feff}')).is_ok())
         {
-            self.frame(&last, &mut on_text)?;
+            self.frame(&last, &mut on_delta)?;
         }
         if let Some(opening) = &self.opening {
             diagnosis::of_opening(self.provider, opening).map_or(Ok(()), Err)?;
         }
-        let reply = self.provider.read(&self.assembler.finish(), self.limits, StopReason::EndedEarly)?;
+        let mut draft = Draft::new(self.limits, self.closed && self.server.has(Quirk::NoStopReason));
+        draft.unsupported = self.assembler.unsupported().map(Into::into);
+        self.provider.reader().read(&self.assembler.finish(), &mut draft)?;
+        let reply = Reply::from_draft(draft, self.provider, StopReason::EndedEarly);
         if !self.heard_text && !reply.text().is_empty() {
-            on_text(reply.text());
+            on_delta(Delta::Text(reply.text()));
         }
         Ok(reply)
     }
@@ -145,14 +201,14 @@ impl StreamParser {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    fn frame(&mut self, frame: &Frame, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+    fn frame(&mut self, frame: &Frame, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
         if frame.is_error && !self.is_closed() {
             return Err(stream_error(self.provider, &frame.text));
         }
-        self.event(&frame.text, on_text)
+        self.event(&frame.text, on_delta)
     }
 
-    fn event(&mut self, event: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+    fn event(&mut self, event: &str, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
         let event = event.trim_start_matches('\u{feff}').trim_ascii();
         self.closed |= event == "[DONE]";
         if event.is_empty() || self.is_closed() {
@@ -162,13 +218,13 @@ impl StreamParser {
         if self.opening.is_some() {
             self.check_format(event)?;
         }
-        let mut on_text = |text: &str| {
-            if !text.is_empty() {
-                self.heard_text = true;
-                on_text(text);
+        let mut on_delta = |delta: Delta<'_>| {
+            if !matches!(delta, Delta::Text("") | Delta::Reasoning("") | Delta::Arguments { text: "", .. }) {
+                self.heard_text |= matches!(delta, Delta::Text(_));
+                on_delta(delta);
             }
         };
-        self.assembler.event(event, &mut on_text).map_err(|error| match error.kind() {
+        self.assembler.event(event, &mut on_delta).map_err(|error| match error.kind() {
             ModelErrorKind::Malformed => error.map_text(|cause| format!("event {}: {cause}", self.events)),
             _ => error,
         })?;
@@ -178,13 +234,30 @@ impl StreamParser {
     /// Ends the opening at the first event that is in this format.
     fn check_format(&mut self, event: &str) -> Result<(), ModelError> {
         match json::parse::<Object>(event) {
-            Ok(object) if self.provider.format().is_event(&object) => self.opening = None,
+            Ok(object) if self.provider.reader().is_event(&object) => self.opening = None,
             Ok(_) => diagnosis::of_event(self.provider, event).map_or(Ok(()), Err)?,
             Err(_) => {
                 return Err(diagnosis::of_text(self.provider, self.opening.as_deref().unwrap_or_default()));
             }
         }
         Ok(())
+    }
+}
+
+impl Provider {
+    /// Reads a whole stream of server-sent events, within the default [`ReplyLimits`].
+    ///
+    /// For Bedrock it takes decoded events, one JSON object on each line, such as
+    /// `{"messageStop": {"stopReason": "end_turn"}}`. [`StreamParser`] reads a stream as it arrives.
+    ///
+    /// # Errors
+    ///
+    /// If the stream reports an error, is not in this format, or is over a limit. One that just ends is a reply
+    /// that [`EndedEarly`](StopReason::EndedEarly).
+    pub fn parse_stream(self, events: &str) -> Result<Reply, ModelError> {
+        let mut parser = StreamParser::new(self);
+        parser.push(events.as_bytes(), |_| {})?;
+        parser.finish(|_| {})
     }
 }
 

@@ -2,24 +2,31 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
 
-use super::is_call;
+use super::read::is_call;
 use crate::provider::{
-    ModelError, Provider,
-    format::{Assembler, blocks::Blocks, same_stop, while_open},
+    delta::Delta,
+    error::ModelError,
+    format::{
+        blocks::Blocks,
+        reader::{Announced, Announcement, Assembler, OnDelta, same_stop, while_open},
+    },
     json::{Object, Raw, argument_text, parse},
+    name::Provider,
 };
 
 #[derive(Default)]
-pub(super) struct Stream {
+pub(in crate::provider::format) struct Stream {
     /// `stopReason` and `usage`.
     body: Object,
     blocks: Blocks<Block>,
+    announced: Announced,
     calls: usize,
 }
 
 #[derive(Default)]
 struct Block {
     start: Object,
+    announcement: Announcement,
     text: String,
     citations: Vec<Raw>,
     input: String,
@@ -46,12 +53,12 @@ struct BlockEvent<'a> {
     content_block_index: Option<u64>,
     start: Option<Object>,
     #[serde(borrow)]
-    delta: Option<Delta<'a>>,
+    delta: Option<Change<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Delta<'a> {
+struct Change<'a> {
     text: Option<String>,
     citation: Option<Raw>,
     #[serde(borrow)]
@@ -75,7 +82,7 @@ struct ReasoningDelta {
 }
 
 impl Assembler for Stream {
-    fn event(&mut self, text: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+    fn event(&mut self, text: &str, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
         let event: Event<'_> = parse(text)?;
         if let Some(BlockEvent { content_block_index: index, delta: Some(delta), .. }) =
             event.content_block_delta
@@ -85,13 +92,18 @@ impl Assembler for Stream {
             if delta.tool_use.is_none() && self.blocks.get(index).is_err() {
                 self.blocks.start(index, Block::default());
             }
-            on_text(delta.text.as_deref().unwrap_or_default());
-            self.blocks.get(index)?.add(delta)?;
+            on_delta(Delta::Text(delta.text.as_deref().unwrap_or_default()));
+            self.blocks.get(index)?.add(delta, on_delta)?;
         } else if let Some(begun) = event.content_block_start {
             while_open(self.body.get("stopReason"))?;
             let start = begun.start.unwrap_or_default();
-            self.calls += usize::from(is_call(&start));
-            self.blocks.start(begun.content_block_index, Block { start, ..Block::default() });
+            let mut announcement = Announcement::default();
+            if is_call(&start) {
+                let call = start.child("toolUse");
+                self.calls += 1;
+                announcement = self.announced.begin(&call.label("toolUseId"), &call.label("name"), on_delta);
+            }
+            self.blocks.start(begun.content_block_index, Block { start, announcement, ..Block::default() });
         } else if let Some(stop) = event.message_stop {
             same_stop(self.body.get("stopReason"), stop.get("stopReason"))?;
             self.body.refresh("stopReason", stop.get("stopReason"));
@@ -115,12 +127,17 @@ impl Assembler for Stream {
 }
 
 impl Block {
-    fn add(&mut self, delta: Delta<'_>) -> Result<(), ModelError> {
+    fn add(&mut self, delta: Change<'_>, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
         self.text.extend(delta.text);
         self.citations.extend(delta.citation);
-        self.input.extend(delta.tool_use.map(|call| argument_text(call.input)));
+        if let Some(call) = delta.tool_use {
+            let piece = argument_text(call.input);
+            self.announcement.pass_on(&piece, on_delta);
+            self.input.push_str(&piece);
+        }
         self.result.extend(delta.tool_result.into_iter().flatten());
         if let Some(reasoning) = delta.reasoning_content {
+            on_delta(Delta::Reasoning(reasoning.text.as_deref().unwrap_or_default()));
             self.reasoning.extend(reasoning.text);
             self.signature.extend(reasoning.signature);
             let redacted = reasoning.redacted_content.unwrap_or_default();

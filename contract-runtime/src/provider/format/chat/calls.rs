@@ -1,12 +1,18 @@
 //! Joins the fragments of streamed calls. OpenAI numbers them; compatible servers may give every fragment
-//! index 0 or none, repeat or omit ids, and repeat names.
+//! index 0 or none, repeat or omit ids, repeat names, and send a call once more.
 
 use std::{collections::HashMap, mem};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::provider::json::{Object, Raw, argument_text, is_blank};
+use crate::provider::{
+    format::{
+        reader::{Announced, Announcement, OnDelta},
+        restated::{Arguments, is_placeholder, one_of, opens_object},
+    },
+    json::{Object, Raw, argument_text, is_blank},
+};
 
 #[derive(Deserialize)]
 pub(super) struct CallDelta<'a> {
@@ -30,15 +36,19 @@ pub(super) struct Calls {
     partials: Vec<Partial>,
     by_index: HashMap<i64, usize>,
     by_id: HashMap<String, usize>,
+    announced: Announced,
 }
 
 #[derive(Default)]
 struct Partial {
     id: String,
     name: String,
-    arguments: String,
+    arguments: Arguments,
     extra_content: Option<Raw>,
-    nesting: Nesting,
+    /// Set with the first arguments, since the name is whole by then.
+    announcement: Option<Announcement>,
+    /// The position of the call whose place in the stream it shares, and which it may only restate.
+    twin_of: Option<usize>,
     /// The name came again after the arguments were whole: either an echo, or the head of a twin call.
     named_again: bool,
 }
@@ -48,7 +58,7 @@ impl Calls {
         self.partials.len()
     }
 
-    pub(super) fn add(&mut self, delta: CallDelta<'_>) {
+    pub(super) fn add(&mut self, delta: CallDelta<'_>, on_delta: OnDelta<'_>) {
         let function = delta.function.unwrap_or_default();
         let (id, name) = (argument_text(delta.id), function.name.unwrap_or_default());
         let arguments = argument_text(function.arguments);
@@ -58,7 +68,7 @@ impl Calls {
         let position =
             self.continued(delta.index, &id, &name).unwrap_or_else(|| self.begin(Partial::default()));
         let twin = self.partials.get_mut(position).and_then(|call| call.twin(&name, &arguments));
-        let position = twin.map_or(position, |twin| self.begin(twin));
+        let position = twin.map_or(position, |twin| self.begin(Partial { twin_of: Some(position), ..twin }));
         self.by_index.extend(delta.index.map(|index| (index, position)));
         let Some(call) = self.partials.get_mut(position) else { return };
         if !id.is_empty() {
@@ -68,8 +78,12 @@ impl Calls {
         if call.name != name {
             call.name.push_str(&name);
         }
-        call.nesting.read(&arguments);
-        call.arguments.push_str(&arguments);
+        let is_first = call.arguments.is_empty();
+        let new = call.arguments.push(&arguments);
+        if !(new.is_empty() || is_first && new == "{}") {
+            let begin = || self.announced.begin(&call.id, &call.name, on_delta);
+            call.announcement.get_or_insert_with(begin).pass_on(new, on_delta);
+        }
         call.extra_content = delta.extra_content.or(call.extra_content.take());
     }
 
@@ -83,7 +97,9 @@ impl Calls {
         let last = self.partials.len().checked_sub(1)?;
         let position = match index.map(|index| self.by_index.get(&index)) {
             Some(Some(&position)) => position,
-            Some(None) if !id.is_empty() || !name.is_empty() || self.partials.last()?.nesting.closed => {
+            Some(None)
+                if !id.is_empty() || !name.is_empty() || self.partials.last()?.arguments.is_closed() =>
+            {
                 return None;
             }
             _ => last,
@@ -91,7 +107,7 @@ impl Calls {
         let call = self.partials.get(position)?;
         let position = match (id, call.id.as_str()) {
             (new, old) if new.is_empty() || new == old => position,
-            (_, "") if !call.nesting.closed && (name.is_empty() || call.name.is_empty()) => position,
+            (_, "") if !call.arguments.is_closed() && (name.is_empty() || call.name.is_empty()) => position,
             (new, _) => *self.by_id.get(new)?,
         };
         let call = self.partials.get(position)?;
@@ -100,51 +116,55 @@ impl Calls {
         (name.is_empty() || name == call.name || name_is_open).then_some(position)
     }
 
-    pub(super) fn finish(self) -> Vec<Object> {
-        let finish = |call: Partial| {
-            let arguments = if is_blank(&call.arguments) { "{}" } else { &call.arguments };
-            let function = Object::new().with("name", &call.name).with("arguments", arguments);
+    /// The calls, and what [`len`](Self::len) was once the last of them had begun.
+    pub(super) fn finish(self) -> (Vec<Object>, usize) {
+        let mut last_begun = 0;
+        let mut calls: Vec<(Partial, String)> = Vec::new();
+        // For each partial, the position in `calls` of the call that it turned out to be.
+        let mut positions: Vec<usize> = Vec::new();
+        for partial in self.partials {
+            let arguments = partial.arguments.settled();
+            if let Some(&position) = partial.twin_of.and_then(|twin| positions.get(twin))
+                && let Some((first, known)) = calls.get_mut(position)
+                && let Some(agreed) = first.restated_by(known, &partial, &arguments)
+            {
+                *known = agreed;
+                first.extra_content = partial.extra_content.or(first.extra_content.take());
+                positions.push(position);
+            } else {
+                positions.push(calls.len());
+                calls.push((partial, arguments));
+                last_begun = positions.len();
+            }
+        }
+        let item = |(call, arguments): (Partial, String)| {
+            let function = Object::new().with("name", &call.name).with("arguments", &arguments);
             let mut item =
                 Object::new().with("id", &call.id).with("type", "function").with("function", &function);
             item.refresh("extra_content", call.extra_content.as_deref());
             item
         };
-        self.partials.into_iter().map(finish).collect()
+        (calls.into_iter().map(item).collect(), last_begun)
     }
 }
 
 impl Partial {
+    /// The arguments of the one call that this and its twin are, or `None` if they are two calls.
+    fn restated_by(&self, own: &str, twin: &Self, its: &str) -> Option<String> {
+        // Without ids, two equal calls cannot be told from one that is sent twice. The model may have meant both.
+        if is_blank(&self.id) {
+            return None;
+        }
+        let agreed = one_of(own, its)?;
+        // A twin without the id must repeat the very text, or fill in what was left empty.
+        let is_same = twin.id == self.id || own == its || (is_placeholder(own) && its.contains(':'));
+        is_same.then(|| agreed.into())
+    }
+
     /// A second call to the same tool, if this one is whole and a fragment opens new arguments under its name.
     fn twin(&mut self, name: &str, arguments: &str) -> Option<Self> {
-        self.named_again |= self.nesting.closed && !name.is_empty();
-        (!is_blank(arguments) && mem::take(&mut self.named_again))
+        self.named_again |= self.arguments.is_closed() && !name.is_empty();
+        (opens_object(arguments) && mem::take(&mut self.named_again))
             .then(|| Self { name: self.name.clone(), ..Self::default() })
-    }
-}
-
-/// Follows JSON text far enough to tell where its outermost object closes, reading each byte once.
-#[derive(Default)]
-struct Nesting {
-    depth: usize,
-    in_string: bool,
-    escaped: bool,
-    closed: bool,
-}
-
-impl Nesting {
-    fn read(&mut self, text: &str) {
-        for byte in text.bytes() {
-            match byte {
-                _ if self.escaped => self.escaped = false,
-                b'\\' => self.escaped = self.in_string,
-                b'"' => self.in_string = !self.in_string,
-                b'{' if !self.in_string => self.depth += 1,
-                b'}' if !self.in_string => {
-                    self.closed |= self.depth == 1;
-                    self.depth = self.depth.saturating_sub(1);
-                }
-                _ => {}
-            }
-        }
     }
 }

@@ -3,16 +3,18 @@ use std::mem;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::stop_reason;
+use super::read::stop_reason;
 use crate::provider::{
-    ModelError, Provider,
-    format::{Assembler, stream_error},
+    delta::Delta,
+    error::ModelError,
+    format::reader::{Assembler, OnDelta, stream_error},
     json::{Object, parse},
+    name::Provider,
 };
 
 /// Parts come whole. Runs of plain text are joined; a part with a signature is never joined to another.
 #[derive(Default)]
-pub(super) struct Stream {
+pub(in crate::provider::format) struct Stream {
     body: Object,
     candidate: Object,
     finish_reason: String,
@@ -43,6 +45,8 @@ struct Candidate<'a> {
     #[serde(borrow)]
     finish_message: Option<&'a RawValue>,
     continuation_token: Option<&'a RawValue>,
+    grounding_metadata: Option<Object>,
+    url_context_metadata: Option<Object>,
 }
 
 #[derive(Deserialize)]
@@ -51,11 +55,9 @@ struct Content {
 }
 
 impl Stream {
-    fn add(&mut self, part: Object, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+    fn add(&mut self, part: Object, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
         let (text, is_thought): (String, bool) = (part.read("text")?, part.read("thought")?);
-        if !is_thought {
-            on_text(&text);
-        }
+        on_delta(if is_thought { Delta::Reasoning(&text) } else { Delta::Text(&text) });
         let is_plain = part.keys().all(|key| matches!(key, "text" | "thought"));
         if !is_plain || is_thought != self.run_is_thought {
             self.end_run();
@@ -64,7 +66,7 @@ impl Stream {
             self.run.push_str(&text);
             self.run_is_thought = is_thought;
         } else {
-            self.calls += usize::from(part.has("functionCall"));
+            self.calls += usize::from(part.child("functionCall").has("name"));
             self.parts.push(part);
         }
         Ok(())
@@ -79,7 +81,7 @@ impl Stream {
 }
 
 impl Assembler for Stream {
-    fn event(&mut self, event: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+    fn event(&mut self, event: &str, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
         let chunk: Chunk<'_> = parse(event)?;
         if chunk.error.is_some() {
             return Err(stream_error(Provider::Gemini, event));
@@ -91,10 +93,17 @@ impl Assembler for Stream {
         for candidate in chunk.candidates.into_iter().flatten().filter(|found| found.index.unwrap_or(0) == 0)
         {
             for part in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
-                self.add(part, on_text)?;
+                self.add(part, on_delta)?;
             }
             self.candidate.refresh("finishMessage", candidate.finish_message);
             self.candidate.refresh("continuationToken", candidate.continuation_token);
+            for sources in
+                [candidate.grounding_metadata, candidate.url_context_metadata].into_iter().flatten()
+            {
+                if sources.keys().next().is_some() {
+                    self.candidate.set("groundingMetadata", &sources);
+                }
+            }
             // A later STOP must not hide an earlier MAX_TOKENS.
             if let Some(reason) = candidate.finish_reason
                 && !matches!(reason.as_str(), "" | "FINISH_REASON_UNSPECIFIED")

@@ -4,18 +4,24 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::provider::{
-    ModelError, Provider,
-    format::{Assembler, blocks::Blocks, stream_error, text_of},
+    delta::Delta,
+    error::ModelError,
+    format::{
+        blocks::Blocks,
+        reader::{Announced, Announcement, Assembler, OnDelta, labels, stream_error, text_of},
+    },
     json::{Object, Raw, argument_text, parse},
+    name::Provider,
 };
 
 #[derive(Default)]
-pub(super) struct Stream {
+pub(in crate::provider::format) struct Stream {
     interaction: BTreeMap<String, Raw>,
     /// The usage, status and continuation token that events gave along the way.
     progress: Object,
     steps: Blocks<Step>,
     open_steps: usize,
+    announced: Announced,
     closed: bool,
     calls: usize,
 }
@@ -23,6 +29,7 @@ pub(super) struct Stream {
 #[derive(Default)]
 struct Step {
     start: Object,
+    announcement: Announcement,
     content: Vec<Object>,
     /// The text item that is still growing.
     text: String,
@@ -49,7 +56,7 @@ struct Event<'a> {
 }
 
 #[derive(Deserialize)]
-struct Delta<'a> {
+struct Change<'a> {
     #[serde(rename = "type", borrow, default)]
     kind: Cow<'a, str>,
     text: Option<String>,
@@ -60,7 +67,7 @@ struct Delta<'a> {
 }
 
 impl Assembler for Stream {
-    fn event(&mut self, text: &str, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
+    fn event(&mut self, text: &str, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
         let event: Event<'_> = parse(text)?;
         if event.kind == "error" || event.error.is_some() {
             return Err(stream_error(Provider::GeminiInteractions, text));
@@ -70,12 +77,16 @@ impl Assembler for Stream {
         match (&*event.kind, event.delta) {
             ("step.start", _) => {
                 let step = event.step.unwrap_or_default();
-                self.calls += usize::from(step.label("type") == "function_call");
-                self.steps.start(event.index, Step::begin(step, on_text)?);
+                let mut announcement = Announcement::default();
+                if step.label("type") == "function_call" {
+                    self.calls += 1;
+                    announcement = self.announced.begin(&step.label("id"), &step.label("name"), on_delta);
+                }
+                self.steps.start(event.index, Step { announcement, ..Step::begin(step, on_delta)? });
                 self.open_steps += 1;
                 self.progress.set("status", &());
             }
-            ("step.delta", Some(delta)) => self.steps.get(event.index)?.add(delta, on_text)?,
+            ("step.delta", Some(delta)) => self.steps.get(event.index)?.add(delta, on_delta)?,
             ("step.stop", _) => self.open_steps = self.open_steps.saturating_sub(1),
             ("interaction.status_update", _) => {
                 let running = |status: &&RawValue| matches!(status.get(), r#""in_progress""# | r#""queued""#);
@@ -113,26 +124,34 @@ impl Assembler for Stream {
 }
 
 impl Step {
-    fn begin(start: Object, on_text: &mut dyn FnMut(&str)) -> Result<Self, ModelError> {
+    fn begin(start: Object, on_delta: OnDelta<'_>) -> Result<Self, ModelError> {
         let mut step = Self { summary: start.read("summary")?, ..Self::default() };
+        on_delta(Delta::Reasoning(&labels(&start.children("summary"), "text")));
         if start.label("type") == "model_output" {
             step.content = start.list("content")?;
-            on_text(&text_of(&step.content, "text")?);
+            on_delta(Delta::Text(&text_of(&step.content, "text")?));
         }
         Ok(Self { start, ..step })
     }
 
-    fn add(&mut self, json: &RawValue, on_text: &mut dyn FnMut(&str)) -> Result<(), ModelError> {
-        let delta: Delta<'_> = parse(json.get())?;
+    fn add(&mut self, json: &RawValue, on_delta: OnDelta<'_>) -> Result<(), ModelError> {
+        let delta: Change<'_> = parse(json.get())?;
         match &*delta.kind {
             "text" => {
-                on_text(delta.text.as_deref().unwrap_or_default());
+                on_delta(Delta::Text(delta.text.as_deref().unwrap_or_default()));
                 self.text.extend(delta.text);
             }
             "text_annotation_delta" => self.annotations.extend(delta.annotations.into_iter().flatten()),
-            "arguments_delta" => self.arguments.push_str(&argument_text(delta.arguments)),
+            "arguments_delta" => {
+                let piece = argument_text(delta.arguments);
+                self.announcement.pass_on(&piece, on_delta);
+                self.arguments.push_str(&piece);
+            }
             "thought_signature" => self.signature.extend(delta.signature),
-            "thought_summary" => self.summary.extend(delta.content),
+            "thought_summary" => {
+                on_delta(Delta::Reasoning(&parse::<Object>(json.get())?.child("content").label("text")));
+                self.summary.extend(delta.content);
+            }
             "image" | "audio" | "video" | "document" => {
                 self.end_text();
                 self.content.push(parse(json.get())?);

@@ -2,27 +2,19 @@
 
 use std::time::Duration;
 
-use super::{ModelError, ModelErrorKind};
-use crate::provider::{
-    Provider,
+use super::{
+    error::{ModelError, ModelErrorKind},
     json::{self, Object},
+    name::Provider,
 };
 
-/// These come with status 429, but no wait ends them.
-const QUOTA_CODES: &[&str] = &[
-    "insufficient_quota",
-    "credit_balance_exhausted",
-    "organization_spend_limit_exceeded",
-    "project_spend_limit_exceeded",
-    "organization_usage_limit_exceeded",
-    "enforced_spend_limit_reached",
-];
+const REQUEST_ID_HEADERS: &[&str] = &["x-request-id", "request-id", "x-amzn-requestid", "apim-request-id"];
 
 impl Provider {
     /// Reads a response whose HTTP status is not a success. The body may be anything, such as a proxy's page.
     ///
     /// It reads the headers `retry-after` (in seconds), `retry-after-ms`, `x-amz-retry-after`,
-    /// `x-should-retry` and `x-amzn-errortype`, in any letter case.
+    /// `x-should-retry`, `x-amzn-errortype` and each vendor's request id, in any letter case.
     pub fn parse_error<'a>(
         self,
         status: u16,
@@ -42,6 +34,9 @@ impl Provider {
             .and_then(|milliseconds| Some(seconds(milliseconds)? / 1000))
             .or_else(|| seconds(header("retry-after")?))
             .or(report.delay);
+        if let Some(id) = REQUEST_ID_HEADERS.iter().find_map(|name| header(name)) {
+            report.request_id = id.into();
+        }
 
         let error = report.into_error(self, Some(status));
         match header("x-should-retry").and_then(|value| value.parse().ok()) {
@@ -55,12 +50,12 @@ impl Provider {
 
 impl ModelError {
     /// The error that `json` reports, if it is an error body or an error event.
-    pub(in crate::provider) fn reported_in(provider: Provider, json: &str) -> Option<Self> {
+    pub(super) fn reported_in(provider: Provider, json: &str) -> Option<Self> {
         Some(Report::find(json)?.into_error(provider, None))
     }
 
     /// The error that an object with a message and a code describes.
-    pub(in crate::provider) fn described_by(provider: Provider, error: &Object) -> Self {
+    pub(super) fn described_by(provider: Provider, error: &Object) -> Self {
         Report::read(error).into_error(provider, None)
     }
 }
@@ -72,6 +67,9 @@ struct Report {
     message: String,
     status: Option<u16>,
     delay: Option<Duration>,
+    request_id: String,
+    /// Whether a limit that was reached is one for a whole day.
+    is_daily: bool,
 }
 
 impl Report {
@@ -84,8 +82,11 @@ impl Report {
         let body: Object =
             json::parse(json).or_else(|_| json::parse(json).map(|[body]: [_; 1]| body)).ok()?;
         if let Some(error) = body.get("error") {
-            let text = || Self::plain(&body.label("error"));
-            return Some(json::parse(error.get()).map_or_else(|_| text(), |error| Self::read(&error)));
+            let report = match json::parse(error.get()) {
+                Ok(error) => Self::read(&error),
+                Err(_) => Self::plain(&body.label("error")),
+            };
+            return Some(Self { request_id: body.label("request_id"), ..report });
         }
         if let Some(name) = body.keys().find(|key| key.ends_with("Exception")) {
             return Some(Self { codes: vec![name.into()], ..Self::read(&body.child(name)) });
@@ -95,35 +96,65 @@ impl Report {
     }
 
     fn read(error: &Object) -> Self {
-        let specific = error.child("details").label("error_code");
-        let general = ["code", "status", "type", "__type"].map(|key| error.label(key));
-        let codes = std::iter::once(specific).chain(general).filter(|code| !matches!(&**code, "" | "error"));
-        let details = error.list("details").unwrap_or_default();
+        let details = error.children("details");
+        let mut codes = vec![error.child("details").label("error_code")];
+        codes.extend(details.iter().map(|detail| detail.label("reason")));
+        codes.extend(["code", "status", "type", "__type"].map(|key| error.label(key)));
+        codes.retain(|code| !matches!(&**code, "" | "error"));
+
+        let mut message = error.label(if error.has("Message") { "Message" } else { "message" });
+        // OpenRouter's own message says only that the server behind it failed.
+        let cause = json::argument_text(error.child("metadata").get("raw"));
+        if !cause.is_empty() {
+            message = format!("{message}: {cause}");
+        }
+        let mut violations = details.iter().flat_map(|detail| detail.children("violations"));
         Self {
-            codes: codes.collect(),
-            message: error.label(if error.has("Message") { "Message" } else { "message" }),
+            codes,
+            is_daily: ["per day", "per-day"].iter().any(|words| message.contains(words))
+                || violations.any(|violation| violation.label("quotaId").contains("PerDay")),
+            message,
             status: u16::try_from(error.count("code")).ok().filter(|status| (400..600).contains(status)),
             delay: details.iter().find_map(|detail| seconds(detail.label("retryDelay").strip_suffix('s')?)),
+            request_id: String::new(),
         }
     }
 
     fn into_error(self, provider: Provider, status: Option<u16>) -> ModelError {
         let status = status.or(self.status).or_else(|| self.codes.iter().find_map(|code| status_of(code)));
-        let out_of_quota = self.codes.iter().any(|code| QUOTA_CODES.contains(&code.as_str()));
-        let kind = match status {
-            _ if out_of_quota => ModelErrorKind::QuotaExhausted,
-            Some(status) => ModelErrorKind::of_status(status),
-            None => ModelErrorKind::Other,
+        let named = self.codes.iter().find_map(|code| kind_of(code));
+        let (kind, retryable) = match (named, status) {
+            (Some(kind), _) => (kind, false),
+            (None, Some(429)) if self.is_daily => (ModelErrorKind::QuotaExhausted, false),
+            (None, Some(status)) => (ModelErrorKind::of_status(status), is_retryable(provider, status)),
+            (None, None) => (ModelErrorKind::Other, false),
         };
         ModelError {
             kind,
-            retryable: !out_of_quota && status.is_some_and(|status| is_retryable(provider, status)),
+            retryable,
             status,
             retry_after: self.delay,
             code: self.codes.into_iter().next(),
+            request_id: (!self.request_id.is_empty()).then(|| self.request_id.into()),
             message: self.message,
         }
     }
+}
+
+/// The kind of an error whose status would mislead. Sending the same request again helps with none of them.
+fn kind_of(code: &str) -> Option<ModelErrorKind> {
+    Some(match code {
+        "insufficient_quota"
+        | "credit_balance_exhausted"
+        | "organization_spend_limit_exceeded"
+        | "project_spend_limit_exceeded"
+        | "organization_usage_limit_exceeded"
+        | "enforced_spend_limit_reached" => ModelErrorKind::QuotaExhausted,
+        "API_KEY_INVALID" | "API_KEY_EXPIRED" => ModelErrorKind::Authentication,
+        "content_filter" | "content_policy_violation" => ModelErrorKind::Filtered,
+        "tool_use_failed" | "output_parse_failed" | "json_validate_failed" => ModelErrorKind::BadOutput,
+        _ => return None,
+    })
 }
 
 fn seconds(text: &str) -> Option<Duration> {

@@ -1,0 +1,84 @@
+use super::{
+    events::{Events, Listener},
+    meter::Meter,
+    watch::{Flow, Watch},
+};
+use crate::{
+    agent::{
+        attempt::Attempt, end::End, offer::Offer, overrides::Overrides, paused::State, run::CallRecord,
+        settings::Shared,
+    },
+    provider::Conversation,
+    tool::{Cancellation, Controls},
+    toolbox::Toolbox,
+};
+
+type EachRound<'a> = Box<dyn FnMut(u32, &Conversation) -> Overrides + Send + 'a>;
+
+/// What the application has chosen for one run.
+#[derive(Default)]
+pub(in crate::agent) struct Plan<'a> {
+    pub(in crate::agent) listener: Option<Listener<'a>>,
+    pub(in crate::agent) is_detailed: bool,
+    pub(in crate::agent) cancellation: Cancellation,
+    /// What each call starts from.
+    pub(in crate::agent) controls: Controls,
+    pub(in crate::agent) overrides: Overrides,
+    pub(in crate::agent) each_round: Option<EachRound<'a>>,
+    pub(in crate::agent) waits: bool,
+}
+
+pub(in crate::agent) struct Driver<'a, C, T> {
+    pub(super) agent: &'a Shared<C, T>,
+    pub(super) context: &'a C,
+    pub(super) plan: Plan<'a>,
+    pub(super) events: Events<'a>,
+    pub(super) watch: Watch,
+    pub(super) meter: Meter,
+    pub(super) state: State,
+    /// The last choice of tools that was not the agent's own, so that it is exported once.
+    pub(super) chosen: Option<(Vec<String>, Offer<C>)>,
+    /// The tools that the calls of this round may reach.
+    pub(super) callable: Toolbox<C>,
+    pub(super) attempts: Vec<Attempt>,
+    pub(super) calls: Vec<CallRecord>,
+}
+
+impl<'a, C, T> Driver<'a, C, T> {
+    pub(in crate::agent) fn new(
+        agent: &'a Shared<C, T>,
+        context: &'a C,
+        mut state: State,
+        mut plan: Plan<'a>,
+    ) -> Self {
+        let settings = &agent.settings;
+        if let Some(system) = plan.overrides.system.take().or_else(|| settings.system.clone()) {
+            state.conversation.replace_system(Some(system));
+        }
+        if state.conversation.provider().is_some_and(|provider| provider != settings.model.provider()) {
+            state.conversation.make_portable();
+        }
+        Self {
+            agent,
+            context,
+            events: Events::new(plan.listener.take(), plan.is_detailed, agent.answer_tool_name()),
+            watch: Watch::start(plan.cancellation.clone(), state.spent.time, settings.budget.time()),
+            plan,
+            meter: Meter::default(),
+            state,
+            chosen: None,
+            callable: agent.offer.toolbox.clone(),
+            attempts: Vec::new(),
+            calls: Vec::new(),
+        }
+    }
+
+    /// Whether there is room for so many calls, and then a request that shows the model their results.
+    pub(super) fn may_go_on(&self, calls: u32) -> Flow<T> {
+        self.watch.check()?;
+        match self.agent.settings.budget.reached(&self.state.spent, calls) {
+            Some(limit) => Err(End::Limit(limit)),
+            None => Ok(()),
+        }
+    }
+}

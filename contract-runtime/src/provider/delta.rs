@@ -1,0 +1,37 @@
+/// Hears a reply as it arrives.
+pub type DeltaListener<'a> = &'a mut (dyn FnMut(Delta<'_>) + Send);
+
+/// A piece of a reply that is still arriving. It is for showing: only the [`Reply`](super::Reply) says what may run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delta<'a> {
+    /// More of the text for the user.
+    Text(&'a str),
+    /// More of the model's reasoning, or of its summary.
+    Reasoning(&'a str),
+    /// A call begins. One that arrives whole, or without an id of its own, may show only in the reply.
+    Call {
+        /// The id that the call will have in the reply.
+        id: &'a str,
+        /// The tool that the model asks for.
+        tool: &'a str,
+    },
+    /// More of the arguments of a call that has begun.
+    Arguments {
+        /// The call's id.
+        id: &'a str,
+        /// A piece of JSON text.
+        text: &'a str,
+    },
+}
+
+impl Delta<'_> {
+    /// A listener that passes only the text on.
+    pub(crate) fn text_only(mut on_text: impl FnMut(&str)) -> impl FnMut(Delta<'_>) {
+        move |delta| {
+            if let Delta::Text(text) = delta {
+                on_text(text);
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! All that differs between servers that speak the same format.
+
+use std::fmt;
+
+/// One way in which a server or a model departs from its wire format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quirk {
+    /// On Chat Completions, the limit on output is `max_tokens` and not `max_completion_tokens`.
+    OldMaxTokens,
+    /// On Chat Completions, it refuses `stream_options`.
+    NoStreamOptions,
+    /// On Chat Completions, every assistant message needs `reasoning_content`, if only an empty one.
+    NeedsReasoningContent,
+    /// On Chat Completions, it caches a prompt only if the request has Anthropic's `cache_control`.
+    CacheControl,
+    /// It cannot mix an output format with tools, so an agent with tools asks for a typed answer as a tool.
+    NoFormatWithTools,
+    /// It has no output format, so an agent always asks for a typed answer as a tool.
+    NoFormat,
+    /// A call's id must be nine letters or digits.
+    ShortCallIds,
+    /// It refuses a user's message directly after results, so a short assistant message goes between them.
+    NoUserAfterResults,
+    /// It takes no image in a result, so images follow the results in a user's message.
+    NoImagesInResults,
+    /// It gives no stop reason. A whole body, or a stream that reaches `[DONE]`, then counts as finished, unless a
+    /// call's arguments are not a whole JSON object. Text that was cut off cannot be told from an answer.
+    NoStopReason,
+    /// The HTTP client sends its key in the header `api-key`.
+    ApiKeyHeader,
+}
+
+/// The quirks of one server. The default has none, as for the vendor of a format.
+///
+/// ```
+/// use contract_runtime::provider::{Quirk, Server};
+///
+/// let with_vision = Server::OLLAMA.with(Quirk::NoImagesInResults);
+/// assert!(with_vision.has(Quirk::OldMaxTokens));
+/// assert_eq!(Server::named("groq"), Some(Server::GROQ));
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Server {
+    quirks: u32,
+}
+
+macro_rules! servers {
+    ($($constant:ident $name:literal: $($quirk:ident),+;)*) => {
+        impl Server {
+            $(
+                #[doc = concat!("The server named `", $name, "`:")]
+                #[doc = ""]
+                $(#[doc = concat!("- [`Quirk::", stringify!($quirk), "`]")])+
+                pub const $constant: Self = Self { quirks: 0 }$(.with(Quirk::$quirk))+;
+            )*
+        }
+
+        const NAMED: &[(&str, Server)] = &[$(($name, Server::$constant)),*];
+    };
+}
+
+servers! {
+    AZURE "azure": ApiKeyHeader;
+    DEEPSEEK "deepseek": OldMaxTokens, NeedsReasoningContent, NoFormat;
+    GROQ "groq": NoFormatWithTools;
+    LLAMA_CPP "llama.cpp": NoFormatWithTools;
+    MISTRAL "mistral": OldMaxTokens, NoStreamOptions, NoFormatWithTools, ShortCallIds, NoUserAfterResults;
+    OLLAMA "ollama": OldMaxTokens, NoFormatWithTools;
+    OPENROUTER "openrouter": CacheControl, NoFormatWithTools;
+    SNOWFLAKE "snowflake": NoStopReason;
+    VLLM "vllm": NoFormatWithTools;
+}
+
+impl Server {
+    /// The server of this name in any letter case, such as `ollama`, for a configuration file or a flag.
+    #[must_use]
+    pub fn named(name: &str) -> Option<Self> {
+        let (_, server) = NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Some(*server)
+    }
+
+    /// Adds a quirk.
+    pub const fn with(self, quirk: Quirk) -> Self {
+        Self { quirks: self.quirks | 1 << quirk as u32 }
+    }
+
+    /// Whether it has this quirk.
+    #[must_use]
+    pub const fn has(self, quirk: Quirk) -> bool {
+        self.quirks & 1 << quirk as u32 != 0
+    }
+
+    /// With the quirks of `other` too.
+    #[cfg(feature = "http")]
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self { quirks: self.quirks | other.quirks }
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match NAMED.iter().find(|(_, server)| server == self) {
+            Some((name, _)) => write!(f, "Server(like {name})"),
+            None => write!(f, "Server({:#b})", self.quirks),
+        }
+    }
+}
