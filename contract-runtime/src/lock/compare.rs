@@ -11,6 +11,7 @@ use super::{
 use crate::Effect;
 
 const NEEDS_VERSION: &str = "a breaking change needs a new `version` on the tool.";
+const LOOSENS: &str = "writes could run with less oversight, which needs a new `version` on the tool.";
 const LOSES_APPROVAL: &str = "it would run without approval. If that is meant, write the lock file again.";
 const IS_REORDERED: &str = "its fields or variants were reordered, which makes open approvals stale";
 const IS_GONE: &str = "calls to it would be refused. If that is meant, write the lock file again.";
@@ -39,6 +40,7 @@ fn tool(old: &LockedTool, new: &LockedTool, note: &mut impl FnMut(&str, Impact, 
         let remedy = if old.effect == Effect::Write { Some(LOSES_APPROVAL) } else { unversioned };
         note("effect", Impact::Breaking, &format!("a {} became a {}", old.effect, new.effect), remedy);
     }
+    oversight(old, new, note);
     if old.title != new.title {
         note("title", Impact::ProseOnly, "it was reworded", None);
     }
@@ -81,5 +83,29 @@ fn tool(old: &LockedTool, new: &LockedTool, note: &mut impl FnMut(&str, Impact, 
     }
     for (path, impact, what) in differences {
         note(&path, impact, &what, unversioned.filter(|_| impact == Impact::Breaking));
+    }
+}
+
+/// What a hook gives is not known here. A new `approval` hook could be an allowance, and a lost one two people.
+fn oversight(
+    old: &LockedTool,
+    new: &LockedTool,
+    note: &mut impl FnMut(&str, Impact, &str, Option<&'static str>),
+) {
+    let mut tell = |path, what, may_loosen: bool| {
+        let impact = if may_loosen { Impact::Breaking } else { Impact::Compatible };
+        note(path, impact, what, (may_loosen && old.version == new.version).then_some(LOOSENS));
+    };
+    let of_hook = |has_it| if has_it { "the hook was added" } else { "the hook was removed" };
+    if old.trusted != new.trusted {
+        let what =
+            if new.trusted { "its results are now trusted" } else { "its results are no longer trusted" };
+        tell("trusted", what, new.trusted);
+    }
+    if old.approval_hook != new.approval_hook {
+        tell("approval", of_hook(new.approval_hook), true);
+    }
+    if old.quota_hook != new.quota_hook {
+        tell("quota", of_hook(new.quota_hook), old.quota_hook);
     }
 }

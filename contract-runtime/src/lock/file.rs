@@ -1,6 +1,6 @@
 //! The stored format.
 
-use std::{collections::BTreeMap, fmt, fs, path::Path, process, str::FromStr};
+use std::{collections::BTreeMap, fmt, fs, ops::Not, path::Path, process, str::FromStr};
 
 use serde::{
     Deserialize, Deserializer, Serialize,
@@ -44,6 +44,12 @@ struct File {
 pub(super) struct LockedTool {
     pub(super) effect: Effect,
     pub(super) version: String,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(super) trusted: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(super) approval_hook: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(super) quota_hook: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) title: Option<String>,
     pub(super) description: String,
@@ -66,6 +72,9 @@ impl LockedTool {
         Self {
             effect: contract.effect(),
             version: contract.version().to_owned(),
+            trusted: contract.is_trusted(),
+            approval_hook: contract.declared.has_approval_hook,
+            quota_hook: contract.declared.has_quota_hook,
             title: contract.title().map(str::to_owned),
             description: contract.description().to_owned(),
             arguments: contract.input_schema().strict().with_defaults(),

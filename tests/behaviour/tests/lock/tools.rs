@@ -1,5 +1,5 @@
 use contract_runtime::{
-    Approvals, DynamicTool, Toolbox,
+    Approvals, DynamicTool, Need, Spend, Toolbox,
     lock::{Impact, Lock},
 };
 use serde_json::{Value, json};
@@ -84,4 +84,42 @@ fn reordering_a_writes_fields_is_said_to_make_approvals_stale() {
         assert!(old.compare(&new).to_string().contains("reordered, which makes open approvals stale"));
     }
     assert_eq!(worst(&old, &locked(["a", "b"], "Words.")).0, Impact::ProseOnly);
+}
+
+/// A write with those of `trusted`, `approval` and `quota` that `marks` names.
+fn ruled(marks: &str, version: u8) -> Lock {
+    let mut tool = DynamicTool::write("t", "Does a thing.", nothing(), |_, _| Box::pin(async { Ok(()) }));
+    if marks.contains("trusted") {
+        tool = tool.trusted();
+    }
+    if marks.contains("approval") {
+        tool = tool.approval(|_| Box::pin(async { Ok(Need::People(2)) }));
+    }
+    if marks.contains("quota") {
+        tool = tool.quota(|_| Box::pin(async { Ok(None::<Spend>) }));
+    }
+    let tools = Toolbox::<()>::builder().approvals(Approvals::in_memory().0).tools(tool.version(version));
+    Lock::of(&tools.build().unwrap())
+}
+
+#[test]
+fn a_change_that_could_lessen_oversight_needs_a_version() {
+    for (mark, gaining, losing) in [
+        ("trusted", Impact::Breaking, Impact::Compatible),
+        ("approval", Impact::Breaking, Impact::Breaking),
+        ("quota", Impact::Compatible, Impact::Breaking),
+    ] {
+        assert_eq!(worst(&ruled("", 1), &ruled(mark, 1)), (gaining, mark.into()));
+        assert_eq!(worst(&ruled(mark, 1), &ruled("", 1)), (losing, mark.into()));
+        assert!(
+            ruled("", 1).compare(&ruled(mark, 2)).passes() && ruled(mark, 1).compare(&ruled("", 2)).passes()
+        );
+    }
+}
+
+#[test]
+fn marks_and_rules_are_written_and_read_as_they_always_were() {
+    let (golden, lock) = (include_str!("format-1-rules.lock.json"), ruled("trusted approval quota", 1));
+    assert_eq!(lock.to_string(), golden);
+    assert!(golden.parse::<Lock>().unwrap().compare(&lock).is_unchanged());
 }
