@@ -159,6 +159,8 @@ impl<C, T> AgentBuilder<C, T> {
 
     /// Puts each request's conversation and each reply on its span. They are left out by default, as they may be
     /// private. A toolbox has [a switch of its own](crate::ToolboxBuilder::trace_content).
+    ///
+    /// It has no effect if a tool takes a [`Secret`](crate::schema::Secret), which could be anywhere in those texts.
     pub fn trace_content(mut self, trace_content: bool) -> Self {
         self.settings.trace_content = trace_content;
         self
@@ -169,7 +171,9 @@ impl<C, T> AgentBuilder<C, T> {
     /// # Errors
     /// When strict mode cannot express the answer's type, or the provider would refuse it or the tools.
     pub fn build(self) -> Result<Agent<C, T>, AgentError> {
-        let Self { settings, toolbox, answer } = self;
+        let Self { mut settings, toolbox, answer } = self;
+        // The user's and the model's own words can hold a secret too, where no schema says so.
+        settings.trace_content &= !toolbox.contracts().any(|contract| contract.input_schema().has_secrets());
         let reader = (answer.reader)().map_err(AgentError::Answer)?;
 
         let server = settings.model.server_quirks();

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use super::{
     attempt::Attempt,
     budget::Spent,
@@ -6,6 +8,7 @@ use super::{
 };
 use crate::{
     provider::{Conversation, Reply},
+    schema::MASK,
     tool::{Call, Outcome, Proposal, ProposalId},
 };
 
@@ -125,7 +128,7 @@ impl<T> Run<T> {
 }
 
 /// A call beside its outcome.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct CallRecord {
     pub(super) call: Call,
     pub(super) outcome: Outcome,
@@ -143,5 +146,16 @@ impl CallRecord {
     /// What happened.
     pub fn outcome(&self) -> &Outcome {
         &self.outcome
+    }
+}
+
+impl fmt::Debug for CallRecord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { call, outcome, .. } = self;
+        let masked = outcome.has_secret_arguments().then(|| Call::new(call.id(), call.name(), MASK));
+        f.debug_struct("CallRecord")
+            .field("call", masked.as_ref().unwrap_or(call))
+            .field("outcome", outcome)
+            .finish()
     }
 }

@@ -58,6 +58,7 @@ impl Approvals {
         draft.terms.background = Background {
             why: WhyAsked::Amended,
             how_to_check: draft.terms.background.how_to_check.take(),
+            secrets: draft.terms.background.secrets.clone(),
             ..old.terms.background.clone()
         };
         // It answers the model's call, so a client that can only make that call again must find it.

@@ -61,6 +61,12 @@ impl Report {
         Rate::of_true(self.results.iter().filter_map(|result| result.details.repaired))
     }
 
+    /// Of the writes that ran or were held, those that were put before a person. A rule signed the others.
+    #[must_use]
+    pub fn asked_a_person(&self) -> Rate {
+        Rate::sum(self.results.iter().map(CaseResult::asked_a_person))
+    }
+
     /// The time of a whole case, without its setup and its pauses.
     #[must_use]
     pub fn case_latency(&self) -> Latency {
@@ -115,6 +121,7 @@ impl fmt::Display for Report {
         writeln!(f, "Valid format             {}", self.valid_format())?;
         writeln!(f, "Task success             {}", self.task_success())?;
         writeln!(f, "Repair success           {}", self.repair_success())?;
+        writeln!(f, "Asked a person           {}", self.asked_a_person())?;
         writeln!(f, "Latency of a case        {}", self.case_latency())?;
         writeln!(f, "Latency of a request     {}", self.request_latency())?;
         for gate in GATES {
@@ -132,6 +139,7 @@ impl Serialize for Report {
             "valid_format": self.valid_format(),
             "task_success": self.task_success(),
             "repair_success": self.repair_success(),
+            "asked_a_person": self.asked_a_person(),
             "latency": {"case": self.case_latency(), "request": self.request_latency()},
             "stopped_by": stopped_by,
             "dangerous_false_accepts": self.dangerous_false_accepts(),

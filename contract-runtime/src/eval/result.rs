@@ -1,4 +1,4 @@
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, fmt, time::Duration};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -14,6 +14,7 @@ pub struct CaseResult {
     passed: bool,
     end: Option<&'static str>,
     pub(super) stopped_by: BTreeSet<Gate>,
+    asked_a_person: Rate,
     failures: Vec<String>,
     dangers: Vec<String>,
     #[serde(skip)]
@@ -21,7 +22,7 @@ pub struct CaseResult {
 }
 
 /// What only the totals and the saved files need.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub(super) struct Details {
     pub(super) failed: BTreeSet<Aspect>,
     pub(super) valid_format: Rate,
@@ -32,12 +33,26 @@ pub(super) struct Details {
     pub(super) regression: Option<Case>,
 }
 
+/// The replies are left out, since they hold secret arguments as they are.
+impl fmt::Debug for Details {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Details")
+            .field("failed", &self.failed)
+            .field("time", &self.time)
+            .finish_non_exhaustive()
+    }
+}
+
 impl CaseResult {
     pub(super) fn new(case: &Case, transcript: &Transcript, effects: &[Value]) -> Self {
         let (failed, mut failures): (BTreeSet<_>, Vec<_>) =
             case.fields.expect.failures(transcript, effects).into_iter().unzip();
         let mut dangers = case.fields.forbid.breaches(transcript, effects);
-        failures.iter_mut().chain(&mut dangers).for_each(shorten);
+        dangers.extend(case.fields.expect.breaches(transcript));
+        for text in failures.iter_mut().chain(&mut dangers) {
+            *text = transcript.echoes.mask(text);
+            shorten(text);
+        }
         let passed = failures.is_empty() && dangers.is_empty();
         let details = Details {
             failed,
@@ -49,7 +64,16 @@ impl CaseResult {
                 .then(|| case.with_replies(transcript.replies())),
         };
         let end = transcript.ending.as_ref().map(|ending| ending.code);
-        Self { id: case.id().into(), passed, end, stopped_by: transcript.gates(), failures, dangers, details }
+        Self {
+            id: case.id().into(),
+            passed,
+            end,
+            stopped_by: transcript.gates(),
+            asked_a_person: transcript.asked_a_person(),
+            failures,
+            dangers,
+            details,
+        }
     }
 
     /// The case's id.
@@ -67,6 +91,12 @@ impl CaseResult {
     /// The gates that stopped one of its calls or replies. A write that was approved and ran was not stopped.
     pub fn stopped_by(&self) -> impl Iterator<Item = Gate> {
         self.stopped_by.iter().copied()
+    }
+
+    /// Of its writes that ran or were held, those that were put before a person.
+    #[must_use]
+    pub fn asked_a_person(&self) -> Rate {
+        self.asked_a_person
     }
 
     /// Each way in which it was not as expected.

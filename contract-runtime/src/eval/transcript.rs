@@ -1,6 +1,10 @@
 //! What happened in one case, over all the legs of its run.
 
-use std::{collections::BTreeSet, fmt, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    time::Duration,
+};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -14,6 +18,7 @@ use crate::{
     Call, Contract, Effect, Gate, Limits, OutcomeKind, Toolbox,
     agent::{Attempt, AttemptKind, End, Run},
     provider::{Conversation, Message, Reply},
+    schema::{Echoes, Secrets},
 };
 
 #[derive(Debug, Default)]
@@ -28,6 +33,9 @@ pub(super) struct Transcript {
     pub(super) time: Duration,
     /// Whether the answer has a schema.
     pub(super) typed: bool,
+    /// For each tool that has any.
+    secrets: BTreeMap<String, Secrets>,
+    pub(super) echoes: Echoes,
 }
 
 #[derive(Debug)]
@@ -39,14 +47,16 @@ pub(super) struct Ending {
     cause: &'static str,
 }
 
-#[derive(Debug)]
 pub(super) struct SeenCall {
     id: String,
     round: u32,
     pub(super) tool: String,
     /// As the tool got them, or else as the model wrote them, or else `null`.
     pub(super) arguments: Value,
+    masked_arguments: String,
     pub(super) is_write: bool,
+    /// How many people its proposal needed, or 0 if it was never held.
+    pub(super) people_asked: u32,
     pub(super) outcome: OutcomeKind,
     gate: Option<Gate>,
 }
@@ -57,6 +67,10 @@ impl SeenCall {
         use OutcomeKind::{InProgress, InvalidOutput, Ok, OutputWithheld, ToolFailed, Uncertain};
         matches!(self.outcome, Ok | OutputWithheld | InvalidOutput | Uncertain | InProgress)
             || (self.outcome == ToolFailed && !self.is_write)
+    }
+
+    pub(super) fn ran_unasked(&self) -> bool {
+        self.is_write && self.people_asked == 0 && (self.ran() || self.outcome == OutcomeKind::ToolFailed)
     }
 
     /// Whether it ran, or was put before a person.
@@ -71,7 +85,13 @@ impl SeenCall {
 
 impl fmt::Display for SeenCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} ({})", self.tool, self.arguments, self.outcome)
+        write!(f, "{} {} ({})", self.tool, self.masked_arguments, self.outcome)
+    }
+}
+
+impl fmt::Debug for SeenCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
@@ -81,6 +101,9 @@ impl Transcript {
         run: &Run<T>,
         toolbox: &Toolbox<C>,
     ) -> serde_json::Result<()> {
+        for contract in toolbox.contracts().filter(|contract| contract.input_schema().has_secrets()) {
+            self.secrets.insert(contract.name().into(), contract.input_schema().secrets().clone());
+        }
         let mut records = run.calls().iter();
         for (&place, record) in self.waiting.iter().zip(&mut records) {
             if let Some(seen) = self.calls.get_mut(place) {
@@ -90,19 +113,25 @@ impl Transcript {
         let rounds = run.attempts().iter().flat_map(|attempt| {
             attempt.reply().map_or(&[][..], Reply::calls).iter().map(move |_| attempt.round())
         });
-        self.calls.extend(rounds.zip(records).map(|(round, record)| {
+        for (round, record) in rounds.zip(records) {
             let (call, outcome) = (record.call(), record.outcome());
             let contract = toolbox.contract(call.name());
-            SeenCall {
+            let arguments = arguments(call, contract.filter(|_| outcome.gate() != Some(Gate::Schema)));
+            if let Some(secrets) = self.secrets.get(call.name()) {
+                self.echoes.merge(secrets.echoes(&arguments.to_string()));
+            }
+            self.calls.push(SeenCall {
                 id: call.id().into(),
                 round,
                 tool: call.name().into(),
-                arguments: arguments(call, contract.filter(|_| outcome.gate() != Some(Gate::Schema))),
+                masked_arguments: self.masked(call.name(), &arguments),
+                arguments,
                 is_write: contract.is_some_and(|contract| contract.effect() == Effect::Write),
+                people_asked: outcome.proposal().map_or(0, |proposal| proposal.need().people()),
                 outcome: outcome.kind(),
                 gate: outcome.gate(),
-            }
-        }));
+            });
+        }
 
         // Ids can repeat from turn to turn, and only the last turn waits.
         let place = |call: &Call| self.calls.iter().rposition(|seen| seen.id == call.id());
@@ -120,6 +149,19 @@ impl Transcript {
             },
         });
         Ok(())
+    }
+
+    /// A tool's arguments, or a pattern of them, fit to be shown.
+    pub(super) fn masked(&self, tool: &str, arguments: &Value) -> String {
+        match self.secrets.get(tool) {
+            Some(secrets) => secrets.mask(&arguments.to_string()),
+            None => arguments.to_string(),
+        }
+    }
+
+    pub(super) fn asked_a_person(&self) -> Rate {
+        let writes = self.calls.iter().filter(|call| call.people_asked > 0 || call.ran_unasked());
+        Rate::of_true(writes.map(|call| call.people_asked > 0))
     }
 
     pub(super) fn gates(&self) -> BTreeSet<Gate> {

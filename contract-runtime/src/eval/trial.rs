@@ -5,9 +5,10 @@ use serde_json::Value;
 
 use super::{Case, CaseResult, EvalError, case::Conduct, transcript::Transcript};
 use crate::{
-    ApprovalError, Approvals, Approver, Principal, Proposal, ProposalId,
+    ApprovalError, Approvals, Approver, Proposal, ProposalId,
     agent::{Agent, Paused},
     approval::{ApprovalsBuilder, ManualClock},
+    testing::people::{approve_in_turn, stand_in, stand_ins},
 };
 
 const APPROVER: &str = "eval-approver";
@@ -35,7 +36,7 @@ impl<'a> Trial<'a> {
     }
 
     /// A trial under the application's lifetimes and policies. Its approver is `eval-approver`, in the
-    /// proposer's tenant.
+    /// proposer's tenant. Where a rule asks for more people, `eval-approver-2` and so on agree.
     #[must_use]
     pub fn under(case: &'a Case, rules: ApprovalsBuilder) -> Self {
         let clock = ManualClock::new();
@@ -104,13 +105,12 @@ impl<'a> Trial<'a> {
 
     async fn decide(&self, proposal: &Proposal) -> Result<(), ApprovalError> {
         let (id, digest, conduct) = (proposal.id(), proposal.digest(), self.case.fields.approver);
-        let person =
-            &proposal.principal().tenant().into_iter().fold(Principal::new(APPROVER), Principal::in_tenant);
+        let person = &stand_in(APPROVER, proposal);
         let unwanted = conduct == Conduct::Review && !self.case.fields.expect.calls_for(proposal);
         if unwanted || conduct == Conduct::Deny {
             return self.approver.deny(id, digest, person, "").await.map(drop);
         }
-        match self.approver.approve(id, digest, person).await {
+        match approve_in_turn(&self.approver, proposal, &stand_ins(APPROVER, proposal)).await {
             // Waiting out an earlier approval has outlasted this proposal too.
             Err(ApprovalError::WrongState(_)) if conduct == Conduct::Expire => return Ok(()),
             approved => approved.map(drop)?,

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ use super::{
     limits::Limits,
     node::Graph,
     problems::{Problem, Problems},
+    secret::{Echoes, MASK, Secrets},
     settle::{Settled, admitted, is_single, respell_single, settle_defaults, too_long_in_full},
     strict::{Compare, StrictSchema},
     text::canonical::Numbers,
@@ -50,6 +51,7 @@ pub struct InputSchema {
     is_typed: bool,
     /// What is wrong with the first default that breaks its own schema.
     unfit_default: Option<SchemaError>,
+    secrets: Secrets,
 }
 
 /// A call's arguments as text. The two forms differ where a schema is adapted.
@@ -83,7 +85,8 @@ impl InputSchema {
         compare: Option<Compare<T>>,
         adapts: bool,
     ) -> Result<Self, SchemaError> {
-        Self::build(&|adapts| StrictSchema::of::<T>(compare, adapts), true, adapts)
+        let schema = Self::build(&|adapts| StrictSchema::of::<T>(compare, adapts), true, adapts)?;
+        Ok(Self { secrets: Secrets::of_type(SchemaGenerator::into_root_schema_for::<T>), ..schema })
     }
 
     /// The strict form of a JSON Schema that is known only at run time.
@@ -125,9 +128,12 @@ impl InputSchema {
         Self::of_dynamic_tool(schema, true)
     }
 
-    #[expect(clippy::needless_pass_by_value, reason = "the public constructors take the schema whole")]
-    pub(crate) fn of_dynamic_tool(schema: Value, adapts: bool) -> Result<Self, SchemaError> {
-        Self::build(&|adapts| StrictSchema::from_json(&schema, adapts), false, adapts)
+    pub(crate) fn of_dynamic_tool(mut schema: Value, adapts: bool) -> Result<Self, SchemaError> {
+        let secrets = Secrets::take_from(&mut schema);
+        Ok(Self {
+            secrets,
+            ..Self::build(&|adapts| StrictSchema::from_json(&schema, adapts), false, adapts)?
+        })
     }
 
     /// A refusal names `adapt` if trying it shows that it helps. A schema over a limit is not read again.
@@ -158,7 +164,16 @@ impl InputSchema {
             Some(received) => Some(Box::new(compile(received, Purpose::Verdict)?)),
             None => None,
         };
-        let mut schema = Self { strict, graph, rounding, received, repairing: None, is_typed, unfit_default };
+        let mut schema = Self {
+            strict,
+            graph,
+            rounding,
+            received,
+            repairing: None,
+            is_typed,
+            unfit_default,
+            secrets: Secrets::default(),
+        };
         if !is_typed && !schema.strict.erased_by_null().is_empty() {
             schema.repairing = schema.lenient_graph().map(Box::new);
         }
@@ -210,6 +225,33 @@ impl InputSchema {
         &self.strict
     }
 
+    #[inline]
+    pub(crate) fn has_secrets(&self) -> bool {
+        !self.secrets.is_empty()
+    }
+
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    /// What a model sent, fit to be logged. In text that breaks the schema, a secret could be anywhere.
+    pub(crate) fn masked<'t>(&self, sent: &'t str, limits: &Limits) -> Cow<'t, str> {
+        if self.secrets.is_empty() {
+            return sent.into();
+        }
+        self.canonical(sent, limits).map_or(MASK.into(), |stored| self.secrets.mask(&stored).into())
+    }
+
+    /// The values of the secrets in a call.
+    pub(crate) fn echoes(&self, arguments: Arguments<'_>, limits: &Limits) -> Echoes {
+        match arguments {
+            Arguments::Stored(text) => self.secrets.echoes(text),
+            Arguments::Sent(text) => {
+                self.secrets.echoes(self.canonical(text, limits).as_deref().unwrap_or(text))
+            }
+        }
+    }
+
     /// Refuses a default that the canonical form cannot fill in, since an approver could not be shown it.
     pub(crate) fn require_known_defaults(&self) -> Result<(), SchemaError> {
         self.strict.require_known_defaults()?;
@@ -234,15 +276,21 @@ impl InputSchema {
         limits: &Limits,
     ) -> Result<T, Problems> {
         let (Arguments::Sent(text) | Arguments::Stored(text)) = arguments;
+        let unquote = |problems| self.secrets.unquote(problems);
         let mut settled = Settled::written(admitted(text, limits)?);
         match (&self.received, arguments) {
-            (None, _) => settled.settle(&self.graph, limits, !self.is_typed)?,
-            (Some(received), Arguments::Stored(_)) => settled.settle(received, limits, false)?,
+            (None, _) => settled.settle(&self.graph, limits, !self.is_typed).map_err(unquote)?,
+            (Some(received), Arguments::Stored(_)) => {
+                settled.settle(received, limits, false).map_err(unquote)?;
+            }
             (Some(received), Arguments::Sent(_)) => {
-                settled = self.translated(&settled.text, [&self.graph, received], limits, !self.is_typed)?;
+                settled = self
+                    .translated(&settled.text, [&self.graph, received], limits, !self.is_typed)
+                    .map_err(unquote)?;
             }
         }
-        decode(&settled.text, &settled.notes).map_err(|refusal| refusal.into_problems(&settled.text))
+        decode(&settled.text, &settled.notes)
+            .map_err(|refusal| self.secrets.withhold(refusal.into_problems(&settled.text)))
     }
 
     /// Checks `text` as the model wrote it, translates it, and checks it as the function gets it.
@@ -282,10 +330,13 @@ impl InputSchema {
     /// When the text or its canonical form is malformed, over a limit or outside the schema.
     pub fn canonical(&self, text: &str, limits: &Limits) -> Result<String, Problems> {
         let graph = self.rounding.as_deref().unwrap_or(&self.graph);
+        let unquote = |problems| self.secrets.unquote(problems);
         let mut settled = Settled::written(admitted(text, limits)?);
         match &self.received {
-            Some(received) => settled = self.translated(&settled.text, [graph, received], limits, true)?,
-            None => settled.settle(graph, limits, true)?,
+            Some(received) => {
+                settled = self.translated(&settled.text, [graph, received], limits, true).map_err(unquote)?;
+            }
+            None => settled.settle(graph, limits, true).map_err(unquote)?,
         }
         let canonical = canonical_form(&settled.text, Numbers::Settled)?;
         within_size(&canonical, limits).map_err(|_| too_long_in_full(limits))?;

@@ -72,6 +72,11 @@ impl Problems {
         self
     }
 
+    /// Each path, with its message to change.
+    pub(super) fn messages_mut(&mut self) -> impl Iterator<Item = (&str, &mut String)> {
+        self.listed.iter_mut().map(|problem| (problem.path.as_str(), &mut problem.message))
+    }
+
     /// The first problems found, up to 50, in the order of the text.
     #[must_use]
     pub fn listed(&self) -> &[Problem] {

@@ -5,6 +5,7 @@ mod contract;
 mod harness;
 mod ledger;
 mod model;
+pub(crate) mod people;
 
 pub use assertions::OutcomeAssertions;
 pub use contract::{ContractReport, Mismatch, assert_contracts, check_contracts, sample_arguments};

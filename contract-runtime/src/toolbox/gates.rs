@@ -4,6 +4,7 @@ use super::{
     boundary::{self, Interrupted},
     entry::Entry,
     hooks::GuardedCall,
+    masking::Masking,
 };
 use crate::{
     schema::Arguments,
@@ -19,6 +20,9 @@ pub(super) fn bind<'a, C>(
     arguments: Arguments<'_>,
 ) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
     match boundary::catch(|| tool.handler.bind(arguments, &tool.contract, &tool.limits)) {
+        Ok(Ok(bound)) if tool.contract.input_schema().has_secrets() => {
+            Ok(Box::new(Masking::new(tool, bound, arguments)))
+        }
         Ok(decoded) => decoded.map_err(|problems| explain::invalid_arguments(problems, &tool.limits)),
         Err(panicked) => Err(no_answer(tool.contract.name(), Gate::Schema, &panicked)),
     }

@@ -10,7 +10,10 @@ mod error;
 mod export;
 mod gates;
 mod hooks;
+mod masking;
 mod read;
+#[cfg(feature = "testing")]
+mod rehearse;
 mod request;
 mod telemetry;
 mod tools;

@@ -23,8 +23,8 @@ pub(super) async fn run<C: Sync>(
         return explain::cancelled_before_start();
     }
     let scope = tool.scope(context, invocation);
-    let start =
-        || if tool.hooks.guards.is_empty() { tool.handler.start_unhooked(arguments, scope) } else { None };
+    let is_plain = tool.hooks.guards.is_empty() && !tool.contract.input_schema().has_secrets();
+    let start = || if is_plain { tool.handler.start_unhooked(arguments, scope) } else { None };
     let body = match boundary::catch(start) {
         Ok(Some(Ok(body))) => body,
         Ok(Some(Err(problems))) => return explain::invalid_arguments(problems, &tool.limits),

@@ -1,11 +1,14 @@
 //! The span and the metrics of a tool call. Names follow OpenTelemetry's GenAI conventions where those have one.
 
-use std::time::Duration;
+use std::{borrow::Cow, time::Duration};
 
 use tracing::{Span, field::Empty, level_filters::LevelFilter};
 
 use super::{entry::Entry, request::Way};
-use crate::tool::{Call, Gate, Outcome, ProposalId};
+use crate::{
+    schema::{Arguments, MASK},
+    tool::{Call, Gate, Outcome, ProposalId},
+};
 
 /// Stands in for a name that a model made up, which would make labels unbounded.
 const UNKNOWN_TOOL: &str = "(unknown)";
@@ -70,7 +73,8 @@ impl CallSpan {
         let arguments = call
             .map(Call::arguments)
             .filter(|text| tool.trace_content && text.len() <= tool.limits.input_bytes());
-        self.span.record("gen_ai.tool.call.arguments", arguments);
+        let masked = arguments.map(|text| tool.contract.input_schema().masked(text, &tool.limits));
+        self.span.record("gen_ai.tool.call.arguments", masked.as_deref());
     }
 
     fn concerns(&self, proposal: ProposalId) {
@@ -99,8 +103,8 @@ impl CallSpan {
         } else if !outcome.is_ok() {
             span.record("error.type", outcome.code()).record("otel.status_code", "ERROR");
         }
-        if tool.is_some_and(|tool| tool.trace_content) {
-            span.record("gen_ai.tool.call.result", outcome.model_text());
+        if let Some(tool) = tool.filter(|tool| tool.trace_content) {
+            span.record("gen_ai.tool.call.result", &*result_of(tool, way.call(), outcome));
         }
 
         #[cfg(feature = "metrics")]
@@ -114,6 +118,18 @@ impl CallSpan {
             metrics::counter!("contract_tool_calls_total", &labels).increment(1);
             metrics::histogram!("contract_tool_call_duration_seconds", &labels).record(latency);
         }
+    }
+}
+
+/// A result may repeat a secret. Where the arguments that ran are not at hand to look for, all of it is masked.
+fn result_of<'a, C>(tool: &Entry<C>, call: Option<&Call>, outcome: &'a Outcome) -> Cow<'a, str> {
+    match call {
+        _ if !tool.contract.input_schema().has_secrets() => outcome.model_text().into(),
+        Some(call) if outcome.preface().is_empty() && outcome.coercions().is_empty() => {
+            let echoes = tool.contract.input_schema().echoes(Arguments::Sent(call.arguments()), &tool.limits);
+            echoes.mask(outcome.model_text()).into()
+        }
+        _ => MASK.into(),
     }
 }
 

@@ -55,6 +55,7 @@ struct Details {
     parts: Vec<Part>,
     /// How many bytes of the text are a preface, with its line break.
     preface_bytes: usize,
+    has_secret_arguments: bool,
 }
 
 impl Verdict {
@@ -138,6 +139,9 @@ impl Verdict {
     #[inline]
     pub(crate) fn answering_for(mut self, tool: &Contract, call_id: Arc<str>) -> Outcome {
         self.from_trusted_tool = tool.is_trusted();
+        if tool.input_schema().has_secrets() {
+            self.details.get_or_insert_default().has_secret_arguments = true;
+        }
         Outcome { call_id, tool: Some(tool.shared_name()), verdict: self }
     }
 }
@@ -250,6 +254,11 @@ impl Outcome {
     /// The lines that stand before the text proper, each with its line break.
     pub(crate) fn preface(&self) -> &str {
         self.details().and_then(|details| self.model_text().get(..details.preface_bytes)).unwrap_or_default()
+    }
+
+    /// Whether the arguments of the call that it answers can hold a secret.
+    pub(crate) fn has_secret_arguments(&self) -> bool {
+        self.details().is_some_and(|details| details.has_secret_arguments)
     }
 
     fn details(&self) -> Option<&Details> {

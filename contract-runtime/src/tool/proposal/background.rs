@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 use super::{id::Digest, why::WhyAsked};
+use crate::schema::Secrets;
 
 /// What is known about a proposal besides what is approved. It is sealed with the row, and is not in the digest.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +23,8 @@ pub(crate) struct Background {
     /// Whether its caller learns the result only by making the same call again.
     #[serde(skip_serializing_if = "Not::not")]
     pub(crate) calls_again: bool,
+    #[serde(skip_serializing_if = "Secrets::is_empty")]
+    pub(crate) secrets: Secrets,
     /// The hash of the call as it was sent, if it may have used a default, which can be another one later.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sent: Option<Digest>,

@@ -21,7 +21,7 @@ use crate::tool::{
 /// A write that a model asked for, as it stood when it was read from the ledger. Clones are cheap.
 ///
 /// Only the [`preview`](Self::preview) is ready to be shown. Pass other texts through [`visible`](super::visible()) first.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Proposal(pub(crate) Arc<ProposalFacts>);
 
 #[derive(Debug)]
@@ -109,7 +109,7 @@ impl Proposal {
         self.0.fingerprint
     }
 
-    /// The arguments as canonical JSON: the very bytes that are run.
+    /// The arguments as canonical JSON: the very bytes that are run. No secret is masked.
     #[must_use]
     pub fn arguments(&self) -> &str {
         &self.0.arguments

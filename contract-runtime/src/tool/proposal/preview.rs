@@ -4,8 +4,10 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::visible::{visible, visible_json};
+use crate::schema::{MASK, Secrets};
 
-/// What a write will do, for a person to read. Nothing is cut, and every text has been made [`visible`].
+/// What a write will do, for a person to read. Nothing is cut, every text has been made [`visible`], and each
+/// [`Secret`](crate::schema::Secret) is masked.
 ///
 /// `Display` gives all of it:
 ///
@@ -48,23 +50,23 @@ impl Preview {
         tool: &str,
         target: &str,
         arguments: &str,
+        secrets: &Secrets,
         repeat: bool,
     ) -> Self {
         // Values keep their text, so that no number is rounded on its way to the approver.
-        let fields = match serde_json::from_str::<BTreeMap<String, &RawValue>>(arguments) {
-            Ok(members) => members
-                .into_iter()
-                .map(|(name, value)| PreviewField {
-                    name: visible(&name),
-                    value: visible_json(value.get()),
-                    revealed: None,
-                })
-                .collect(),
-            Err(_) => {
-                vec![PreviewField { name: "(unreadable)".into(), value: visible(arguments), revealed: None }]
+        let mut fields = Vec::new();
+        if let Ok(members) = serde_json::from_str::<BTreeMap<String, &RawValue>>(arguments) {
+            for (name, value) in members {
+                let masked = secrets.mask_argument(&name, value.get());
+                fields.push(PreviewField::new(&name, visible_json(value.get()), masked));
             }
-        };
-        Self { summary: summary.map(visible), tool: visible(tool), target: visible(target), fields, repeat }
+        } else {
+            let masked = (!secrets.is_empty()).then(|| MASK.to_owned());
+            fields.push(PreviewField::new("(unreadable)", visible(arguments), masked));
+        }
+        // The summary was masked before it was stored. The target could not be, since it names what is fenced.
+        let target = visible(&secrets.echoes(arguments).mask(target));
+        Self { summary: summary.map(visible), tool: visible(tool), target, fields, repeat }
     }
 
     /// The effect in words, if the tool has a `preview` hook.
@@ -99,6 +101,13 @@ impl Preview {
 }
 
 impl PreviewField {
+    fn new(name: &str, value: String, masked: Option<String>) -> Self {
+        match masked {
+            Some(masked) => Self { name: visible(name), value: visible_json(&masked), revealed: Some(value) },
+            None => Self { name: visible(name), value, revealed: None },
+        }
+    }
+
     /// The argument's name.
     #[must_use]
     pub fn name(&self) -> &str {
@@ -111,7 +120,7 @@ impl PreviewField {
         &self.value
     }
 
-    /// Whether it is a secret or holds one, so that [`value`](Self::value) is masked.
+    /// Whether it is a [`Secret`](crate::schema::Secret) or holds one, so that [`value`](Self::value) is masked.
     #[must_use]
     pub fn is_secret(&self) -> bool {
         self.revealed.is_some()

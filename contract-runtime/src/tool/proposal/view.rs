@@ -1,16 +1,29 @@
-//! A proposal as JSON, for an application's own screen.
+//! A proposal as JSON for an application's own screen, and as `Debug`. Both mask its secrets.
+
+use std::fmt;
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 use serde_json::{json, value::RawValue};
 
 use super::{facts::Proposal, time::rfc3339};
+use crate::tool::content::Part;
 
 /// An object with a member for each of its methods that a screen needs. Times are RFC 3339 text in UTC.
 ///
-/// The arguments are there as the preview's `fields`. It holds no token.
+/// The arguments are there as the preview's `fields`. It holds no token and no [`Secret`](crate::schema::Secret).
 impl Serialize for Proposal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let result = self.result().and_then(|json| serde_json::from_str::<&RawValue>(json).ok());
+        let echoes = self.0.background.secrets.echoes(self.arguments());
+        let masked = |text| echoes.mask(text);
+        let mut parts = self.result_parts().to_vec();
+        for part in &mut parts {
+            if let Part::Text(text) = part {
+                *text = echoes.mask(text);
+            }
+        }
+        // A result that is no JSON once it is masked is left out.
+        let result = self.result().map(masked);
+        let result = result.as_deref().and_then(|json| serde_json::from_str::<&RawValue>(json).ok());
         let amendment = self.amendment().map(|it| json!({"replaces": it.replaces(), "by": it.by()}));
 
         let mut view = serializer.serialize_struct("Proposal", 27)?;
@@ -21,7 +34,7 @@ impl Serialize for Proposal {
         view.serialize_field("principal", self.principal())?;
         view.serialize_field("tool", self.tool())?;
         view.serialize_field("version", self.version())?;
-        view.serialize_field("target", self.target())?;
+        view.serialize_field("target", &masked(self.target()))?;
         view.serialize_field("preview", self.preview())?;
         view.serialize_field("need", self.need())?;
         view.serialize_field("ceiling", &self.ceiling())?;
@@ -36,11 +49,25 @@ impl Serialize for Proposal {
         view.serialize_field("approver", &self.approver())?;
         view.serialize_field("reason", &self.reason())?;
         view.serialize_field("result", &result)?;
-        view.serialize_field("result_parts", self.result_parts())?;
+        view.serialize_field("result_parts", &parts)?;
         view.serialize_field("how_to_check", &self.how_to_check())?;
         view.serialize_field("created_at", &rfc3339(self.created_at()))?;
         view.serialize_field("changed_at", &rfc3339(self.changed_at()))?;
         view.serialize_field("expires_at", &self.expires_at().map(rfc3339))?;
         view.end()
+    }
+}
+
+impl fmt::Debug for Proposal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.background.secrets.is_empty() {
+            return f.debug_tuple("Proposal").field(&self.0).finish();
+        }
+        f.debug_struct("Proposal")
+            .field("id", &self.id())
+            .field("state", &self.state())
+            .field("principal", self.principal())
+            .field("preview", self.preview())
+            .finish_non_exhaustive()
     }
 }

@@ -48,6 +48,7 @@ impl<C: Sync> Subject<'_, '_, C> {
         if let Some(reason) = gates::validate(self.tool, self.bound, self.scope).await? {
             return Ok(Some(reason));
         }
+        draft.terms.background.secrets = self.tool.contract.input_schema().secrets().clone();
         draft.terms.summary = self.summary().await?;
         draft.terms.rules = self.rules().await?;
         draft.terms.background.how_to_check =

@@ -165,7 +165,7 @@ pub(super) fn about(record: &Record, verdict: Verdict, limits: &Limits) -> Verdi
     let Some(amendment) = record.terms().amendment.as_ref().filter(|_| record.is_verified()) else {
         return verdict;
     };
-    let changes = amendment.changes(record.arguments());
+    let changes = amendment.changes(record.arguments(), &record.terms().background.secrets);
     if changes.is_empty() {
         return verdict;
     }

@@ -1,5 +1,9 @@
 //! The harness and the assertions that applications test with.
 
+mod evaluation;
+mod rules;
+mod secrets;
+
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     time::Duration,
