@@ -35,6 +35,7 @@
 //! | `http` | The module `http`: a client for each provider |
 //! | `mcp` | The module `mcp`: a toolbox as an MCP server |
 //! | `rmcp-3` | Those tools inside your own rmcp 3 server |
+//! | `inbox` | The module `inbox`: pages on which people decide, as a `tower` service |
 //! | `metrics` | Counters and histograms through the `metrics` crate |
 //! | `testing` | The modules `testing` and `eval` |
 //!
@@ -46,6 +47,8 @@ pub mod approval;
 pub mod eval;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg(feature = "inbox")]
+pub mod inbox;
 pub mod lock;
 #[cfg(feature = "mcp")]
 pub mod mcp;
@@ -55,6 +58,8 @@ pub mod schema;
 pub mod testing;
 mod tool;
 mod toolbox;
+#[cfg(feature = "inbox")]
+mod web;
 
 #[doc(hidden)]
 #[path = "private/mod.rs"]

@@ -22,6 +22,8 @@ mod listing;
 mod machine;
 mod message;
 mod notice;
+#[cfg(feature = "inbox")]
+mod outlook;
 mod page;
 mod policy;
 mod progress;
@@ -63,6 +65,8 @@ pub(crate) use allow::Allowed;
 pub(crate) use charges::Shortfall;
 pub(crate) use claim::{Claim, Claimed, Standing};
 pub(crate) use machine::Ending;
+#[cfg(feature = "inbox")]
+pub(crate) use outlook::{Obstacle, Unforeseeable};
 pub(crate) use propose::Proposed;
 pub(crate) use record::Record;
 pub(crate) use survey::Surroundings;

@@ -20,4 +20,6 @@ pub use preview::{Preview, PreviewField};
 pub use state::ProposalState;
 pub(crate) use time::rfc3339;
 pub use visible::visible;
+#[cfg(feature = "inbox")]
+pub(crate) use visible::visible_json;
 pub use why::WhyAsked;

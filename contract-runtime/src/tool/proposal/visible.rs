@@ -40,7 +40,7 @@ pub fn visible(text: &str) -> String {
 }
 
 /// The same for JSON text, whose backslashes are escapes already. It stays JSON, of the same value.
-pub(super) fn visible_json(json: &str) -> String {
+pub(crate) fn visible_json(json: &str) -> String {
     let mut shown = String::with_capacity(json.len());
     for character in json.chars() {
         match character {

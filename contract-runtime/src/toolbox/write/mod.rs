@@ -7,6 +7,8 @@ mod amend;
 mod describe;
 mod failures;
 mod finish;
+#[cfg(feature = "inbox")]
+mod foresee;
 mod path;
 mod propose;
 mod recall;

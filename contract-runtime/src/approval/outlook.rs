@@ -1,0 +1,90 @@
+//! What a screen must know before it offers a decision. Nothing here decides or spends.
+
+use std::time::Duration;
+
+use super::{
+    approvals::Approvals,
+    charges::{Purse, Shortfall},
+    error::ApprovalError,
+    keys::Signature,
+    ledger::Lookup,
+    message::Message,
+    policy::Action,
+    record::Record,
+};
+use crate::tool::{Principal, ProposalId, ProposalState};
+
+/// Why an open proposal would not run if it were approved and started now.
+pub(crate) enum Obstacle {
+    /// A write in this state holds its target. The id is there if the viewer may see that write.
+    Fenced(ProposalState, Option<ProposalId>),
+    /// An identical write has succeeded since it was proposed.
+    Overtaken,
+    OverCeiling(Shortfall),
+    ContractChanged,
+    NotAuthorized,
+    /// What `validate` says.
+    Invalid(String),
+    /// Its target or its summary has changed. This is the summary now.
+    PreviewChanged(Option<String>),
+    RulesChanged,
+}
+
+/// A check gave no answer, or the toolbox or context at hand cannot make it.
+pub(crate) struct Unforeseeable;
+
+impl Approvals {
+    pub(crate) async fn inspect(&self, id: ProposalId, viewer: &Principal) -> Result<Record, ApprovalError> {
+        self.load_for(viewer, id, None).await
+    }
+
+    /// Why the policies would refuse the action, if they would.
+    pub(crate) async fn refusal(&self, action: Action, record: &Record, actor: &Principal) -> Option<String> {
+        match self.permits(action, record, actor).await {
+            Err(ApprovalError::Refused(reason)) => Some(reason),
+            // A policy that failed may answer when the action is taken.
+            _ => None,
+        }
+    }
+
+    /// The obstacles that the ledger alone knows of. One that ends the proposal comes before one that delays it.
+    pub(crate) async fn obstacle(
+        &self,
+        record: &Record,
+        viewer: &Principal,
+    ) -> Result<Option<Obstacle>, ApprovalError> {
+        let (store, row, terms) = (self.store(), &record.row, &record.terms);
+        let (_, others) = store
+            .find(Lookup { target: Some(row.target), effect: Some(row.effect), ..Lookup::default() })
+            .await?;
+        let last_success = others.iter().find_map(Record::as_success);
+        if last_success.map(|success| success.at) > terms.repeat_of.map(|success| success.at) {
+            return Ok(Some(Obstacle::Overtaken));
+        }
+        // A write that holds the target may yet give back what it has spent.
+        if let Some(fence) = others.iter().find(|other| other.state().is_fencing()) {
+            let id = self.shows(fence, viewer).await?.then_some(fence.id());
+            return Ok(Some(Obstacle::Fenced(fence.state(), id)));
+        }
+        let shortfall =
+            store.shortfall(Purse::Ceiling, &terms.principal, terms.rules.ceiling.as_ref()).await?;
+        Ok(shortfall.map(Obstacle::OverCeiling))
+    }
+
+    pub(crate) fn approval_lifetime(&self) -> Duration {
+        self.settings().approval_lifetime
+    }
+
+    /// A signature over text that a browser is to bring back, to whichever process has this ledger's keys.
+    pub(crate) fn stamp(&self, fields: &[&str]) -> String {
+        self.store().keys.sign(self.stamped(fields)).encode()
+    }
+
+    pub(crate) fn is_stamp(&self, stamp: &str, fields: &[&str]) -> bool {
+        Signature::decode(stamp).is_some_and(|stamp| self.store().keys.verify(self.stamped(fields), &stamp))
+    }
+
+    fn stamped(&self, fields: &[&str]) -> Message {
+        fields.iter().fold(Message::new("stamp").field(self.store().ledger_id), Message::field)
+    }
+}

@@ -1,0 +1,54 @@
+//! The checks that a claim would make, made early so that a person can be told. Guards are left out, since asking
+//! one may use up a rate limit.
+
+use std::sync::Arc;
+
+use super::{describe::Subject, finish::is_current};
+use crate::{
+    approval::{Obstacle, Record, Unforeseeable},
+    schema::Arguments,
+    tool::{Caller, Controls, Invocation, OutcomeKind, Verdict},
+    toolbox::{entry::Entry, gates, tools::Toolbox},
+};
+
+impl<C: Caller> Toolbox<C> {
+    /// What would stop an open proposal now. `context` is the asker's.
+    pub(crate) async fn foresee(
+        &self,
+        context: &C,
+        record: &Record,
+    ) -> Result<Option<Obstacle>, Unforeseeable> {
+        let tool = self.entry(&record.terms().tool).filter(|tool| tool.writes()).ok_or(Unforeseeable)?;
+        if context.principal() != record.terms().principal {
+            return Err(Unforeseeable);
+        }
+        if !is_current(tool, record) {
+            return Ok(Some(Obstacle::ContractChanged));
+        }
+        match ask_hooks(tool, context, record).await {
+            Ok(obstacle) => Ok(obstacle),
+            Err(verdict) if verdict.kind() == OutcomeKind::NotAuthorized => Ok(Some(Obstacle::NotAuthorized)),
+            Err(_) => Err(Unforeseeable),
+        }
+    }
+}
+
+async fn ask_hooks<C: Caller>(
+    tool: &Entry<C>,
+    context: &C,
+    record: &Record,
+) -> Result<Option<Obstacle>, Verdict> {
+    let invocation = Invocation::new(Arc::default(), tool.contract.timeout(), Controls::new());
+    let (scope, terms) = (tool.scope(context, &invocation), record.terms());
+    let mut bound = gates::bind(tool, Arguments::Stored(record.arguments()))?;
+    gates::authorize(&mut *bound, scope).await?;
+    if let Some(reason) = gates::validate(tool, &mut *bound, scope).await? {
+        return Ok(Some(Obstacle::Invalid(reason)));
+    }
+    let mut subject = Subject { tool, bound: &mut *bound, scope };
+    let (target, summary) = (subject.target(&terms.principal).await?, subject.summary().await?);
+    if target != terms.target || summary != terms.summary {
+        return Ok(Some(Obstacle::PreviewChanged(summary)));
+    }
+    Ok((subject.rules().await? != terms.rules).then_some(Obstacle::RulesChanged))
+}

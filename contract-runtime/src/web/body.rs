@@ -1,0 +1,72 @@
+use std::{
+    convert::Infallible,
+    future::poll_fn,
+    pin::{Pin, pin},
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use bytes::{Buf, BufMut, Bytes};
+use http::{HeaderValue, Response, StatusCode, header};
+use http_body::{Frame, SizeHint};
+use tokio::time;
+
+const LONGEST_UPLOAD: Duration = Duration::from_mins(1);
+
+/// The body of a response.
+#[derive(Debug)]
+pub struct Body(Option<Bytes>);
+
+impl Body {
+    pub(crate) fn response(status: StatusCode, media_type: &'static str, text: String) -> Response<Self> {
+        let mut response = Response::new(Self(Some(text.into())));
+        *response.status_mut() = status;
+        let headers = response.headers_mut();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        response
+    }
+}
+
+impl http_body::Body for Body {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        Poll::Ready(self.0.take().map(|bytes| Ok(Frame::data(bytes))))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        SizeHint::with_exact(self.0.as_ref().map_or(0, |bytes| bytes.len() as u64))
+    }
+}
+
+/// Why a request's body was not read.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Unread {
+    TooLarge,
+    Broken,
+}
+
+/// A body that declares more than `limit` bytes is refused before any is read.
+pub(crate) async fn read_body(body: impl http_body::Body, limit: usize) -> Result<Vec<u8>, Unread> {
+    if body.size_hint().lower() > limit as u64 {
+        return Err(Unread::TooLarge);
+    }
+    let read = async {
+        let (mut body, mut bytes) = (pin!(body), Vec::new());
+        while let Some(frame) = poll_fn(|cx| body.as_mut().poll_frame(cx)).await {
+            let Ok(data) = frame.map_err(|_| Unread::Broken)?.into_data() else { continue };
+            if data.remaining() > limit - bytes.len() {
+                return Err(Unread::TooLarge);
+            }
+            bytes.put(data);
+        }
+        Ok(bytes)
+    };
+    time::timeout(LONGEST_UPLOAD, read).await.unwrap_or(Err(Unread::Broken))
+}
