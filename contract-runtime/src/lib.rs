@@ -68,7 +68,7 @@ pub mod __private;
 pub use approval::{ApprovalError, Approvals, Approver, Digest, Keys, Preview, ProposalState, Token};
 pub use contract_macros::{tool, tools};
 pub use provider::{ExportError, ExportOptions, Provider};
-pub use schema::{Entries, Limits, Patch};
+pub use schema::{Entries, Limits, Patch, Secret};
 pub use tool::{
     Approved, Call, Caller, Cancellation, Content, Contract, Controls, DynamicCall, DynamicTool, Effect,
     Gate, Image, Invocation, Need, Outcome, OutcomeKind, Part, Principal, Progress, Proposal, ProposalId,

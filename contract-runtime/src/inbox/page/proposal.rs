@@ -120,7 +120,8 @@ impl ProposalPage<'_> {
 
     fn changes(&self) -> Vec<String> {
         let Some(amendment) = self.proposal.amendment() else { return Vec::new() };
-        amendment.changes(self.proposal.arguments()).iter().map(|change| visible_json(change)).collect()
+        let changes = amendment.changes(self.proposal.arguments(), &self.proposal.0.background.secrets);
+        changes.iter().map(|change| visible_json(change)).collect()
     }
 
     fn grant_lengths(&self) -> [(&str, &str, bool); 4] {

@@ -8,7 +8,7 @@ use super::{echoes::MASK, marker};
 /// A parameter or field whose value the library never prints. It has the schema of `T`, and no `Display`.
 ///
 /// ```
-/// use contract_runtime::{Approvals, Approved, Call, Toolbox, schema::Secret, tool};
+/// use contract_runtime::{Approvals, Approved, Call, Secret, Toolbox, tool};
 ///
 /// /// Set a user's password.
 /// #[tool(write, target = user)]

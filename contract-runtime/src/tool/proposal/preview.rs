@@ -7,7 +7,7 @@ use super::visible::{visible, visible_json};
 use crate::schema::{MASK, Secrets};
 
 /// What a write will do, for a person to read. Nothing is cut, every text has been made [`visible`], and each
-/// [`Secret`](crate::schema::Secret) is masked.
+/// [`Secret`](crate::Secret) is masked.
 ///
 /// `Display` gives all of it:
 ///
@@ -120,7 +120,7 @@ impl PreviewField {
         &self.value
     }
 
-    /// Whether it is a [`Secret`](crate::schema::Secret) or holds one, so that [`value`](Self::value) is masked.
+    /// Whether it is a [`Secret`](crate::Secret) or holds one, so that [`value`](Self::value) is masked.
     #[must_use]
     pub fn is_secret(&self) -> bool {
         self.revealed.is_some()

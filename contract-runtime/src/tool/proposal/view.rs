@@ -10,7 +10,7 @@ use crate::tool::content::Part;
 
 /// An object with a member for each of its methods that a screen needs. Times are RFC 3339 text in UTC.
 ///
-/// The arguments are there as the preview's `fields`. It holds no token and no [`Secret`](crate::schema::Secret).
+/// The arguments are there as the preview's `fields`. It holds no token and no [`Secret`](crate::Secret).
 impl Serialize for Proposal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let echoes = self.0.background.secrets.echoes(self.arguments());

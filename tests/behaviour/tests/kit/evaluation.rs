@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use contract_runtime::{
-    Approved, Need, Quota, Toolbox,
+    Approved, Need, Quota, Secret, Toolbox,
     agent::Agent,
     eval::{CaseResult, Report, Trial, parse_cases},
-    schema::Secret,
     tool,
 };
 use serde_json::{Value, json};

@@ -6,14 +6,14 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use behaviour_tests::Trace;
 use contract_runtime::{
-    Approvals, Approved, Call, DynamicTool, Keys, Outcome, Patch, Principal, Proposal, ToolError, Toolbox,
+    Approvals, Approved, Call, DynamicTool, Keys, Outcome, Patch, Principal, Proposal, Secret, ToolError,
+    Toolbox,
     agent::Agent,
     approval::{
         Notice,
         ledger::{Ledger, Lookup, MemoryLedger},
     },
     schema::InputSchema,
-    schema::Secret,
     testing::{Harness, OutcomeAssertions, ScriptedModel},
     tool,
 };
