@@ -30,12 +30,14 @@ const SETTINGS: &[&str] = &[
 ];
 
 /// A setting's source is `client` only if it came in the message that started the server's process. A pooler starts
-/// that process itself, and passes a client's name on with `set`.
+/// that process itself, and passes a client's name on with `set`. It could be configured with the same name, so the two
+/// other settings that sqlx starts with must show as well.
 const SURVEY: &str = "select pg_catalog.pg_is_in_recovery()::text as is_standby, \
     pg_catalog.current_setting('synchronous_commit') as synchronous_commit, \
     coalesce(pg_catalog.current_setting('enable_incremental_sort', true), '') as incremental_sort, \
     coalesce((select setting from pg_catalog.pg_settings \
-        where name = 'application_name' and source = 'client'), '') as started_for";
+        where name = 'application_name' and source = 'client' and 2 = (select count(*) from pg_catalog.pg_settings \
+            where name in ('DateStyle', 'TimeZone') and source = 'client')), '') as started_for";
 
 pub(crate) struct Session {
     connection: PgConnection,
