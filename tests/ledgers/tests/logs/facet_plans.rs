@@ -36,7 +36,7 @@ const INDEXES: [&str; 16] = [
 async fn exercise(url: &str) -> Result<Vec<Fields>> {
     let (desk, ledger) = (Desk::open(url, None).await?, ledger::open(url).await?);
     let (office, feed) = (Office::beside(&desk)?, ledger.feed().unwrap());
-    logged(async {
+    Box::pin(logged(async {
         feed.subscribe("test").await?;
         assert!(office.refund("allowed", 5).await.is_ok());
         assert_eq!(office.refund("declined", 5).await.code(), "tool_failed");
@@ -59,7 +59,7 @@ async fn exercise(url: &str) -> Result<Vec<Fields>> {
         feed.settle("test", Backlog::new(asked.id(), 1, 0), Duration::ZERO).await?;
         desk.approvals.prune().await?;
         Ok(())
-    })
+    }))
     .await
 }
 
@@ -73,7 +73,10 @@ async fn sqlite_uses_each_index() -> Result<()> {
     statements.dedup();
 
     let mut steps = Vec::new();
-    for statement in statements.into_iter().filter(|sql| sql.contains('$')) {
+    // Other tests may be opening a PostgreSQL ledger meanwhile.
+    for statement in
+        statements.into_iter().filter(|sql| sql.contains('$') && sql.contains("contract_runtime_"))
+    {
         let plan = database.run(&format!("explain query plan {}", statement.replace('$', "?"))).await?;
         let sorts_all =
             plan.iter().any(|step| step.contains("TEMP B-TREE FOR ORDER")) && !statement.contains("as few");
