@@ -3,8 +3,12 @@
 mod answers;
 mod desk;
 mod limits;
+mod long_pauses;
 mod matrix;
+mod office;
 mod pauses;
+mod rounds;
 mod stored;
 mod traces;
+mod trust;
 mod turns;
