@@ -10,6 +10,7 @@ mod amend;
 mod approvals;
 mod approver;
 mod audit;
+mod backend;
 mod builder;
 mod charges;
 mod claim;

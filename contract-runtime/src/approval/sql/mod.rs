@@ -9,7 +9,7 @@ mod sqlite;
 
 use std::sync::Arc;
 
-use super::ledger::{Ledger, LedgerError};
+use super::backend::{Ledger, LedgerError};
 
 /// No error repeats the URL, which may hold a password.
 #[cfg_attr(

@@ -4,7 +4,7 @@ use sqlx::{ColumnIndex, Decode, Type};
 
 use super::failure::Failure;
 use crate::{
-    approval::ledger::{Row, Timestamp},
+    approval::backend::{Row, Timestamp},
     tool::{Digest, ProposalId},
 };
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{engine::Engine, failure::Failure, migrate, pool::Pool, statements::Statements, value::Value};
-use crate::approval::ledger::{LedgerError, LedgerFuture};
+use crate::approval::backend::{LedgerError, LedgerFuture};
 
 pub(crate) struct SqlLedger<E: Engine> {
     pub(super) id: [u8; 16],

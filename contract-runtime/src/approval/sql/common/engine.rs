@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{columns::Columns, failure::Failure, value::Value};
-use crate::approval::ledger::Timestamp;
+use crate::approval::backend::Timestamp;
 
 pub(crate) trait Engine: Send + Sync + 'static {
     type Connection: Connection<Row = Self::Row>;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{columns::Columns, database::SqlLedger, engine::Engine, failure::Failure, value::Value};
 use crate::{
-    approval::ledger::{Backlog, Feed, LedgerFuture},
+    approval::backend::{Backlog, Feed, LedgerFuture},
     tool::ProposalId,
 };
 

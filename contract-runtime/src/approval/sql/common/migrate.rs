@@ -12,7 +12,7 @@ use super::{
     engine::{Connection, Engine},
     failure::Failure,
 };
-use crate::approval::ledger::random;
+use crate::approval::backend::random;
 
 const VERSION: u32 = 1;
 

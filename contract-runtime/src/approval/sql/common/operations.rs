@@ -8,7 +8,7 @@ use super::{
     value::{to_insert, to_update},
 };
 use crate::{
-    approval::ledger::{
+    approval::backend::{
         Feed, Insertion, Ledger, LedgerFuture, Listing, Lookup, Quotas, Row, Search, Searches, Snapshot,
         Timestamp,
     },

@@ -13,7 +13,7 @@ use super::{
     value::{Value, Values, to_insert, to_update},
 };
 use crate::{
-    approval::ledger::{Charge, GrantRow, LedgerFuture, Quotas, Row, Spending, Timestamp},
+    approval::backend::{Charge, GrantRow, LedgerFuture, Quotas, Row, Spending, Timestamp},
     tool::{Digest, ProposalId},
 };
 

@@ -4,7 +4,7 @@
 
 use super::{engine::Engine, value::Values};
 use crate::{
-    approval::ledger::{Order, Search, Timestamp},
+    approval::backend::{Order, Search, Timestamp},
     tool::ProposalState,
 };
 

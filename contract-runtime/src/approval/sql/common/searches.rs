@@ -9,7 +9,7 @@ use super::{
     value::Values,
 };
 use crate::{
-    approval::ledger::{LedgerFuture, Order, Row, Search, Searches, Timestamp},
+    approval::backend::{LedgerFuture, Order, Row, Search, Searches, Timestamp},
     tool::{ProposalId, ProposalState},
 };
 

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use sqlx::{AssertSqlSafe, Database, Encode, Type, query::Query};
 
 use crate::{
-    approval::ledger::{Row, Timestamp},
+    approval::backend::{Row, Timestamp},
     tool::{Digest, ProposalId, ProposalState},
 };
 

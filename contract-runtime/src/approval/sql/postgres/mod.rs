@@ -11,7 +11,7 @@ use sqlx::{ConnectOptions, PgConnection, postgres::PgRow};
 use tokio::time;
 
 use super::common::{COLUMNS, Columns, Engine, Failure, NEW_VALUES, Spend};
-use crate::approval::ledger::{LedgerError, Timestamp};
+use crate::approval::backend::{LedgerError, Timestamp};
 use location::Location;
 use session::Session;
 

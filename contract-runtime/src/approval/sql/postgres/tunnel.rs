@@ -19,7 +19,7 @@ use tokio_rustls::{TlsConnector, client::TlsStream, rustls::pki_types::ServerNam
 
 use super::tls::Authority;
 use crate::{
-    approval::{ledger::random, sql::common::Failure},
+    approval::{backend::random, sql::common::Failure},
     tool::Digest,
 };
 

@@ -4,7 +4,7 @@ use std::{fs, path};
 
 use sqlx::sqlite::SqliteConnectOptions;
 
-use crate::approval::ledger::LedgerError;
+use crate::approval::backend::LedgerError;
 
 /// The options that name the file, and say whether it may be created.
 pub(super) fn parse(url: &str) -> Result<SqliteConnectOptions, LedgerError> {

@@ -14,7 +14,7 @@ use sqlx::{
 };
 
 use super::common::{COLUMNS, Engine, Failure, NEW_VALUES, Spend, window_sum};
-use crate::approval::ledger::{LedgerError, Timestamp};
+use crate::approval::backend::{LedgerError, Timestamp};
 
 pub(super) struct Sqlite(SqliteConnectOptions);
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use crate::{
-    approval::ledger::{quotas::Charge, time::Timestamp},
+    approval::backend::{quotas::Charge, time::Timestamp},
     tool::{Digest, ProposalId},
 };
 

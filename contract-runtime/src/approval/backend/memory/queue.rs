@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::{
-    approval::ledger::{feed::Backlog, time::Timestamp},
+    approval::backend::{feed::Backlog, time::Timestamp},
     tool::ProposalId,
 };
 

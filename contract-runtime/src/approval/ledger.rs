@@ -4,29 +4,9 @@
 //! ledger swap it in if nobody was faster. [`Ledger`] is all that plain approvals need. [`Searches`], [`Feed`] and
 //! [`Quotas`] are optional. `testing::check_ledger` tests an implementation.
 
-mod clock;
-mod error;
-mod feed;
-mod memory;
-mod operations;
-mod quotas;
-mod random;
-mod row;
-mod search;
-mod time;
-
 use std::sync::Arc;
 
-pub use clock::ManualClock;
-pub use error::{LedgerError, LedgerFuture};
-pub use feed::{Backlog, Feed};
-pub use memory::MemoryLedger;
-pub use operations::Ledger;
-pub use quotas::{Charge, GrantRow, Quotas, Spending};
-pub(crate) use random::random;
-pub use row::{Insertion, Listing, Lookup, Row, Snapshot};
-pub use search::{Order, Search, Searches};
-pub use time::Timestamp;
+pub use super::backend::*;
 
 /// The ledger at a `sqlite://` or `postgres://` URL, for wrapping or testing. Most programs call
 /// [`Approvals::open`](crate::Approvals::open) instead.

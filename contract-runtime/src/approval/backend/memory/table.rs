@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    approval::ledger::{
+    approval::backend::{
         row::Row,
         search::{Order, Search},
         time::Timestamp,
