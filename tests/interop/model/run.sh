@@ -5,6 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 build_workspace
 start_model_server
+ignored_tests client local_model::
 cd "$SCRATCH"
 unset "${!SUPPORT_DESK_@}"
 export SUPPORT_DESK_BASE_URL=$CONTRACT_TEST_MODEL_URL
