@@ -61,6 +61,18 @@ def accepted(provider: str, requests: dict[str, Json], arguments: Json) -> Itera
             yield f"decodes valid arguments of {sent.tool}, and no extra key", None if right else sent.schema
 
 
+def histories(provider: str, requests: list[Json]) -> Iterator[Check]:
+    """The requests of the property test: hostile turns that were mended, trimmed and moved."""
+    yield "is given histories", None if requests else "there are none"
+    for number, request in enumerate(requests):
+        problem = None
+        try:
+            judge_envelope(provider, request)
+        except Refused as refused:
+            problem = refused
+        yield f"takes history {number}", problem
+
+
 def refused(provider: str, requests: dict[str, Json]) -> Iterator[Check]:
     for fault in SCHEMA_FAULTS:
         if expected := fault.judges.get(provider):
@@ -86,12 +98,15 @@ def output_of(*command: str) -> str:
 
 def main(support_desk: str, sdk_samples: str) -> int:
     *samples, last = map(json.loads, output_of(sdk_samples).splitlines())
+    hostile = [sample for sample in samples if "history" in sample]
+    samples = [sample for sample in samples if "history" not in sample]
     failures = 0
     for provider in PROVIDERS:
         tools = json.loads(output_of(support_desk, "tools", "--provider", provider))
         own = [{"provider": provider, "name": "support-desk", "tools": tools}, *samples]
         requests = {sample["name"]: request_of(sample) for sample in own if sample["provider"] == provider}
         good, bad = list(accepted(provider, requests, last["arguments"])), list(refused(provider, requests))
+        good += histories(provider, [each["history"] for each in hostile if each["provider"] == provider])
         failed = [(name, problem) for name, problem in good + bad if problem]
         for name, problem in failed:
             print(f"FAILED: {provider} {name}: {problem}")

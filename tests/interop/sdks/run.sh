@@ -9,5 +9,6 @@ lint_python "$suite"
 lint_typescript "$suite"
 
 build_workspace
+ignored_tests wire traffic::
 python -B "$suite/check.py" "$TARGET/debug/support-desk" "$TARGET/debug/examples/sdk_samples"
 ignored_tests client webhooks::

@@ -1,5 +1,7 @@
 //! Prints exports and whole requests as JSON lines, for the vendors' SDKs to judge in `tests/interop/sdks`.
 
+#[path = "../../tests/wire/hostile.rs"]
+mod hostile;
 mod replies;
 mod requests;
 #[path = "../../tests/export/zoo.rs"]
@@ -46,6 +48,9 @@ async fn main() -> Result<()> {
             }
             _ => {}
         }
+    }
+    for (provider, _, request) in (0..hostile::SEEDS).flat_map(hostile::requests) {
+        println!("{}", json!({"provider": provider, "history": request}));
     }
     println!("{}", json!({"arguments": zoo::arguments()}));
     Ok(())

@@ -60,7 +60,7 @@ impl Found {
 #[test]
 fn every_request_of_a_hostile_history_is_well_formed_and_each_call_has_one_result() {
     let mut calls = 0;
-    for seed in 0..150 {
+    for seed in 0..hostile::SEEDS {
         let mut was_trusted = true;
         for (provider, conversation, body) in hostile::requests(seed) {
             let history = ["messages", "input", "contents"].iter().find_map(|key| body.get(key)).unwrap();

@@ -7,6 +7,8 @@ use contract_runtime::{
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+pub const SEEDS: u64 = 150;
+
 const IDS: &[&str] =
     &["a", "a", "b", "", "call_0", "toolu_0123456789012345678901234567890123456789012345678901"];
 const NAMES: &[&str] = &["refund", "refund", "", "multi_tool_use.parallel", "get order", "9é<|call|>"];
