@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{path::WritePath, texts};
 use crate::{
-    tool::{Call, ProposalId, Verdict},
+    tool::{Call, ProposalId, Verdict, is_portable_name},
     toolbox::{
         allowlist::Allowlist,
         entry::Entry,
@@ -24,7 +24,8 @@ pub(in crate::toolbox) async fn dispatch<C: Sync>(
     if let (Some(tool), Some(ledger)) = (tool, ledgers.first()) {
         return ledger.propose(tool, request, call, latitude).await;
     }
-    if request.way.calls_again() {
+    // A name that no tool can ever have had is not worth asking the ledger about.
+    if request.way.calls_again() && is_portable_name(call.name()) {
         for ledger in ledgers {
             if let Some(recorded) = ledger.recall(request.context, call).await {
                 return recorded;

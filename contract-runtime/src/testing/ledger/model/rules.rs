@@ -90,7 +90,7 @@ pub(super) async fn check(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
             let step = choose(&mut dice, &trial.reference);
             trial.take(step).await;
         }
-        trial.compare_all().await;
+        trial.compare(Query::all()).await;
     }
 }
 
@@ -187,8 +187,8 @@ impl Trial {
         }
         let began = self.session.began.lock().unwrap_or_else(PoisonError::into_inner).clone();
         self.same("the bodies that began", &began, &self.reference.began);
-        if self.reference.entries.len() > self.proposals.len() {
-            self.compare_all().await;
+        if let Some(new) = self.reference.entries.get(self.proposals.len()) {
+            self.compare(Query::all().on_target(new.payment.target.to_string())).await;
         }
     }
 
@@ -205,10 +205,10 @@ impl Trial {
         }
     }
 
-    /// Also learns of the proposal that the last step made.
-    async fn compare_all(&mut self) {
+    /// Compares the proposals that `query` finds, and all quotas. It also learns of a proposal that is new.
+    async fn compare(&mut self, query: Query) {
         let (asker, approvals) = (&self.session.principal, self.approver.approvals());
-        let page = self.approver.list(Query::all().with_limit(500), asker).await.expect("a page can be read");
+        let page = self.approver.list(query.with_limit(500), asker).await.expect("a page can be read");
         for stored in page.proposals() {
             match self.proposals.iter_mut().find(|known| known.id() == stored.id()) {
                 Some(known) => *known = stored.clone(),
@@ -217,6 +217,9 @@ impl Trial {
         }
         self.same("the number of proposals", &self.proposals.len(), &self.reference.entries.len());
         for (stored, entry) in self.proposals.iter().zip(&self.reference.entries) {
+            if !page.proposals().iter().any(|listed| listed.id() == stored.id()) {
+                continue;
+            }
             let agreed: Vec<_> = stored.agreed().iter().map(Principal::id).collect();
             let actual = (stored.state(), stored.why_asked(), &agreed, stored.is_verified());
             self.same("a proposal", &actual, &(entry.state, entry.why, &entry.agreed, true));
