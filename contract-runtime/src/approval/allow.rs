@@ -29,40 +29,62 @@ impl Approvals {
         draft: &mut Draft,
         around: &Surroundings,
     ) -> Result<Allowed, LedgerError> {
-        let has_asked = around.open().is_some() || around.refusal(self.settings().denial_hold).is_some();
         if draft.terms.rules.need.people() > 1 || !self.keeps_quotas() {
             return Ok(Allowed::No(WhyAsked::Rule));
         }
         let record = self.unstored(draft, around)?;
+        let (authority, signer) = match self.signer(&record, around).await? {
+            Ok(signer) => signer,
+            Err(why) => return Ok(Allowed::No(why)),
+        };
+        let record = self.sign(record, signer, authority);
+        // This is read after the survey, so an amendment that is half stored shows in the one or the other.
+        let window = record.allowance_used().map(Spend::longest_window).unwrap_or_default();
+        if self.was_amended(&record, window).await? {
+            return Ok(Allowed::No(WhyAsked::Amended));
+        }
+        Ok(Allowed::Yes(Box::new(record)))
+    }
+
+    /// The allowance or the grant that can sign, with its name, or else why none can.
+    async fn signer(
+        &self,
+        record: &Record,
+        around: &Surroundings,
+    ) -> Result<Result<(Authority, String), WhyAsked>, LedgerError> {
+        let has_asked = around.open().is_some() || around.refusal(self.settings().denial_hold).is_some();
         let mut why = WhyAsked::Rule;
 
         if let Some(allowance) = record.terms.rules.need.allowance() {
-            why = match self.objection(Purse::Allowance, allowance, &record, around).await? {
+            why = match self.objection(Purse::Allowance, allowance, record, around).await? {
                 Some(objection) => objection,
                 None if has_asked => WhyAsked::TargetRefused,
                 None => {
                     let names: Vec<_> = allowance.amounts().map(|(quota, _)| quota.name()).collect();
-                    let signer = format!("allowance: {}", names.join(", "));
-                    return Ok(self.sign(record, signer, Authority::Allowance));
+                    return Ok(Ok((Authority::Allowance, format!("allowance: {}", names.join(", ")))));
                 }
             };
         }
         // A proposal that has asked a person never turns to a rule.
         if has_asked {
-            return Ok(Allowed::No(why));
+            return Ok(Err(why));
         }
-        for grant in self.grants_that_cover(&record).await? {
+        let grants = self.grants_that_cover(record).await.unwrap_or_else(|error| {
+            tracing::warn!(cause = error.to_string(), "grants could not be read, so a person is asked");
+            Vec::new()
+        });
+        for grant in grants {
             let spend = grant.one_use();
-            match self.objection(Purse::Grant, &spend, &record, around).await? {
+            match self.objection(Purse::Grant, &spend, record, around).await? {
                 Some(objection) if why == WhyAsked::Rule => why = objection,
-                None if self.maker_may_approve(&grant, &record).await => {
-                    let signer = format!("grant: {} by {}", grant.id(), grant.maker().id());
-                    return Ok(self.sign(record, signer, Authority::Grant { id: grant.id(), spend }));
+                None if self.maker_may_approve(&grant, record).await => {
+                    let name = format!("grant: {} by {}", grant.id(), grant.maker().id());
+                    return Ok(Ok((Authority::Grant { id: grant.id(), spend }, name)));
                 }
                 _ => {}
             }
         }
-        Ok(Allowed::No(why))
+        Ok(Err(why))
     }
 
     async fn objection(
@@ -88,7 +110,7 @@ impl Approvals {
             && self.permits(Action::Approve, record, grant.maker()).await.is_ok()
     }
 
-    fn sign(&self, mut record: Record, signer: String, authority: Authority) -> Allowed {
+    fn sign(&self, mut record: Record, signer: String, authority: Authority) -> Record {
         let approver = Principal::rule(signer, &record.terms.principal);
         let expires_at = record.read.now.plus(self.settings().approval_lifetime);
         let signature =
@@ -96,6 +118,6 @@ impl Approvals {
         record.progress.approval = Some(Approval { approver, expires_at, signature });
         record.progress.authority = Some(authority);
         (record.row.state, record.row.lapses_at) = (ProposalState::Approved, Some(expires_at));
-        Allowed::Yes(Box::new(record))
+        record
     }
 }

@@ -67,7 +67,15 @@ impl Approvals {
 
         for _ in 0..ROUNDS {
             let amend = Transition::Amend { by: actor, successor: new.id() };
-            if self.store().apply(&old, amend, old.read.now).await?.is_some() {
+            let is_stale = match self.store().apply(&old, amend, old.read.now).await {
+                Ok(stale) => stale.is_some(),
+                // The reply may have been lost, and then only we can store the successor that the row names.
+                Err(error) => match self.load(old.id()).await? {
+                    Some(now) if now.successor() == Some(new.id()) => true,
+                    _ => return Err(error.into()),
+                },
+            };
+            if is_stale {
                 self.store_successor(&mut new, &draft).await?;
                 return Ok(Proposed::Open(new));
             }
@@ -95,9 +103,11 @@ impl Approvals {
     /// It takes its predecessor's place, so the cap on open proposals does not apply.
     async fn store_successor(&self, new: &mut Record, draft: &Draft) -> Result<(), LedgerError> {
         for _ in 0..ROUNDS {
-            if self.store().insert(new, u32::MAX).await? == Insertion::Stored {
+            let insertion = self.store().insert(new, u32::MAX).await;
+            if matches!(insertion, Ok(Insertion::Stored)) || self.load(new.id()).await?.is_some() {
                 return Ok(());
             }
+            insertion?;
             // The model made its call again between the two steps. The person's version wins.
             if let Some(rival) = self.survey(draft, false).await?.open() {
                 self.outdate(rival, "a person changed the same call").await?;

@@ -9,13 +9,26 @@ use crate::tool::{Principal, ProposalState, rfc3339};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AuditEvent(pub(super) StoredEvent);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct StoredEvent {
     pub(super) at: Timestamp,
     pub(super) state: ProposalState,
     pub(super) cause: Cause,
     pub(super) actor: Option<Principal>,
     pub(super) note: Option<String>,
+}
+
+/// An event in the ledger. The first release cannot read a cause that it does not know, and a replay can happen to a
+/// row that it otherwise reads. So a replay is stored as `finished`, with a mark.
+#[derive(Serialize, Deserialize)]
+struct EventText {
+    at: Timestamp,
+    state: ProposalState,
+    cause: Cause,
+    actor: Option<Principal>,
+    note: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    replayed: bool,
 }
 
 /// What brought about an [`AuditEvent`].
@@ -84,7 +97,15 @@ impl AuditEvent {
 
     pub(super) fn decode(text: &str) -> Result<Self, LedgerError> {
         let unreadable = |error| LedgerError::new(format!("an audit event cannot be read: {error}"));
-        serde_json::from_str(text).map(Self).map_err(unreadable)
+        let EventText { at, state, cause, actor, note, replayed } =
+            serde_json::from_str(text).map_err(unreadable)?;
+        Ok(Self(StoredEvent {
+            at,
+            state,
+            cause: if replayed { Cause::Replayed } else { cause },
+            actor,
+            note,
+        }))
     }
 }
 
@@ -103,7 +124,11 @@ impl Serialize for AuditEvent {
 
 impl StoredEvent {
     pub(super) fn encode(&self) -> Result<String, LedgerError> {
-        serde_json::to_string(self).map_err(LedgerError::new)
+        let Self { at, state, cause, actor, note } = self.clone();
+        let replayed = cause == Cause::Replayed;
+        let cause = if replayed { Cause::Finished } else { cause };
+        serde_json::to_string(&EventText { at, state, cause, actor, note, replayed })
+            .map_err(LedgerError::new)
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     approvals::Approvals,
     error::ApprovalError,
     ledger::{LedgerError, Listing, Order, Row, Search, Timestamp},
-    machine::Transition,
+    machine::as_time_has_left_it,
     page::{Cursor, Page, Query},
     record::{Reading, Record},
     store::BATCH,
@@ -76,7 +76,7 @@ impl Approvals {
     }
 
     /// The first `limit` records that fit the query, each with its place in the order.
-    pub(super) async fn records(
+    async fn records(
         &self,
         query: &Query,
         tenant: Digest,
@@ -170,14 +170,5 @@ fn searches_for(query: &Query, tenant: Digest, now: Timestamp) -> Vec<Search> {
             .copied()
             .map(stored_as)
             .collect(),
-    }
-}
-
-fn as_time_has_left_it(record: Record) -> Record {
-    match record.row.lapses_at {
-        Some(at) if record.is_due() => {
-            Transition::Lapse.take(&record, at).map_or(record, |(lapsed, _)| lapsed)
-        }
-        _ => record,
     }
 }

@@ -90,6 +90,7 @@ impl Transition<'_> {
         };
 
         let by_rule = record.is_signed_by_rule();
+        let has_not_reported = record.progress.attempt.is_some_and(|attempt| attempt.grace_ends_at.is_some());
         Some(match (record.state(), self) {
             (open @ (Pending | Approved), Self::Agree { .. }) => (open, Cause::Decided),
             (Pending, Self::Approve { .. }) => (Approved, Cause::Decided),
@@ -131,6 +132,10 @@ impl Transition<'_> {
             }
 
             (NotApplied, Self::End(Ending::Succeeded { .. })) => (Succeeded, Cause::Overridden),
+            // This confirms an operator's finding, which can then no longer be corrected.
+            (Succeeded, Self::End(Ending::Succeeded { .. })) if has_not_reported => {
+                (Succeeded, Cause::LateResult)
+            }
             (Succeeded, Self::Replay) => (Succeeded, Cause::Replayed),
             _ => return None,
         })
@@ -211,7 +216,9 @@ impl Transition<'_> {
                     Ending::Released if is_running => None,
                     _ => progress.attempt.map(|attempt| Attempt { grace_ends_at: None, ..attempt }),
                 };
-                if let Ending::Succeeded { result, unheard } = ending {
+                if let Ending::Succeeded { result, unheard } = ending
+                    && record.row.state != ProposalState::Succeeded
+                {
                     (progress.result, progress.unheard) = (result.clone().map(Into::into), *unheard);
                 }
                 (None, ending.reason().map(Into::into))
@@ -221,6 +228,16 @@ impl Transition<'_> {
                 (Some(record.terms.principal.clone()), None)
             }
         }
+    }
+}
+
+/// The record with its lapse, if that is due. Nothing is stored.
+pub(super) fn as_time_has_left_it(record: Record) -> Record {
+    match record.row.lapses_at {
+        Some(at) if record.is_due() => {
+            Transition::Lapse.take(&record, at).map_or(record, |(lapsed, _)| lapsed)
+        }
+        _ => record,
     }
 }
 

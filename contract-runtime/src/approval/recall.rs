@@ -1,45 +1,65 @@
-//! Finding the write behind a call that comes again without its proposal's id.
+//! Finding the writes behind a call that comes without a proposal's id.
+
+use std::time::Duration;
 
 use super::{
     approvals::Approvals,
     ledger::{LedgerError, Listing, Lookup, Search},
-    machine::Transition,
+    machine::{Transition, as_time_has_left_it},
     message::sha256,
-    page::Query,
-    record::Record,
-    terms::{call_key, tenant_key},
+    record::{Reading, Record},
+    terms::{call_key, principal_key, tenant_key},
 };
 use crate::tool::{Principal, ProposalState};
 
-/// How many writes in one state are compared with a call, where the ledger cannot look that call up.
+/// How many rows in one state are compared with a call.
 const MOST_COMPARED: u32 = 50;
 
+/// What the ledger holds of one call. A person may have amended either.
+pub(crate) struct Past {
+    /// Its proposal that is open, running or uncertain.
+    pub(crate) unfinished: Option<Record>,
+    pub(crate) last_success: Option<Record>,
+}
+
 impl Approvals {
-    /// This very call's write that is running or uncertain, or else its last success. A person may have amended it.
-    pub(crate) async fn last_start(
+    pub(crate) async fn past(
         &self,
         asker: &Principal,
         tool: &str,
         arguments: &str,
-    ) -> Result<Option<Record>, LedgerError> {
-        let (store, call) = (self.store(), call_key(asker, tool, sha256(arguments)));
-        let (read, records) = store.find(Lookup { call: Some(call), ..Lookup::default() }).await?;
-        if let Some(started) = records.into_iter().find(|record| record.state().is_fencing()) {
-            return Ok(Some(started));
+    ) -> Result<Past, LedgerError> {
+        let call = Some(call_key(asker, tool, sha256(arguments)));
+        // In this order, a write that finishes between the two reads is seen twice, and not missed.
+        let (read, records) = self.store().find(Lookup { call, ..Lookup::default() }).await?;
+        let succeeded = Search { call, ..Search::new(tenant_key(asker), ProposalState::Succeeded, 1) };
+        Ok(Past {
+            unfinished: records.into_iter().find(|record| !record.state().is_finished()),
+            last_success: self.newest(&succeeded, read).await?.into_iter().next(),
+        })
+    }
+
+    /// Whether a person has amended this record's call within `window`.
+    pub(super) async fn was_amended(&self, record: &Record, window: Duration) -> Result<bool, LedgerError> {
+        let stale = Search::new(record.row.tenant, ProposalState::Stale, MOST_COMPARED);
+        let found = self.newest(&Search { call: Some(record.row.call), ..stale }, record.read).await?;
+        Ok(found.iter().any(|old| old.progress.successor.is_some() && old.age() < window))
+    }
+
+    /// A caller's latest writes with this tool that may have happened, or lately did. The doubtful come first.
+    pub(crate) async fn started(&self, asker: &Principal, tool: &str) -> Result<Vec<Record>, LedgerError> {
+        let (read, mut started) = (self.store().now().await?, Vec::new());
+        for state in [ProposalState::Running, ProposalState::Uncertain, ProposalState::Succeeded] {
+            let search = Search {
+                principal: Some(principal_key(asker)),
+                tool: Some(tool.to_owned()),
+                ..Search::new(tenant_key(asker), state, MOST_COMPARED)
+            };
+            started.extend(self.newest(&search, read).await?);
         }
-        let (tenant, state) = (tenant_key(asker), ProposalState::Succeeded);
-        let search = Search { call: Some(call), ..Search::new(tenant, state, 1) };
-        let rows = match store.ledger.searches() {
-            Some(searches) => store.bounded(|| searches.search(&search)).await?,
-            None => {
-                store
-                    .bounded(|| {
-                        store.ledger.list(Listing { tenant, state, below: None, limit: MOST_COMPARED })
-                    })
-                    .await?
-            }
-        };
-        rows.into_iter().find(|row| search.matches(row)).map(|row| store.open(row, read)).transpose()
+        started
+            .retain(|record| record.state().is_fencing() || record.age() < self.settings().proposal_lifetime);
+        Ok(started)
     }
 
     /// Whether its caller has yet to hear that it succeeded, and is still likely to be asking about that run.
@@ -54,17 +74,19 @@ impl Approvals {
         }
     }
 
-    /// A caller's latest writes with this tool that may have happened, or lately did. The doubtful come first.
-    pub(crate) async fn started(&self, asker: &Principal, tool: &str) -> Result<Vec<Record>, LedgerError> {
-        let (read, mut started) = (self.store().now().await?, Vec::new());
-        for state in [ProposalState::Running, ProposalState::Uncertain, ProposalState::Succeeded] {
-            let mut query = Query::in_state(state).asked_by(asker.clone()).for_tool(tool);
-            if state == ProposalState::Succeeded {
-                query.since = Some(read.now.minus(self.settings().proposal_lifetime.saturating_mul(2)));
-            }
-            let found = self.records(&query, tenant_key(asker), read, MOST_COMPARED).await?;
-            started.extend(found.into_iter().map(|(_, record)| record));
+    /// A model's call costs one query here. So a ledger without searches is asked only for its newest page.
+    async fn newest(&self, search: &Search, read: Reading) -> Result<Vec<Record>, LedgerError> {
+        let store = self.store();
+        let listing =
+            Listing { tenant: search.tenant, state: search.state, below: None, limit: MOST_COMPARED };
+        let rows = match store.ledger.searches() {
+            Some(searches) => store.bounded(|| searches.search(search)).await?,
+            None => store.bounded(|| store.ledger.list(listing)).await?,
+        };
+        let mut records = Vec::new();
+        for row in rows.into_iter().filter(|row| search.matches(row)) {
+            records.push(as_time_has_left_it(store.open(row, read)?));
         }
-        Ok(started)
+        Ok(records)
     }
 }

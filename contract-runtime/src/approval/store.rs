@@ -163,8 +163,16 @@ impl Store {
         let rows = self.bounded(|| self.ledger.due(tenant, read.now, limit)).await?;
         let (full, mut moved) = (rows.len() >= limit as usize, false);
         for row in rows {
-            let revision = row.revision;
-            moved |= self.lapse(self.open(row, read)?).await?.is_some_and(|now| now.row.revision != revision);
+            let (id, revision) = (row.id, row.revision);
+            match self.open(row, read) {
+                Ok(record) => {
+                    moved |= self.lapse(record).await?.is_some_and(|now| now.row.revision != revision)
+                }
+                // One such row must not keep all the others from expiring.
+                Err(error) => {
+                    tracing::debug!(proposal = %id, cause = error.to_string(), "left an overdue row alone")
+                }
+            }
         }
         Ok(full && moved)
     }

@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     approval::{ApprovalError, Approver},
+    schema::{Limits, resembles},
     tool::{Caller, OutcomeKind, Principal, Proposal, ProposalId, ProposalState},
 };
 
@@ -107,8 +108,19 @@ impl<C: Sync> Form<C> {
             Ok(_) | Err(ApprovalError::NotFound) => return not_this_call(),
             Err(error) => return failed(id, &error),
         };
+        // Resuming would lead to the amendment, and could run it. So a no is passed on to it, and a yes is not.
+        if let (Some(successor), FormReply::No | FormReply::Dismissed) = (proposal.successor(), answer)
+            && approver.get(successor, &caller).await.is_ok()
+        {
+            return Box::pin(self.decide(exchange, successor, answer)).await;
+        }
         let decided = match (answer, proposal.state()) {
-            (FormReply::Yes, ProposalState::Pending) => {
+            // The amendment is not stored yet, or is hidden from this caller.
+            (FormReply::No | FormReply::Dismissed, _) if proposal.successor().is_some() => {
+                return unavailable();
+            }
+            // The form showed the model's arguments, so it cannot approve a person's.
+            (FormReply::Yes, ProposalState::Pending) if proposal.amendment().is_none() => {
                 approver.approve(id, proposal.digest(), &caller).await.map(drop)
             }
             (FormReply::No, ProposalState::Pending) => {
@@ -146,9 +158,16 @@ impl<C: Sync> Form<C> {
 /// Nothing is decided until this holds. The toolbox checks it again before anything runs.
 fn is_about<C>(exchange: &Exchange<'_, C>, proposal: &Proposal, caller: &Principal) -> bool {
     let Exchange { tool, call, .. } = exchange;
+    let is_amendment_of_call = || {
+        proposal
+            .amendment()
+            .is_some_and(|it| resembles(call.arguments(), it.original_arguments(), &Limits::default()))
+    };
     proposal.principal() == caller
         && proposal.tool() == tool.name()
-        && (!proposal.state().is_open() || arguments::are_those_of(proposal, tool, call.arguments()))
+        && (!proposal.state().is_open()
+            || is_amendment_of_call()
+            || arguments::are_those_of(proposal, tool, call.arguments()))
 }
 
 fn question(proposal: &Proposal) -> ElicitRequest {
@@ -165,6 +184,7 @@ fn failed(id: ProposalId, error: &ApprovalError) -> Settled {
 }
 
 fn unavailable() -> Settled {
-    let text = "Not run: the answer in the form could not be recorded. Trying again later may help.";
+    let text = "Nothing was started now: the answer in the form could not be recorded, and it is not known whether \
+                this ran before. Trying again later is safe.";
     Settled::Response(result::error(OutcomeKind::Unavailable, text).into())
 }

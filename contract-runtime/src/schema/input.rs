@@ -343,6 +343,22 @@ impl InputSchema {
         Ok(canonical)
     }
 
+    /// [`Self::canonical`] for text in the form that the function gets, if that is not the model's form too.
+    pub(crate) fn canonical_as_received(
+        &self,
+        text: &str,
+        limits: &Limits,
+    ) -> Option<Result<String, Problems>> {
+        let received = self.received.as_ref()?;
+        Some(admitted(text, limits).and_then(|text| {
+            let mut settled = Settled::written(text);
+            settled.settle(received, limits, false)?;
+            let canonical = canonical_form(&settled.text, Numbers::Settled)?;
+            within_size(&canonical, limits).map_err(|_| too_long_in_full(limits))?;
+            Ok(canonical)
+        }))
+    }
+
     /// Lenient mode: the text in strict form and the repairs made, or `None` if there is nothing to repair.
     ///
     /// The result is not yet checked: faults that have no one clear repair are still in it.

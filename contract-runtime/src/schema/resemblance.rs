@@ -11,12 +11,13 @@ use super::{limits::Limits, text::decimal::Decimal};
 /// With no schema this can only be generous. So it may decide whose state is told, but never what runs.
 pub(crate) fn resembles(sent: &str, stored: &str, limits: &Limits) -> bool {
     let parse = |text: &str| serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).ok();
-    sent.len() <= limits.input_bytes()
+    // The tool's own limit may have been higher than the one that is left to go by.
+    sent.len() <= limits.input_bytes().max(stored.len().saturating_mul(8))
         && parse(sent).zip(parse(stored)).is_some_and(|(sent, stored)| fits(&sent, &stored))
 }
 
 /// Equality, except that `null` may have stood for a default, a number may be spelled another way, and a value may
-/// have been adapted.
+/// have been adapted, or repaired by lenient mode.
 fn fits(sent: &Value, stored: &Value) -> bool {
     match (sent, stored) {
         (Value::Null, _) => true,
@@ -28,7 +29,7 @@ fn fits(sent: &Value, stored: &Value) -> bool {
         }
         (Value::Object(sent), Value::Object(stored)) => {
             // A null is not stored if it left its field out, or if lenient mode wrote it for a newer schema.
-            stored.keys().all(|key| sent.contains_key(key))
+            stored.iter().all(|(key, stored)| stored.is_null() || sent.contains_key(key))
                 && sent
                     .iter()
                     .all(|(key, sent)| stored.get(key).map_or(sent.is_null(), |stored| fits(sent, stored)))
@@ -37,6 +38,7 @@ fn fits(sent: &Value, stored: &Value) -> bool {
         (Value::Object(sent), Value::Null) => {
             sent.len() == 1 && sent.get("clear") == Some(&Value::Bool(true))
         }
+        (Value::String(sent), Value::String(stored)) if sent.eq_ignore_ascii_case(stored) => true,
         (Value::String(json), _) if sent != stored => {
             serde_json::from_str(json).is_ok_and(|held| is_same_json(&held, stored))
         }

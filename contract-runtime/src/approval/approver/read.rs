@@ -47,7 +47,7 @@ impl Approver {
     }
 
     /// How many proposals all the pages of `query` hold. It stops at [`Query::MOST_COUNTED`], which so means "that
-    /// many or more".
+    /// many or more". With a view policy, it also stops once it has passed over 5,000 hidden proposals.
     ///
     /// # Errors
     /// When the ledger or a view policy cannot answer.

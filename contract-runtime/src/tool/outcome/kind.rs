@@ -37,7 +37,7 @@ pub enum OutcomeKind {
     InvalidOutput,
     /// A write happened, but its result cannot be shown.
     OutputWithheld,
-    /// A hook or the ledger could not answer, or too many proposals are open. Nothing ran.
+    /// A hook or the ledger could not answer, or too many proposals are open. This call started nothing.
     Unavailable,
 }
 

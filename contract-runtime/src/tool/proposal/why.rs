@@ -22,7 +22,7 @@ pub enum WhyAsked {
     Repeat,
     /// It came through `dispatch`, which never runs a write.
     Dispatched,
-    /// A person changed its arguments.
+    /// A person changed its arguments, or those of the same call within the window.
     Amended,
     /// What it would do kept changing while its allowance or grant was being used.
     Unsteady,
@@ -64,7 +64,7 @@ impl fmt::Display for WhyAsked {
             Self::TargetRefused => "A request about the same thing was recently denied or revoked.",
             Self::Repeat => "An identical write recently succeeded.",
             Self::Dispatched => "The application asked for it in a way that never uses an allowance.",
-            Self::Amended => "A person changed the request, so it needs a new approval.",
+            Self::Amended => "A person changed this request, or an identical one before it.",
             Self::Unsteady => "Things kept changing while it was about to run unasked.",
         })
     }

@@ -48,7 +48,8 @@ async fn pass_gates<C: Caller>(
     arguments: &str,
 ) -> Result<(Draft, Surroundings), Verdict> {
     let (contract, limits) = (&tool.contract, &tool.limits);
-    let canonical = contract.proposed_arguments(arguments, limits);
+    let received = contract.input_schema().canonical_as_received(arguments, limits);
+    let canonical = received.unwrap_or_else(|| contract.proposed_arguments(arguments, limits));
     let arguments = canonical.map_err(|problems| explain::invalid_arguments(problems, limits))?;
 
     let invocation = Invocation::new(Arc::default(), contract.timeout(), Controls::new());

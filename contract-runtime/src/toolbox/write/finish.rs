@@ -16,7 +16,7 @@ use super::{
 use crate::{
     approval::{Approvals, Record},
     schema::{Limits, resembles},
-    tool::{Amendment, Call, Caller, ProposalState, Verdict},
+    tool::{Amendment, Call, Caller, OutcomeKind, ProposalState, Verdict},
     toolbox::{
         entry::Entry,
         request::{Request, Way},
@@ -44,22 +44,42 @@ pub(super) async fn finish<C: Caller>(
         return Err(texts::unknown_proposal());
     }
     let mut record = latest_amendment(approvals, record).await?;
-
     let tool = match tool {
         Ok(tool) => tool,
         Err(missing) if record.state().is_open() => return Err(missing),
         Err(_) => return Ok(texts::about(&record, report(&record, false, &limits), &limits)),
     };
+    loop {
+        let verdict = run_or_report(approvals, tool, request, record.clone()).await?;
+        // An amendment can also come between the load and the claim.
+        if verdict.kind() == OutcomeKind::ApprovalStale
+            && record.state().is_open()
+            && let Ok(Some(now)) = approvals.load(record.id()).await
+            && now.successor().is_some()
+        {
+            record = latest_amendment(approvals, now).await?;
+            continue;
+        }
+        return Ok(texts::about(&record, verdict, &limits));
+    }
+}
+
+/// Step 5.
+async fn run_or_report<C: Caller>(
+    approvals: &Approvals,
+    tool: &Arc<Entry<C>>,
+    request: &Request<'_, C>,
+    mut record: Record,
+) -> Result<Verdict, Verdict> {
     if record.is_verified() && record.state().is_open() && !is_current(tool, &record) {
         let stale = approvals.outdate(&record, "the tool's contract has changed").await;
         record = stale.map_err(|error| ledger_failed(tool.contract.name(), &error))?;
     }
-    let verdict = if record.is_verified() && record.state() == ProposalState::Approved {
-        run::in_own_task(approvals, tool, request, record.clone()).await?
+    if record.is_verified() && record.state() == ProposalState::Approved {
+        run::in_own_task(approvals, tool, request, record).await
     } else {
-        report::as_authorized(tool, request, &record).await
-    };
-    Ok(texts::about(&record, verdict, &limits))
+        Ok(report::as_authorized(tool, request, &record).await)
+    }
 }
 
 async fn latest_amendment(approvals: &Approvals, mut record: Record) -> Result<Record, Verdict> {

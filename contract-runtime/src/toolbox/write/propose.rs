@@ -1,6 +1,6 @@
 //! Dispatching a write: schema, guards, `authorize`, the fence, `validate`, the preview, the rules, and the ledger.
 
-use std::sync::Arc;
+use std::{convert::identity, sync::Arc};
 
 use super::{
     describe::{self, Subject},
@@ -42,15 +42,15 @@ pub(super) async fn propose<C: Caller>(
         }
         Err(problems) => return Err(explain::invalid_arguments(problems, limits)),
     };
-    let mut last_success = None;
-    if calls_again {
-        last_success = recall::under_this_contract(approvals, tool, request, &arguments).await?;
-    }
+    let (open, last_success) =
+        if calls_again { recall::past(approvals, tool, request, &arguments).await? } else { (None, None) };
+    let approved = open.filter(|open| open.state() == ProposalState::Approved);
 
     let invocation = Invocation::new(call.shared_id(), tool.contract.timeout(), request.controls.clone());
     let scope = tool.scope(request.context, &invocation);
     let mut bound = gates::bind(tool, Arguments::Stored(&arguments))?;
-    let admitted = match gates::guard(tool, scope, &arguments, None).await {
+    let to_run = approved.as_ref().map_or(arguments.as_str(), Record::arguments);
+    let admitted = match gates::guard(tool, scope, to_run, approved.as_ref().map(Record::id)).await {
         Ok(()) => gates::authorize(&mut *bound, scope).await,
         refused => refused,
     };
@@ -65,21 +65,38 @@ pub(super) async fn propose<C: Caller>(
                 arguments: &arguments,
                 sent: call.arguments(),
             };
-            dispatch.settle(Subject { tool, bound: &mut *bound, scope }).await?
+            dispatch.settle(Subject { tool, bound: &mut *bound, scope }).await.unwrap_or_else(identity)
         }
         Err(stopped) => stopped,
     };
-    let is_held_or_refused = matches!(
-        verdict.kind(),
-        OutcomeKind::ApprovalRequired | OutcomeKind::Rejected | OutcomeKind::NotAuthorized
-    );
+    if !says_not_run(&verdict) {
+        return Ok(verdict);
+    }
+    // Another attempt may have run the approved write meanwhile, and so removed what a gate was looking for.
+    if let Some(approved) = approved
+        && let Ok(Some(now)) = approvals.load(approved.id()).await
+        && (now.state().is_fencing() || now.state() == ProposalState::Succeeded)
+    {
+        return Ok(texts::about(&now, report(&now, is_authorized, limits), limits));
+    }
     Ok(match last_success {
-        Some(earlier) if is_held_or_refused => {
+        Some(earlier) => {
             let recorded = texts::about(&earlier, report(&earlier, is_authorized, limits), limits);
             texts::ran_before(verdict, &recorded, limits)
         }
-        _ => verdict,
+        None => verdict,
     })
+}
+
+fn says_not_run(verdict: &Verdict) -> bool {
+    matches!(
+        verdict.kind(),
+        OutcomeKind::NotAuthorized
+            | OutcomeKind::Rejected
+            | OutcomeKind::ApprovalRequired
+            | OutcomeKind::ApprovalDenied
+            | OutcomeKind::Unavailable
+    )
 }
 
 /// A call that has passed `authorize`.

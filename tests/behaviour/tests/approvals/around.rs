@@ -71,7 +71,8 @@ async fn a_guard_runs_once_for_each_call_after_the_schema_and_before_authorize()
 
     assert_eq!((office.refund("order-2", 5).await.code(), guarded(&log).len()), ("ok", 1));
     office.approve(&held(&office.refund("order-1", 5000).await), "max").await.unwrap();
-    assert_eq!((office.refund("order-1", 5000).await.code(), guarded(&log).len()), ("ok", 2));
+    assert!(office.refund("order-1", 5000).await.is_ok());
+    assert_eq!(guarded(&log).iter().map(|line| line.contains("again")).collect::<Vec<_>>(), [false, true]);
 
     let proposal = office.approved("order-3", 5000).await;
     drain(&log);

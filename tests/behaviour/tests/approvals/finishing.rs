@@ -406,3 +406,62 @@ async fn only_a_row_with_rules_is_in_the_format_that_the_first_release_refuses()
         assert!(row.progress.starts_with(&format!("{{\"format\":{format},")), "{}", row.progress);
     }
 }
+
+#[tokio::test]
+async fn a_repaired_call_is_recognised_after_its_tool_is_gone() {
+    let office = Office::new();
+    let lenient =
+        office.with_toolbox(office.builder().lenient(true).tool::<office::refund>().build().unwrap());
+    let sloppy = Call::new("1", "refund", r#"{"order":"order-1","cents":"5000"}"#);
+    let token = office.approve(&held(&lenient.send(&sloppy).await), "max").await.unwrap();
+    assert!(lenient.toolbox.execute(&office.clerk, &sloppy, &token).await.is_ok());
+    let without = lenient.toolbox.filter(|_| false);
+    assert_eq!(without.execute(&office.clerk, &sloppy, &token).await.code(), "output_withheld");
+}
+
+#[tokio::test]
+async fn a_call_that_comes_again_and_loses_a_race_learns_that_its_write_ran() {
+    let desk = Desk::new();
+    let ticket = desk.ticket().await;
+    let (stop, slow, refund) = (Cancellation::new(), desk.clone(), ticket.call.clone());
+    let controls = Controls::new().cancel_on(stop.clone());
+    desk.shop.set("authorize", Behaviour::Wait);
+    let loser = desk
+        .begin_with(async move { slow.toolbox.dispatch_or_resume(&slow.session, &refund, controls).await })
+        .await;
+
+    desk.shop.set("authorize", Behaviour::Normal);
+    assert!(desk.execute(&ticket).await.is_ok());
+    stop.cancel();
+    assert_eq!((loser.await.unwrap().code(), desk.effects()), ("output_withheld", 1));
+
+    desk.shop.set("validate", Behaviour::HiddenError);
+    let later = desk.toolbox.dispatch_or_resume(&desk.session, &ticket.call, Controls::new()).await;
+    assert!(
+        later.code() == "unavailable" && later.model_text().starts_with("This call has already run once")
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_success_puts_a_finding_beyond_correction() {
+    let desk = Desk::new();
+    let ticket = desk.ticket().await;
+    desk.shop.set("body", Behaviour::Wait);
+    assert_eq!(desk.execute(&ticket).await.code(), "uncertain");
+    let id = ticket.proposal.id();
+    desk.approver.reconcile(id, Finding::Succeeded, &desk.manager, "").await.unwrap();
+    desk.shop.go_on();
+    desk.approvals.wait_for_writes().await;
+    let error = desk.approver.correct(id, Finding::NotApplied, &desk.manager, "").await.unwrap_err();
+    assert!(error.to_string().contains("no finding to correct"));
+}
+
+#[tokio::test]
+async fn a_row_that_cannot_be_read_does_not_keep_others_from_being_pruned() {
+    let desk = Desk::new();
+    let damaged = desk.propose(&desk::call("a", 1)).await;
+    desk.propose(&desk::call("b", 1)).await;
+    desk.ledger.edit(damaged.id(), |row| row.progress = r#"{"format":9}"#.into()).await;
+    desk.clock.advance(Duration::from_hours(40 * 24));
+    assert_eq!(desk.approvals.prune().await.unwrap(), 1);
+}

@@ -8,6 +8,7 @@ mod edited_rows;
 mod failing_ledger;
 mod finishing;
 mod golden;
+mod guarantee;
 mod hooks;
 mod ledgers;
 mod listeners;

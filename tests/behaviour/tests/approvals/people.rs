@@ -8,8 +8,9 @@ use contract_runtime::{
 };
 
 use crate::{
-    desk::{Desk, member},
+    desk::{Behaviour, Desk, member},
     office::{DAY, Fate, Office, arguments, call, held},
+    probe::Fault,
 };
 
 fn waiting(result: Result<contract_runtime::Token, ApprovalError>) -> (u32, u32) {
@@ -336,4 +337,64 @@ async fn amending_works_on_a_ledger_of_the_first_release() {
     desk.approve(&new.unwrap()).await;
     assert!(desk.resume(&old).await.is_ok());
     assert_eq!(*desk.shop.effects(), ["a 5"]);
+}
+
+#[tokio::test]
+async fn a_call_that_a_person_changed_does_not_later_run_unasked_as_it_was() {
+    let office = Office::new();
+    let new = office.amend(&office.propose("order-1", 1500).await, &arguments("order-1", 500)).await.unwrap();
+    office.approve(&new, "max").await.unwrap();
+    assert!(office.resume(&new).await.is_ok());
+
+    let again = office.refund("order-1", 1500).await;
+    assert_eq!((held(&again).why_asked(), office.paid()), (Some(WhyAsked::Amended), vec![500]));
+    assert!(again.model_text().contains("from 1500 to 500"));
+}
+
+#[tokio::test]
+async fn an_amendment_that_comes_just_before_the_claim_is_followed() {
+    let desk = Desk::new();
+    let ticket = desk.ticket().await;
+    desk.shop.set("authorize", Behaviour::Wait);
+    let execution = desk.begin(&ticket).await;
+    desk.shop.set("authorize", Behaviour::Normal);
+    let (old, less) = (&ticket.proposal, arguments("order-1", 5));
+    let new = desk.toolbox.amend(&desk.session, old.id(), old.digest(), &desk.manager, &less).await.unwrap();
+    desk.shop.go_on();
+    assert_eq!((held(&execution.await.unwrap()).id(), desk.effects()), (new.id(), 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_amendment_is_stored_whole_although_the_ledgers_replies_are_lost() {
+    let desk = Desk::new();
+    let old = desk.propose(&crate::desk::call("a", 9)).await;
+    desk.ledger.switches().writing =
+        [ProposalState::Stale, ProposalState::Pending].map(|it| (it, Fault::LoseReply)).into();
+    let new =
+        desk.toolbox.amend(&desk.session, old.id(), old.digest(), &desk.manager, &arguments("a", 5)).await;
+    assert_eq!(held(&desk.resume(&old).await).id(), new.unwrap().id());
+}
+
+#[tokio::test]
+async fn an_adapted_call_is_amended_in_the_form_that_the_approver_sees() {
+    /// Label a customer.
+    #[contract_runtime::tool(write, adapt)]
+    async fn label(
+        _: &contract_runtime::Approved,
+        labels: std::collections::BTreeMap<String, u8>,
+        phone: contract_runtime::Patch<String>,
+    ) -> String {
+        format!("{labels:?} {phone:?}")
+    }
+    let office = Office::new();
+    let office = office.with_toolbox(office.builder().tool::<label>().build().unwrap());
+    let asked = Call::new("1", "label", r#"{"labels":[{"key":"a","value":1}],"phone":null}"#);
+    let old = held(&office.send(&asked).await);
+    assert_eq!(old.arguments(), r#"{"labels":{"a":1}}"#);
+
+    assert!(matches!(office.amend(&old, r#"{"labels":{"a":256}}"#).await, Err(ApprovalError::Stopped(_))));
+    let new = office.amend(&old, r#"{"phone": null, "labels": {"b": 2.0}}"#).await.unwrap();
+    assert_eq!(new.arguments(), r#"{"labels":{"b":2},"phone":null}"#);
+    office.approve(&new, "max").await.unwrap();
+    assert_eq!(office.send(&asked).await.json(), Some(r#""{\"b\": 2} Clear""#));
 }

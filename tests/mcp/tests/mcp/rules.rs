@@ -141,3 +141,21 @@ async fn a_ceiling_is_not_lifted_by_an_approval() {
         assert_eq!(rig.bank.payments(), [20]);
     }
 }
+
+#[tokio::test]
+async fn a_no_in_a_form_also_stops_an_amendment_that_was_approved_meanwhile() {
+    for (action, told) in [("decline", "approval_denied"), ("cancel", "approval_required")] {
+        let (rig, toolbox) = rig_with_rules();
+        let rig = rig.with_forms();
+        let mut client = rig.connect(Way::Pipe(STATELESS), "ada").await;
+        let state = client.call("tip", cents(900)).await["requestState"].take();
+        let old = rig.only_proposal().await;
+        let new =
+            toolbox.amend(&rig.user("ada"), old.id(), old.digest(), &manager(), r#"{"cents":300}"#).await;
+        let new = new.unwrap();
+        rig.approver.approve(new.id(), new.digest(), &manager()).await.unwrap();
+
+        let result = answer_to(&mut client, "tip", cents(900), &state, json!({"action": action})).await;
+        assert_eq!((code(&result), rig.bank.payments()), (told, vec![]));
+    }
+}

@@ -68,7 +68,10 @@ impl Reference {
             return "rejected";
         }
         let was_refused = self.was_refused(payment);
-        let signer = self.signer(payment, trusted, open.is_some() || was_refused);
+        let mut signer = self.signer(payment, trusted, open.is_some() || was_refused);
+        if signer.is_ok() && self.entries.iter().any(|entry| own(entry) && entry.successor.is_some()) {
+            signer = Err(WhyAsked::Amended);
+        }
         if let Some(open) = open {
             if self.entries[open].earlier == self.successes(payment) {
                 return "approval_required";
