@@ -166,11 +166,11 @@ impl Store {
             let (id, revision) = (row.id, row.revision);
             match self.open(row, read) {
                 Ok(record) => {
-                    moved |= self.lapse(record).await?.is_some_and(|now| now.row.revision != revision)
+                    moved |= self.lapse(record).await?.is_some_and(|now| now.row.revision != revision);
                 }
                 // One such row must not keep all the others from expiring.
                 Err(error) => {
-                    tracing::debug!(proposal = %id, cause = error.to_string(), "left an overdue row alone")
+                    tracing::debug!(proposal = %id, cause = error.to_string(), "left an overdue row alone");
                 }
             }
         }

@@ -65,7 +65,9 @@ pub(super) async fn propose<C: Caller>(
                 arguments: &arguments,
                 sent: call.arguments(),
             };
-            dispatch.settle(Subject { tool, bound: &mut *bound, scope }).await.unwrap_or_else(identity)
+            Box::pin(dispatch.settle(Subject { tool, bound: &mut *bound, scope }))
+                .await
+                .unwrap_or_else(identity)
         }
         Err(stopped) => stopped,
     };
