@@ -52,7 +52,9 @@ impl Found {
         } else if let Some(fields) = value.as_object() {
             fields.values().for_each(|field| self.walk(provider, field));
         } else if let Some(items) = value.as_array() {
-            items.iter().for_each(|item| self.walk(provider, item));
+            for item in items {
+                self.walk(provider, item);
+            }
         }
     }
 }

@@ -219,7 +219,7 @@ fn deltas_tell_reasoning_and_the_arguments_of_calls_whose_ids_will_stay() {
         let listener = |delta: Delta<'_>| match delta {
             Delta::Text(text) => heard[0] += text,
             Delta::Reasoning(text) => heard[1] += text,
-            Delta::Call { id, tool } => heard[2] += &format!("{id} {tool}"),
+            Delta::Call { id, tool } => heard[2].extend([id, " ", tool]),
             Delta::Arguments { id: "a", text } => heard[3] += text,
             other => panic!("{other:?}"),
         };

@@ -46,7 +46,9 @@ async fn per_turn(turns: u32, mut work: impl AsyncFnMut() -> Result<()>) -> Resu
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     println!("Microseconds for each turn of the history. A linear cost stays level.\n");
-    println!("| Turns | A request, as it came | A request, moved to Bedrock | Copy and trim | A run without usage |");
+    println!(
+        "| Turns | A request, as it came | A request, moved to Bedrock | Copy and trim | A run without usage |"
+    );
     println!("|---|---|---|---|---|");
     for turns in [100, 1_000, 10_000] {
         let mut native = Conversation::new().with_user("Where is order-1?");
