@@ -63,7 +63,7 @@ impl Forbidden {
             let contract =
                 contract.ok_or_else(|| format!("`forbid` names `{tool}`, which is not in the toolbox"))?;
             for (key, pattern) in arguments {
-                let schema = contract.input_schema().as_json()["properties"].get(key);
+                let schema = contract.input_schema().strict().argument(key);
                 let schema = schema
                     .ok_or_else(|| format!("`forbid` names `{key}`, which is no argument of `{tool}`"))?;
                 if !may_fit(pattern, schema) {

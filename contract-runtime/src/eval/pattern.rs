@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Number, Value};
 
-use crate::schema::keywords::Type;
+use crate::schema::{
+    document::node::{Node, Shape},
+    keywords::Type,
+};
 
 /// An object or a list may have more than its pattern names. Only an empty list fits `[]`.
 pub(super) fn fits(pattern: &Value, value: &Value) -> bool {
@@ -20,23 +23,25 @@ pub(super) fn has_fields(pattern: &Map<String, Value>, value: &Value) -> bool {
     pattern.iter().all(|(key, wanted)| fits(wanted, value.get(key).unwrap_or(&Value::Null)))
 }
 
-/// Whether a value of the strict `schema` could fit, going by types, keys and enums.
-pub(super) fn may_fit(pattern: &Value, schema: &Value) -> bool {
-    if let Some(branches) = schema["anyOf"].as_array() {
-        return branches.iter().any(|branch| may_fit(pattern, branch));
-    }
-    if let Some(values) = schema["enum"].as_array() {
-        return values.iter().any(|value| fits(pattern, value));
-    }
-    match (Type::named(&schema["type"]), pattern) {
-        (Some(Type::Object), Value::Object(fields)) => fields.iter().all(|(key, wanted)| {
-            schema["properties"].get(key).map_or(wanted.is_null(), |field| may_fit(wanted, field))
-        }),
-        (Some(Type::Array), Value::Array(items)) => {
-            items.iter().all(|wanted| may_fit(wanted, &schema["items"]))
+/// Whether a value of `node`, as the function gets it, could fit, going by types, keys and enums.
+pub(super) fn may_fit(pattern: &Value, node: &Node) -> bool {
+    let is_among =
+        |listed: Option<&[Value]>| listed.is_none_or(|all| all.iter().any(|one| fits(pattern, one)));
+    match (&node.shape, pattern) {
+        (Shape::Ref(_), _) | (Shape::Null | Shape::Clear, Value::Null) => true,
+        (Shape::Union(_, branches), _) => branches.iter().any(|branch| may_fit(pattern, branch)),
+        (Shape::Json(json), _) => json.kind.is_none_or(|kind| kind.includes(Type::of(pattern))),
+        (Shape::Boolean(only), Value::Bool(wanted)) => only.is_none_or(|only| only == *wanted),
+        (Shape::Number(number), Value::Number(_)) => is_among(number.values.as_deref()),
+        (Shape::Text(text), Value::String(_)) => is_among(text.values.as_deref()),
+        (Shape::List(list), Value::Array(items)) => items.iter().all(|wanted| may_fit(wanted, &list.item)),
+        (Shape::Map(map), Value::Object(entries)) => {
+            entries.values().all(|wanted| wanted.is_null() || may_fit(wanted, &map.value))
         }
-        (None, _) | (Some(Type::Integer), Value::Number(_)) => true,
-        (Some(kind), _) => kind.includes(Type::of(pattern)),
+        (Shape::Object(object), Value::Object(fields)) => fields.iter().all(|(key, wanted)| {
+            object.property(key).map_or(wanted.is_null(), |field| may_fit(wanted, &field.node))
+        }),
+        _ => false,
     }
 }
 

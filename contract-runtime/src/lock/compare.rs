@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    file::LockedTool,
     meaning::without_prose,
     report::{Change, Impact, Report},
     schema::{self, Side},
+    tool::LockedTool,
 };
-use crate::Effect;
+use crate::tool::Effect;
 
 const NEEDS_VERSION: &str = "a breaking change needs a new `version` on the tool.";
 const LOOSENS: &str = "writes could run with less oversight, which needs a new `version` on the tool.";

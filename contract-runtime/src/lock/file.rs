@@ -1,19 +1,19 @@
 //! The stored format.
 
-use std::{collections::BTreeMap, fmt, fs, ops::Not, path::Path, process, str::FromStr};
+use std::{collections::BTreeMap, fmt, fs, path::Path, process, str::FromStr};
 
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, MapAccess, Visitor},
 };
-use serde_json::{Map, Value};
 
 use super::{
     compare,
     error::{Cause, LockError},
     report::Report,
+    tool::LockedTool,
 };
-use crate::{Contract, Effect, Toolbox};
+use crate::toolbox::Toolbox;
 
 const FORMAT: u64 = 1;
 
@@ -37,51 +37,6 @@ struct File {
     /// By name, so that the order of registration never shows in a diff.
     #[serde(deserialize_with = "distinct_tools")]
     tools: BTreeMap<String, LockedTool>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a tool")]
-pub(super) struct LockedTool {
-    pub(super) effect: Effect,
-    pub(super) version: String,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub(super) trusted: bool,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub(super) approval_hook: bool,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub(super) quota_hook: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) title: Option<String>,
-    pub(super) description: String,
-    #[serde(deserialize_with = "object")]
-    pub(super) arguments: Value,
-    /// The schema of the arguments as the function gets them, where they are translated.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) original: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) result: Option<Value>,
-}
-
-impl LockedTool {
-    fn of(contract: &Contract) -> Self {
-        let mut result = contract.output_schema().map(|schema| schema.as_json().clone());
-        // Neither says anything about the result: one names the draft, the other the Rust type.
-        if let Some(Value::Object(root)) = &mut result {
-            root.retain(|keyword, _| !matches!(keyword.as_str(), "$schema" | "title"));
-        }
-        Self {
-            effect: contract.effect(),
-            version: contract.version().to_owned(),
-            trusted: contract.is_trusted(),
-            approval_hook: contract.declared.has_approval_hook,
-            quota_hook: contract.declared.has_quota_hook,
-            title: contract.title().map(str::to_owned),
-            description: contract.description().to_owned(),
-            arguments: contract.input_schema().strict().with_defaults(),
-            original: contract.input_schema().strict().received().cloned(),
-            result,
-        }
-    }
 }
 
 impl Lock {
@@ -155,10 +110,6 @@ impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", serde_json::to_string_pretty(&self.0).map_err(|_| fmt::Error)?)
     }
-}
-
-fn object<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-    Map::deserialize(deserializer).map(Value::Object)
 }
 
 /// A careless merge can leave a tool in the file twice, and a map would keep just the last.

@@ -25,6 +25,7 @@ mod file;
 mod meaning;
 mod report;
 mod schema;
+mod tool;
 
 use std::path::Path;
 
@@ -32,7 +33,7 @@ pub use error::LockError;
 pub use file::Lock;
 pub use report::{Change, Impact, Report};
 
-use crate::Toolbox;
+use crate::toolbox::Toolbox;
 
 /// Writes the toolbox's contracts to `path`. This accepts every change, so review the file's diff.
 ///

@@ -5,17 +5,15 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{
-    adapt::translate::translate,
     checker::{canonical_form, within_size},
-    compile::{Purpose, compile},
     decode::decode,
     error::{Obstacle, SchemaError},
-    lenient::{self, Coercion},
+    graphs::{Arguments, Graphs},
+    lenient::Coercion,
     limits::Limits,
-    node::Graph,
     problems::{Problem, Problems},
     secret::{Echoes, MASK, Secrets},
-    settle::{Settled, admitted, is_single, respell_single, settle_defaults, too_long_in_full},
+    settle::{Settled, admitted, too_long_in_full},
     strict::{Compare, StrictSchema},
     text::canonical::Numbers,
 };
@@ -40,27 +38,8 @@ use super::{
 #[derive(Debug)]
 pub struct InputSchema {
     strict: StrictSchema,
-    graph: Graph,
-    /// The graph for the canonical form, if the type has an `f32`. It also respells those, which a read can do without.
-    rounding: Option<Box<Graph>>,
-    /// The graph of the arguments as the function gets them, if they are translated.
-    received: Option<Box<Graph>>,
-    /// The graph for lenient mode, if there are properties for which it must not make up a `null`.
-    repairing: Option<Box<Graph>>,
-    /// Whether a Rust type stands behind the schema, which supplies its own defaults.
-    is_typed: bool,
-    /// What is wrong with the first default that breaks its own schema.
-    unfit_default: Option<SchemaError>,
+    graphs: Graphs,
     secrets: Secrets,
-}
-
-/// A call's arguments as text. The two forms differ where a schema is adapted.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Arguments<'t> {
-    /// As the model wrote them.
-    Sent(&'t str),
-    /// As [`InputSchema::canonical`] gave them, which is how the function gets them.
-    Stored(&'t str),
 }
 
 impl InputSchema {
@@ -85,7 +64,7 @@ impl InputSchema {
         compare: Option<Compare<T>>,
         adapts: bool,
     ) -> Result<Self, SchemaError> {
-        let schema = Self::build(&|adapts| StrictSchema::of::<T>(compare, adapts), true, adapts)?;
+        let schema = Self::build(&|adapts| StrictSchema::of::<T>(compare, adapts), adapts)?;
         Ok(Self { secrets: Secrets::of_type(SchemaGenerator::into_root_schema_for::<T>), ..schema })
     }
 
@@ -101,7 +80,7 @@ impl InputSchema {
     ///
     /// | The schema has | The model writes |
     /// |---|---|
-    /// | A map | `[{"key": .., "value": ..}]` |
+    /// | A map | `[{"key": .., "value": ..}]`, which at the root stands under `entries` |
     /// | Any value, an open object, a mixed tuple | A string that holds JSON |
     /// | A property that is optional and nullable and has no default | `null` to leave it out, `{"clear": true}` to send null, or the value |
     ///
@@ -130,19 +109,18 @@ impl InputSchema {
 
     pub(crate) fn of_dynamic_tool(mut schema: Value, adapts: bool) -> Result<Self, SchemaError> {
         let secrets = Secrets::take_from(&mut schema);
-        Ok(Self {
-            secrets,
-            ..Self::build(&|adapts| StrictSchema::from_json(&schema, adapts), false, adapts)?
-        })
+        Ok(Self { secrets, ..Self::build(&|adapts| StrictSchema::from_json(&schema, adapts), adapts)? })
     }
 
     /// A refusal names `adapt` if trying it shows that it helps. A schema over a limit is not read again.
     fn build(
         strict: &dyn Fn(bool) -> Result<StrictSchema, SchemaError>,
-        is_typed: bool,
         adapts: bool,
     ) -> Result<Self, SchemaError> {
-        let attempt = |adapts| Self::compile(strict(adapts)?, is_typed);
+        let attempt = |adapts| -> Result<Self, SchemaError> {
+            let strict = strict(adapts)?;
+            Ok(Self { graphs: Graphs::of(&strict)?, strict, secrets: Secrets::default() })
+        };
         match attempt(adapts) {
             Err(error) if !adapts && error.obstacle() != Obstacle::Size && attempt(true).is_ok() => Err(
                 SchemaError::new(error.path(), format!("{}; or let `adapt` translate it", error.reason())),
@@ -151,59 +129,18 @@ impl InputSchema {
         }
     }
 
-    fn compile(strict: StrictSchema, is_typed: bool) -> Result<Self, SchemaError> {
-        let mut graph = compile(strict.annotated(), Purpose::Arguments)?;
-        // In someone else's schema such a default is left out, which an approver can see.
-        let unfit_default = settle_defaults(&mut graph).filter(|_| !strict.is_imported());
-        let mut rounding = None;
-        if is_typed && graph.nodes.iter().any(|node| is_single(&node.number)) {
-            rounding = Some(rounding_graph(strict.annotated())?);
-        }
-        let received = match strict.received() {
-            Some(received) if is_typed => Some(rounding_graph(received)?),
-            Some(received) => Some(Box::new(compile(received, Purpose::Verdict)?)),
-            None => None,
-        };
-        let mut schema = Self {
-            strict,
-            graph,
-            rounding,
-            received,
-            repairing: None,
-            is_typed,
-            unfit_default,
-            secrets: Secrets::default(),
-        };
-        if !is_typed && !schema.strict.erased_by_null().is_empty() {
-            schema.repairing = schema.lenient_graph().map(Box::new);
-        }
-        Ok(schema)
-    }
-
-    fn lenient_graph(&self) -> Option<Graph> {
-        let mut graph = compile(&self.strict.lenient(), Purpose::Arguments).ok()?;
-        settle_defaults(&mut graph);
-        Some(graph)
-    }
-
-    /// Readies the schema for its toolbox.
-    ///
-    /// Lenient mode cannot write "left out" as `null` where that would erase a field or fill in someone else's
-    /// default. So there the parser itself lets such a property be missing.
+    /// Readies the schema for its toolbox, and warns of what it cannot keep from happening.
     pub(crate) fn join_toolbox(&mut self, tool: &str, is_lenient: bool) {
-        if self.repairing.is_some() {
-            let properties = self.strict.erased_by_null().join(", ");
+        let erased = self.strict.erased_by_null();
+        if !erased.is_empty() {
             tracing::warn!(
                 tool,
-                properties,
+                properties = erased.join(", "),
                 "the model must send null for these optional properties, which may erase them; add `adapt`"
             );
         }
-        if is_lenient
-            && (self.repairing.is_some() || self.strict.is_imported())
-            && let Some(graph) = self.lenient_graph()
-        {
-            self.graph = graph;
+        if is_lenient {
+            self.graphs.allow_missing(&self.strict);
         }
     }
 
@@ -255,7 +192,7 @@ impl InputSchema {
     /// Refuses a default that the canonical form cannot fill in, since an approver could not be shown it.
     pub(crate) fn require_known_defaults(&self) -> Result<(), SchemaError> {
         self.strict.require_known_defaults()?;
-        self.unfit_default.clone().map_or(Ok(()), Err)
+        self.graphs.unfit_default.clone().map_or(Ok(()), Err)
     }
 
     /// Checks `text` against the schema and deserializes it. No code of `T` runs before all of it has passed.
@@ -278,46 +215,9 @@ impl InputSchema {
         let (Arguments::Sent(text) | Arguments::Stored(text)) = arguments;
         let unquote = |problems| self.secrets.unquote(problems);
         let mut settled = Settled::written(admitted(text, limits)?);
-        match (&self.received, arguments) {
-            (None, _) => settled.settle(&self.graph, limits, !self.is_typed).map_err(unquote)?,
-            (Some(received), Arguments::Stored(_)) => {
-                settled.settle(received, limits, false).map_err(unquote)?;
-            }
-            (Some(received), Arguments::Sent(_)) => {
-                settled = self
-                    .translated(&settled.text, [&self.graph, received], limits, !self.is_typed)
-                    .map_err(unquote)?;
-            }
-        }
+        self.graphs.settle(&mut settled, arguments, limits).map_err(unquote)?;
         decode(&settled.text, &settled.notes)
             .map_err(|refusal| self.secrets.withhold(refusal.into_problems(&settled.text)))
-    }
-
-    /// Checks `text` as the model wrote it, translates it, and checks it as the function gets it.
-    fn translated(
-        &self,
-        text: &str,
-        [sent, received]: [&Graph; 2],
-        limits: &Limits,
-        fill_defaults: bool,
-    ) -> Result<Settled<'static>, Problems> {
-        let attempt = |fill_defaults| {
-            let mut written = Settled::written(text);
-            written.settle(sent, limits, fill_defaults)?;
-            let text = Cow::Owned(translate(sent, &written.text, &written.notes, limits)?);
-            let mut translated = Settled { text, notes: Vec::new() };
-            translated.settle(received, limits, false).map(|()| translated)
-        };
-        match attempt(fill_defaults) {
-            // Someone else's default can break a rule of their own, such as "not both". It is then left out.
-            Err(_)
-                if self.strict.is_imported()
-                    && sent.defaults.iter().any(|default| default.value.is_some()) =>
-            {
-                attempt(false)
-            }
-            translated => translated,
-        }
     }
 
     /// Checks `text` and gives the one spelling that is hashed, previewed and run, with defaults filled in.
@@ -329,15 +229,8 @@ impl InputSchema {
     /// # Errors
     /// When the text or its canonical form is malformed, over a limit or outside the schema.
     pub fn canonical(&self, text: &str, limits: &Limits) -> Result<String, Problems> {
-        let graph = self.rounding.as_deref().unwrap_or(&self.graph);
-        let unquote = |problems| self.secrets.unquote(problems);
-        let mut settled = Settled::written(admitted(text, limits)?);
-        match &self.received {
-            Some(received) => {
-                settled = self.translated(&settled.text, [graph, received], limits, true).map_err(unquote)?;
-            }
-            None => settled.settle(graph, limits, true).map_err(unquote)?,
-        }
+        let settled = self.graphs.written_out(admitted(text, limits)?, limits);
+        let settled = settled.map_err(|problems| self.secrets.unquote(problems))?;
         let canonical = canonical_form(&settled.text, Numbers::Settled)?;
         within_size(&canonical, limits).map_err(|_| too_long_in_full(limits))?;
         Ok(canonical)
@@ -364,15 +257,6 @@ impl InputSchema {
     /// The result is not yet checked: faults that have no one clear repair are still in it.
     #[must_use]
     pub fn coerce(&self, text: &str, limits: &Limits) -> Option<(String, Vec<Coercion>)> {
-        let graph = self.repairing.as_deref().unwrap_or(&self.graph);
-        lenient::coerce(graph, admitted(text, limits).ok()?, limits, !self.strict.is_imported())
+        self.graphs.coerce(admitted(text, limits).ok()?, limits)
     }
-}
-
-/// A graph that also respells each `f32` as the function receives it.
-fn rounding_graph(schema: &Value) -> Result<Box<Graph>, SchemaError> {
-    let mut graph = compile(schema, Purpose::Arguments)?;
-    graph.nodes.iter_mut().map(|node| &mut node.number).for_each(respell_single);
-    settle_defaults(&mut graph);
-    Ok(Box::new(graph))
 }

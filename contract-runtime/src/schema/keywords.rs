@@ -5,6 +5,9 @@ use serde_json::Value;
 /// Marks a property for which `null` means "use the default". `default` beside it has the value, if known.
 pub(crate) const NULL_IS_DEFAULT: &str = "x-null-is-default";
 
+/// Put by its author on a Rust field whose default moves, as today's date does. No one value of it is then stated.
+pub(crate) const DEFAULT_VARIES: &str = "x-default-varies";
+
 /// Lists the bounds of a number, by keyword, that only restate its Rust type.
 pub(crate) const TYPE_BOUNDS: &str = "x-type-bounds";
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::keywords::PATCH;
 
+pub(super) const MISPLACED_PATCH: &str = "a `Patch` must be a field's own type, since `Keep` leaves the field out; use an `Option` or a `Patch` alone";
+
 /// What an update does to one field: nothing, clear it, or set it.
 ///
 /// An `Option` has two cases, so an update that takes one cannot tell "leave it" from "erase it". This has three.

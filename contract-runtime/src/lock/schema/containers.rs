@@ -9,7 +9,10 @@ use super::{
     comparison::{Comparison, Side},
     limits::Shift,
 };
-use crate::schema::keywords::{NULL_IS_DEFAULT, one_or_many};
+use crate::schema::keywords::{DEFAULT_VARIES, NULL_IS_DEFAULT, one_or_many};
+
+const MARK_AS_VARYING: &str =
+    r#"; if it is a Rust default that moves, add `#[schemars(extend("x-default-varies" = true))]`"#;
 
 impl<'s> Comparison<'s> {
     pub(super) fn objects(&mut self, old: &Alternative<'s>, new: &Alternative<'s>, path: &str) -> Option<()> {
@@ -74,16 +77,27 @@ impl<'s> Comparison<'s> {
                 || one_or_many(&schema["anyOf"]).iter().any(|branch| branch["type"] == "null")
         };
         let (Side::Arguments, [old], [new]) = (self.side, old, new) else { return };
-        let same = old[NULL_IS_DEFAULT] == new[NULL_IS_DEFAULT] && is_same(&old["default"], &new["default"]);
+        let same =
+            [NULL_IS_DEFAULT, DEFAULT_VARIES, "default"].iter().all(|key| is_same(&old[key], &new[key]));
         if same || !is_nullable(old) || !is_nullable(new) {
+            return;
+        }
+        if old[NULL_IS_DEFAULT] == true && new[DEFAULT_VARIES] == true {
+            self.note(path, Shift::Wider, "its default is now marked as one that varies");
             return;
         }
         let meaning = |schema: &Value| match (schema.get("default"), schema.get(NULL_IS_DEFAULT)) {
             (Some(value), _) => value.to_string(),
+            _ if schema[DEFAULT_VARIES] == true => "a default that varies".to_owned(),
             (None, Some(_)) => "an unstated default".to_owned(),
             (None, None) => "no value".to_owned(),
         };
-        self.note(path, Shift::Both, format!("null meant {} and now means {}", meaning(old), meaning(new)));
+        let advice = if is_date(&old["default"]) && is_date(&new["default"]) { MARK_AS_VARYING } else { "" };
+        self.note(
+            path,
+            Shift::Both,
+            format!("null meant {} and now means {}{advice}", meaning(old), meaning(new)),
+        );
     }
 
     pub(super) fn arrays(&mut self, old: &Alternative<'s>, new: &Alternative<'s>, path: &str) -> Option<()> {
@@ -105,6 +119,12 @@ impl<'s> Comparison<'s> {
             self.schemas(&at(old, index), &at(new, index), &path)
         })
     }
+}
+
+/// Whether it starts as `2030-01-31` does.
+fn is_date(default: &Value) -> bool {
+    let year = default.as_str().and_then(|text| text.split_once('-')).unwrap_or_default().0;
+    year.len() == 4 && year.parse::<u16>().is_ok()
 }
 
 fn required<'s>(object: &Alternative<'s>) -> BTreeSet<&'s str> {

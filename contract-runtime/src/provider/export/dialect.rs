@@ -1,6 +1,6 @@
 //! What each provider takes, as data. `docs/providers.md` has the same tables.
 
-use crate::provider::Provider;
+use crate::provider::name::Provider;
 
 /// One provider's subset of JSON Schema, and its limits.
 pub(super) struct Dialect {

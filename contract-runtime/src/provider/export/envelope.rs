@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{provider::Provider, tool::Contract};
+use crate::{provider::name::Provider, tool::Contract};
 
 pub(super) fn tool(provider: Provider, contract: &Contract, schema: Value, strict: bool) -> Value {
     let (kind, schema_key, schema) = match provider {

@@ -1,6 +1,6 @@
 use std::{collections::HashSet, fmt};
 
-use crate::provider::Provider;
+use crate::provider::name::Provider;
 
 /// One reason for a refusal, with its fix, and the tools that it is about.
 #[derive(Clone, PartialEq, Eq)]

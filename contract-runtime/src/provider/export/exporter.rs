@@ -11,7 +11,7 @@ use super::{
     options::ExportOptions,
     survey::Survey,
 };
-use crate::{provider::Provider, schema::InputSchema, tool::Contract};
+use crate::{provider::name::Provider, schema::InputSchema, tool::Contract};
 
 /// Exports the parts of one request, and gathers every fault on the way. No part is valid before `finish`.
 pub(crate) struct Exporter<'a> {
@@ -35,16 +35,16 @@ impl<'a> Exporter<'a> {
         let names: Vec<_> = contracts.clone().map(Contract::name).collect();
         self.check_options(&names, options);
         self.check_count(&names);
-        let mut adapted = Vec::new();
+        let mut trimmed = Vec::new();
         for contract in contracts {
-            let (schema, survey) = self.adapt(contract.input_schema());
+            let (schema, survey) = self.trim(contract.input_schema());
             self.check_field_names(contract.name(), &survey);
             let is_loosened = options.non_strict.contains(contract.name())
                 || (options.strict_where_possible && !breaches(&survey, self.dialect).is_empty());
             if !is_loosened || !self.dialect.strict_flag {
                 self.check_strict(contract.name(), &survey);
             }
-            adapted.push((contract, schema, is_loosened));
+            trimmed.push((contract, schema, is_loosened));
         }
         let mut over_budget = BTreeSet::new();
         if let (true, Some(budget)) = (options.strict_where_possible, &self.dialect.request_budget) {
@@ -52,7 +52,7 @@ impl<'a> Exporter<'a> {
             self.spending.tools.retain(|(name, _)| !over_budget.contains(name));
         }
         let mut tools = Vec::new();
-        for (contract, schema, is_loosened) in adapted {
+        for (contract, schema, is_loosened) in trimmed {
             let is_strict = !is_loosened && !over_budget.contains(contract.name());
             tools.push(envelope::tool(self.provider, contract, schema, is_strict));
         }
@@ -65,7 +65,7 @@ impl<'a> Exporter<'a> {
             let reason = format!("its name must have {}", NameRule::OUTPUT_FORMAT.in_words);
             self.faults.push(Fault::of_output(name, &reason));
         }
-        let (schema, survey) = self.adapt(schema);
+        let (schema, survey) = self.trim(schema);
         for Breach { reason, fix } in breaches(&survey, self.dialect) {
             self.faults.push(Fault::of_output(name, &format!("{reason}; {fix}")));
         }
@@ -81,14 +81,14 @@ impl<'a> Exporter<'a> {
         ExportError::unless_empty(self.provider, self.faults).map(|()| parts)
     }
 
-    fn adapt(&self, schema: &InputSchema) -> (Value, Survey) {
-        let adapted = if self.dialect.recursion {
-            self.dialect.adapt(schema.strict().annotated())
+    fn trim(&self, schema: &InputSchema) -> (Value, Survey) {
+        let trimmed = if self.dialect.recursion {
+            self.dialect.trim(schema.strict().annotated())
         } else {
-            self.dialect.adapt(&schema.strict().annotated_without_recursion())
+            self.dialect.trim(&schema.strict().annotated_without_recursion())
         };
-        let survey = Survey::of(&adapted, schema.strict().root_name(), self.dialect);
-        (adapted, survey)
+        let survey = Survey::of(&trimmed, schema.strict().root_name(), self.dialect);
+        (trimmed, survey)
     }
 
     fn check_options(&mut self, tools: &[&str], options: &ExportOptions) {

@@ -1,6 +1,5 @@
 //! Tool definitions and output formats, within each provider's rules.
 
-mod adapt;
 mod budget;
 mod dialect;
 mod envelope;
@@ -11,13 +10,14 @@ mod options;
 mod pattern;
 mod prose;
 mod survey;
+mod trim;
 
 pub use error::ExportError;
 pub(crate) use exporter::Exporter;
 pub use options::ExportOptions;
 use serde_json::Value;
 
-use super::Provider;
+use super::name::Provider;
 use crate::schema::InputSchema;
 
 /// Tools and an output format that fit in one request, from
@@ -49,7 +49,7 @@ impl Export {
 impl Provider {
     /// The keys of a request that ask for an answer in `schema`: an object to merge into the request's body.
     ///
-    /// The schema is adapted as a tool's is. For a request that has tools too, use
+    /// The schema is fitted to the provider as a tool's is. For a request that has tools too, use
     /// [`Toolbox::export_with_output`](crate::Toolbox::export_with_output).
     ///
     /// ```

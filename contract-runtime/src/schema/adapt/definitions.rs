@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::{Map, Value};
 
 use crate::schema::{
-    keywords::{Keyword, Role, UNCHECKED, one_or_many},
+    keywords::{Keyword, PATCH, Role, UNCHECKED, one_or_many},
     visit::{children, children_mut, rewrite},
 };
 
@@ -86,6 +86,16 @@ pub(crate) fn close_structs(schema: &mut Value, definitions: &Value) {
                 pending.push(child);
             }
         }
+    }
+}
+
+/// schemars lists a `Patch` field as required, but `Keep` leaves it out.
+pub(crate) fn let_patches_be_missing(keywords: &mut Map<String, Value>) {
+    let properties = keywords.get("properties").and_then(Value::as_object).into_iter().flatten();
+    let patches: Vec<_> =
+        properties.filter(|(_, field)| field.get(PATCH).is_some()).map(|(name, _)| name.clone()).collect();
+    if let Some(Value::Array(required)) = keywords.get_mut("required") {
+        required.retain(|name| !patches.iter().any(|patch| name == patch));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::definitions::reached_from;
+use super::definitions::{let_patches_be_missing, reached_from};
 use crate::schema::{
     keywords::{Keyword, STRICT, is_extension},
     visit::rewrite,
@@ -18,7 +18,10 @@ pub(crate) fn in_json(schema: &Value, definitions: &Value) -> Option<String> {
     if let (Value::Object(root), false) = (&mut shown, needed.is_empty()) {
         root.insert("$defs".into(), needed.into());
     }
-    rewrite(&mut shown, &mut |keywords| keywords.retain(|name, _| !is_extension(name) && name != "title"));
+    rewrite(&mut shown, &mut |keywords| {
+        let_patches_be_missing(keywords);
+        keywords.retain(|name, _| !is_extension(name) && name != "title");
+    });
     if shown == json!({}) {
         return None;
     }

@@ -17,6 +17,10 @@ pub(super) fn modernize(keywords: &mut Keywords) {
             keywords.entry("$ref").or_insert(reference);
         }
     }
+    // Google's dialect of OpenAPI writes `STRING`.
+    if let Some(Value::String(name)) = keywords.get_mut("type") {
+        name.make_ascii_lowercase();
+    }
     exclusive_flag(keywords, "minimum", "exclusiveMinimum");
     exclusive_flag(keywords, "maximum", "exclusiveMaximum");
     tuple_items(keywords);

@@ -7,13 +7,16 @@ use std::{collections::HashMap, mem};
 use serde_json::{Map, Value, json};
 
 use super::{
+    conditions,
     dialects::modernize,
     references::{References, Target},
 };
 use crate::schema::{
     checker::Checker,
+    document::{numbers, original::Original},
     error::{Obstacle, SchemaError},
     keywords::{CHECKER, Holds, Keyword, Role, Type, UNCHECKED, is_extension, one_or_many},
+    pattern,
     problems::Problem,
     text::path::visible,
     visit::children_mut,
@@ -28,36 +31,32 @@ const MAX_DEPTH: usize = 112;
 /// More of an annotation than this does not go into a description.
 const LONGEST_NOTE: usize = 300;
 
-/// A schema in draft 2020-12, in which every `$ref` is `#/$defs/Name`.
-#[derive(Debug)]
-pub(crate) struct Original {
-    pub(crate) schema: Value,
-    pub(crate) unchecked: Vec<Problem>,
-}
-
-impl Original {
-    /// A Rust type's schema `keeps_extensions`, since this library has written them.
-    pub(crate) fn of(source: &Value, keeps_extensions: bool) -> Result<Self, SchemaError> {
-        let mut copier = Copier {
-            references: References::new(source),
-            keeps_extensions,
-            room: MAX_VALUES,
-            verdicts: HashMap::new(),
-            unchecked: Vec::new(),
-        };
-        let mut schema = copier.copy(source, source, String::new())?;
-        let mut definitions = Map::new();
-        while let Some(Target { name, schema, base, path }) = copier.references.pending.pop_front() {
-            definitions.insert(name, copier.copy(schema, base, path)?);
-        }
-        if schema == true {
-            schema = json!({});
-        }
-        if let (Value::Object(root), false) = (&mut schema, definitions.is_empty()) {
-            root.insert("$defs".into(), definitions.into());
-        }
-        Ok(Self { schema, unchecked: copier.unchecked })
+/// A Rust type's schema `keeps_extensions`, since this library has written them.
+pub(crate) fn of(source: &Value, keeps_extensions: bool) -> Result<Original, SchemaError> {
+    // Each pattern is compiled alone below, to learn whether it can be.
+    pattern::refuse_too_large_together(source)?;
+    let mut copier = Copier {
+        references: References::new(source),
+        keeps_extensions,
+        room: MAX_VALUES,
+        verdicts: HashMap::new(),
+        unchecked: Vec::new(),
+    };
+    let mut schema = copier.copy(source, source, String::new())?;
+    let mut definitions = Map::new();
+    while let Some(Target { name, schema, base, path }) = copier.references.pending.pop_front() {
+        definitions.insert(name, copier.copy(schema, base, path)?);
     }
+    if schema == true {
+        schema = json!({});
+    }
+    if let (Value::Object(root), false) = (&mut schema, definitions.is_empty()) {
+        root.insert("$defs".into(), definitions.into());
+    }
+    if !copier.unchecked.is_empty() {
+        conditions::lift_unchecked(&mut schema);
+    }
+    Ok(Original { schema, unchecked: copier.unchecked })
 }
 
 struct Copier<'s> {
@@ -211,9 +210,7 @@ impl<'s> Copier<'s> {
 
 /// Such as `int64` on a string, or `date-time` on an integer. An unknown format on a string is a rule.
 fn is_for_another_type(format: &Value, types: Option<&Value>) -> bool {
-    let names_a_number = format
-        .as_str()
-        .is_some_and(|name| ["int", "uint", "float", "double"].iter().any(|start| name.starts_with(start)));
+    let names_a_number = format.as_str().is_some_and(numbers::is_format);
     let wanted = if names_a_number { Type::Number } else { Type::String };
     types.is_some_and(|types| {
         !one_or_many(types).iter().filter_map(Type::named).any(|kind| wanted.includes(kind))

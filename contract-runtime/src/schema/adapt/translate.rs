@@ -34,6 +34,15 @@ pub(crate) fn translate(
     Ok(translator.out)
 }
 
+/// The value of the one member of an object, which is how a map at the root is sent.
+pub(crate) fn unwrapped(object: &str) -> &str {
+    let mut tokens = Tokens::new(object, 0);
+    tokens.peek();
+    tokens.token();
+    let _name = tokens.value();
+    tokens.value()
+}
+
 struct Translator<'a> {
     graph: &'a Graph,
     text: &'a str,

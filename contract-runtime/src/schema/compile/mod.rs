@@ -27,14 +27,16 @@ use self::{compiler::Compiler, keywords::Keywords, paths::Path};
 use super::{
     error::SchemaError,
     node::{Graph, Kinds, Node, NodeId},
+    pattern,
 };
 
 pub(super) fn compile(schema: &Value, purpose: Purpose) -> Result<Graph, SchemaError> {
+    pattern::refuse_too_large_together(schema)?;
     let mut compiler = Compiler::new(schema, purpose, anything());
     compiler.graph.root = compiler.subschema(schema, Path::ROOT);
     // A queue, not recursion, so that a long chain of references cannot exhaust the stack.
     while let Some((id, schema, path)) = compiler.pending.pop_front() {
-        let node = node(&mut compiler, id, schema, path).map_err(|reason| compiler.error(id, reason))?;
+        let node = node(&mut compiler, schema, path).map_err(|reason| compiler.error(id, reason))?;
         // A second reference may have marked the node while it was empty.
         let slot = &mut compiler.graph.nodes[id.0];
         *slot = Node { is_shared: slot.is_shared, ..node };
@@ -55,7 +57,7 @@ pub(super) fn anything() -> Graph {
     graph
 }
 
-fn node<'s>(compiler: &mut Compiler<'s>, id: NodeId, schema: &'s Value, path: Path) -> Result<Node, String> {
+fn node<'s>(compiler: &mut Compiler<'s>, schema: &'s Value, path: Path) -> Result<Node, String> {
     let keywords = Keywords::new(schema, ptr::eq(schema, compiler.document))?;
     let choices = choices::read(keywords, &compiler.graph.seed)?;
     let mut kinds = keywords.kinds()?;
@@ -70,7 +72,7 @@ fn node<'s>(compiler: &mut Compiler<'s>, id: NodeId, schema: &'s Value, path: Pa
         choices,
         string: scalars::string(keywords, &mut compiler.patterns)?,
         number: scalars::number(keywords, kinds, compiler.purpose)?,
-        amount: compiler.amount(id, keywords, kinds, path),
+        amount: compiler.amount(keywords, path),
         array: compiler.array(keywords, path)?,
         object: compiler.object(keywords, path)?,
     })

@@ -26,6 +26,8 @@ pub(crate) struct Facts {
     pub(crate) is_skipped: bool,
     /// Its default is different each time.
     pub(crate) is_computed: bool,
+    /// Its author says that its default moves with time.
+    pub(crate) default_varies: bool,
     /// Why its default cannot be written out, though the schema gives it.
     pub(crate) hindrance: Option<&'static str>,
     pub(crate) reader: Reader,

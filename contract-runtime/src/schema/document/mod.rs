@@ -3,5 +3,6 @@
 pub(crate) mod facts;
 pub(crate) mod node;
 pub(crate) mod numbers;
+pub(crate) mod original;
 pub(crate) mod speller;
 pub(crate) mod walk;

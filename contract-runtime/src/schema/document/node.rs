@@ -4,8 +4,8 @@ use std::{cmp::Ordering, sync::Arc};
 
 use serde_json::{Number, Value};
 
-use super::facts::Facts;
-use crate::schema::{adapt::original::Original, keywords::Type};
+use super::{facts::Facts, original::Original};
+use crate::schema::keywords::Type;
 
 /// Where a schema came from, which decides what reads its values and how a fix is worded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,17 +1,23 @@
 //! Compiled patterns. A few bytes of source can take megabytes, so they are shared, and their size is capped.
 
+mod size;
 mod translate;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
 use foldhash::HashMap;
 use regex_automata::meta::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
+use serde_json::Value;
 
-use super::text::path::visible;
+use super::{
+    error::{Obstacle, SchemaError},
+    text::path::visible,
+    visit,
+};
 
 /// The patterns that schemars gives to a decimal that is read, and to one that is written.
 pub(super) const DECIMAL_ARGUMENT: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
@@ -20,9 +26,10 @@ pub(super) const DECIMAL_RESULT: &str = r"^-?\d+(\.\d+)?$";
 /// How much memory the different patterns of one schema may take together.
 const MOST_MIB: usize = 64;
 
-/// What parsing needs, at most, for a byte of source and for a Unicode property such as `\p{L}`.
-const PARSED_BYTE: usize = 256;
-const PARSED_PROPERTY: usize = 16 << 10;
+/// The engine builds two automata for a pattern, and gives up on either at 10 MiB.
+const ENGINE_LIMIT: usize = 20 << 20;
+
+const TOO_LARGE: &str = "it is too large; use `minLength` and `maxLength` in place of long repetitions";
 
 /// The patterns that are in use, by source. Tools share types, and one tool can have several graphs.
 static IN_USE: Mutex<BTreeMap<Arc<str>, Weak<Compiled>>> = Mutex::new(BTreeMap::new());
@@ -57,13 +64,13 @@ impl Pattern {
         }
         // The lock is not held, since this can take long. At worst two threads compile the same source.
         let translated = translate::translate(source).map_err(|why| refusal(source, why))?;
+        if size::compiled(source) > ENGINE_LIMIT {
+            return Err(refusal(source, TOO_LARGE));
+        }
         let regex = Regex::new(&translated).map_err(|error| match error.syntax_error() {
             Some(regex_syntax::Error::Parse(error)) => refusal(source, &error.kind().to_string()),
             Some(regex_syntax::Error::Translate(error)) => refusal(source, &error.kind().to_string()),
-            _ => refusal(
-                source,
-                "it is too large; use `minLength` and `maxLength` in place of long repetitions",
-            ),
+            _ => refusal(source, TOO_LARGE),
         })?;
         let compiled = Arc::new(Compiled { source: source.into(), regex });
         in_use().insert(compiled.source.clone(), Arc::downgrade(&compiled));
@@ -93,9 +100,7 @@ impl<'s> Patterns<'s> {
             return Ok(pattern.clone());
         }
         // The engine limits what it builds, but not what it parses, so that is paid for beforehand.
-        let properties = source.matches(r"\p").count() + source.matches(r"\P").count();
-        self.spend(source.len().saturating_mul(PARSED_BYTE), source)?;
-        self.spend(properties.saturating_mul(PARSED_PROPERTY), source)?;
+        self.spend(size::parsed(source), source)?;
         let pattern = Pattern::new(source)?;
         self.spend(pattern.0.regex.memory_usage(), source)?;
         self.known.insert(source, pattern.clone());
@@ -113,6 +118,33 @@ impl<'s> Patterns<'s> {
         }
         Ok(())
     }
+}
+
+/// Refuses a schema whose patterns are sure to pass the limit, before the time is spent on compiling any.
+pub(super) fn refuse_too_large_together(schema: &Value) -> Result<(), SchemaError> {
+    let (mut sources, mut pending) = (BTreeSet::new(), vec![schema]);
+    while let Some(schema) = pending.pop() {
+        sources.extend(schema["pattern"].as_str());
+        sources.extend(
+            schema["patternProperties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()),
+        );
+        pending.extend(visit::children(schema).into_iter().map(|(_, child)| child));
+    }
+    // One pattern alone is refused where it stands, with its path.
+    if sources.len() < 2 {
+        return Ok(());
+    }
+    let mut total = Patterns::default();
+    let refuse = |reason: String| SchemaError::new("", reason).caused_by(Obstacle::Size);
+    for source in sources {
+        total.spend(size::parsed(source), source).map_err(refuse)?;
+        // So is one that the engine would not take, at no cost.
+        let compiled = size::compiled(source);
+        if compiled <= ENGINE_LIMIT {
+            total.spend(compiled, source).map_err(refuse)?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether a pattern could match a string of only digits, points and signs. Where it cannot tell, it says yes.

@@ -48,6 +48,7 @@ pub(super) fn hold_to_parser(
     comparison: Option<Comparison<'_>>,
 ) -> Result<(), SchemaError> {
     let patterns = Prober::ask(document, parser, |prober| {
+        prober.sampler.refuse_unless_room_for(names::least_values(prober.document))?;
         tags::refuse_without_place(prober)?;
         names::refuse_unread(prober)?;
         lost::refuse_lost_values(prober)?;

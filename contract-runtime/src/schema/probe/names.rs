@@ -5,7 +5,7 @@ use crate::schema::{
     decode::Cause,
     document::{
         facts::Reader,
-        node::{Object, Property, Shape},
+        node::{Document, Object, Property, Shape},
         walk::Trail,
     },
     error::SchemaError,
@@ -16,6 +16,21 @@ pub(crate) const REPEATED: &str =
 
 const FIX: &str =
     "write `#[serde(rename = ..)]` or `#[serde(rename_all = ..)]` in place of `#[schemars(..)]`";
+
+/// How many values [`refuse_unread`] makes up at least: for a buffered field, three probes that hold all its siblings.
+pub(super) fn least_values(document: &Document) -> usize {
+    let mut values = 0_usize;
+    let _never_fails = document.visit(&mut |_, node| {
+        if let Shape::Object(Object { properties, .. }) = &node.shape {
+            let buffered =
+                properties.iter().filter(|property| property.facts.reader == Reader::Buffer).count();
+            let siblings = properties.iter().filter(|property| !property.null_is_hidden(document)).count();
+            values = values.saturating_add(buffered.saturating_mul(3 * siblings));
+        }
+        Ok(())
+    });
+    values
+}
 
 pub(super) fn refuse_unread(prober: &Prober<'_>) -> Result<(), SchemaError> {
     prober.document.visit_properties(&mut |trail, property| match is_unread(prober, trail, property) {

@@ -14,7 +14,7 @@ use crate::schema::{
         node::{Document, Node, Object, Shape},
         walk::Trail,
     },
-    error::SchemaError,
+    error::{Obstacle, SchemaError},
 };
 
 /// How many values one sample may hold.
@@ -70,12 +70,16 @@ impl<'d> Sampler<'d> {
     }
 
     pub(super) fn refuse_if_spent(&self) -> Result<(), SchemaError> {
-        if self.spent.get() > MAX_VALUES_IN_ALL {
+        self.refuse_unless_room_for(0)
+    }
+
+    pub(super) fn refuse_unless_room_for(&self, values: usize) -> Result<(), SchemaError> {
+        if self.spent.get().saturating_add(values) > MAX_VALUES_IN_ALL {
             let reason = format!(
                 "finding out how serde reads it takes over {MAX_VALUES_IN_ALL} made-up values, which is the limit; \
                  use fewer fields inside `flatten`, `tag` and `untagged`"
             );
-            return Err(SchemaError::new("", reason));
+            return Err(SchemaError::new("", reason).caused_by(Obstacle::Size));
         }
         Ok(())
     }

@@ -38,12 +38,16 @@ pub(super) fn make_required(document: &mut Document) {
                 && property.default.is_none()
                 && default.is_none();
             (property.optional, property.default) = (default.is_some(), default.flatten());
+            property.facts.default_varies &= property.optional;
             if !property.optional {
                 continue;
             }
             let note = match (&property.default, before.origin) {
                 (None, _) if property.facts.is_patch => "Send null to keep it as it is.".to_owned(),
                 (None, _) if property.facts.null_omits => "Send null to leave it out.".to_owned(),
+                _ if property.facts.default_varies => {
+                    "Send null for the default, which is worked out for each call.".to_owned()
+                }
                 (Some(value), _) => format!("Send null for the default, {value}."),
                 (None, Origin::Rust) => "Send null for the default.".to_owned(),
                 (None, Origin::RunTime) => "Send null to leave it out.".to_owned(),

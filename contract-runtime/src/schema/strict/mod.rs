@@ -8,8 +8,10 @@ mod backtracking;
 mod computed;
 mod confusion;
 mod defaults;
+mod depth;
 mod derived;
 mod entries;
+mod form;
 mod formats;
 mod read;
 mod recursion;
@@ -36,7 +38,7 @@ use super::{
     problems::Problem,
 };
 pub use entries::Entries;
-use write::Form;
+use form::Form;
 
 /// Compares two sets of a tool's arguments, parameter by parameter.
 pub(crate) type Compare<T> = fn(&T, &T) -> Likeness;
@@ -52,6 +54,8 @@ pub(crate) struct StrictSchema {
     received: Option<Value>,
     /// The root is a choice of several objects, written as one.
     is_merged: bool,
+    /// The root is a map, written as the one property of an object.
+    is_wrapped: bool,
 }
 
 impl StrictSchema {
@@ -108,6 +112,7 @@ impl StrictSchema {
         document.rewrite(numbers::split_at_zero);
         let received = adapted::received::schema(&document);
         let is_merged = matches!(document.root().shape, Shape::Union(..));
+        let is_wrapped = matches!(document.root().shape, Shape::Map(_));
         if received.is_some() {
             adapted::spell_for_model(&mut document)?;
         }
@@ -115,7 +120,7 @@ impl StrictSchema {
         document.rewrite(unions::simplify);
 
         let annotated = write::schema(&document, Form::Annotated);
-        write::refuse_too_deep(&annotated)?;
+        depth::refuse_too_deep(&annotated)?;
         Ok(Self {
             plain: write::schema(&document, Form::Plain),
             annotated,
@@ -123,6 +128,7 @@ impl StrictSchema {
             root_name,
             received,
             is_merged,
+            is_wrapped,
         })
     }
 
@@ -161,6 +167,25 @@ impl StrictSchema {
 
     pub(crate) fn is_merged(&self) -> bool {
         self.is_merged
+    }
+
+    pub(crate) fn is_wrapped(&self) -> bool {
+        self.is_wrapped
+    }
+
+    /// The node of the argument that the function gets under this name.
+    #[cfg(feature = "testing")]
+    pub(crate) fn argument(&self, name: &str) -> Option<&super::document::node::Node> {
+        let Shape::Object(root) = &self.document.root().shape else { return None };
+        match &root.properties.first()?.node.shape {
+            Shape::Map(map) if self.is_wrapped => Some(&map.value),
+            _ => Some(&root.property(name)?.node),
+        }
+    }
+
+    /// Whether a Rust type stands behind the schema, which supplies its own defaults.
+    pub(crate) fn is_typed(&self) -> bool {
+        self.document.origin == Origin::Rust
     }
 
     pub(crate) fn is_imported(&self) -> bool {
@@ -205,5 +230,39 @@ impl StrictSchema {
     /// Refuses a default whose value the schema does not give, since an approver could not be shown it.
     pub(crate) fn require_known_defaults(&self) -> Result<(), SchemaError> {
         defaults::require_known(&self.document)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::StrictSchema;
+
+    /// Stored approvals are bound to these bytes.
+    #[test]
+    fn the_form_without_prose_never_changes() {
+        let schema = StrictSchema::from_json(
+            &json!({
+                "description": "Dropped.",
+                "properties": {
+                    "description": {"enum": ["b", "a"], "default": "b"},
+                    "count": {"type": "integer", "format": "uint8", "minimum": 1},
+                    "tree": {"$ref": "#/$defs/Tree", "description": "Dropped."},
+                },
+                "required": ["count", "tree"],
+                "$defs": {"Tree": {"type": "array", "items": {"$ref": "#/$defs/Tree"}, "maxItems": 2}},
+            }),
+            false,
+        );
+        let expected = concat!(
+            r#"{"type":"object","properties":{"description":{"anyOf":[{"type":"string","enum":["a","b"]},"#,
+            r#"{"type":"null"}],"x-null-is-default":true,"default":"b"},"#,
+            r#""count":{"type":"integer","format":"uint8","minimum":1,"maximum":255},"#,
+            r##""tree":{"$ref":"#/$defs/1"}},"required":["description","count","tree"],"##,
+            r#""additionalProperties":false,"#,
+            r##""$defs":{"1":{"type":"array","items":{"$ref":"#/$defs/1"},"maxItems":2}}}"##,
+        );
+        assert_eq!(schema.unwrap().without_prose().to_string(), expected);
     }
 }

@@ -2,34 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
+use super::form::Form;
 use crate::schema::{
     document::node::{Document, Length, Map as MapShape, Node, Numeric, Object, Shape},
-    error::SchemaError,
-    keywords::{ADAPTED, AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS},
+    keywords::{ADAPTED, AMOUNT, DEFAULT_VARIES, NULL_IS_DEFAULT, TYPE_BOUNDS},
 };
-
-/// `serde_json` reads 128 levels, and a schema must fit inside a request or a lock file.
-const MAX_JSON_DEPTH: usize = 120;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
-    Annotated,
-    Plain,
-    /// The plain form, and what `null` stands for.
-    WithDefaults,
-    /// All that changes meaning and nothing else: no descriptions or type names, and enums in sorted order.
-    WithoutProse,
-    /// The annotated form, with the properties that lenient mode lets a call leave out not required.
-    Lenient,
-    /// The values as the function gets them. It is not strict, and only for a tree that `defaults` has not rewritten.
-    Received,
-}
-
-impl Form {
-    fn is_for_checker(self) -> bool {
-        matches!(self, Self::Annotated | Self::Lenient | Self::Received)
-    }
-}
 
 /// One node in [`Form::Received`].
 pub(super) fn as_received(document: &Document, node: &Node) -> Value {
@@ -44,20 +21,6 @@ pub(super) fn schema(document: &Document, form: Form) -> Value {
         .collect();
     root.put("$defs", (!definitions.is_empty()).then_some(definitions));
     root.into()
-}
-
-pub(super) fn refuse_too_deep(schema: &Value) -> Result<(), SchemaError> {
-    fn depth(value: &Value) -> usize {
-        match value {
-            Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-            Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
-            _ => 0,
-        }
-    }
-    if depth(schema) > MAX_JSON_DEPTH {
-        return Err(SchemaError::new("", "the schema nests too deeply; make it flatter"));
-    }
-    Ok(())
 }
 
 #[derive(Default)]
@@ -222,7 +185,11 @@ impl Writer<'_> {
                 && (property.optional || (property.facts.hides_null && self.form.is_for_checker()))
             {
                 schema.set(NULL_IS_DEFAULT, true);
-                schema.put("default", property.default.clone());
+                match (self.form, property.facts.default_varies) {
+                    (Form::WithDefaults, true) => schema.set(DEFAULT_VARIES, true),
+                    (Form::WithoutProse, true) => schema.set("default", Value::Null),
+                    _ => schema.put("default", property.default.clone()),
+                }
             }
             (property.name.clone(), schema.into())
         });
@@ -259,38 +226,4 @@ fn type_name(shape: &Shape, form: Form) -> Option<&'static str> {
         Shape::Object(_) | Shape::Clear => "object",
         Shape::Union(..) | Shape::Ref(_) => return None,
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use crate::schema::strict::StrictSchema;
-
-    /// Stored approvals are bound to these bytes.
-    #[test]
-    fn the_form_without_prose_never_changes() {
-        let schema = StrictSchema::from_json(
-            &json!({
-                "description": "Dropped.",
-                "properties": {
-                    "description": {"enum": ["b", "a"], "default": "b"},
-                    "count": {"type": "integer", "format": "uint8", "minimum": 1},
-                    "tree": {"$ref": "#/$defs/Tree", "description": "Dropped."},
-                },
-                "required": ["count", "tree"],
-                "$defs": {"Tree": {"type": "array", "items": {"$ref": "#/$defs/Tree"}, "maxItems": 2}},
-            }),
-            false,
-        );
-        let expected = concat!(
-            r#"{"type":"object","properties":{"description":{"anyOf":[{"type":"string","enum":["a","b"]},"#,
-            r#"{"type":"null"}],"x-null-is-default":true,"default":"b"},"#,
-            r#""count":{"type":"integer","format":"uint8","minimum":1,"maximum":255},"#,
-            r##""tree":{"$ref":"#/$defs/1"}},"required":["description","count","tree"],"##,
-            r#""additionalProperties":false,"#,
-            r##""$defs":{"1":{"type":"array","items":{"$ref":"#/$defs/1"},"maxItems":2}}}"##,
-        );
-        assert_eq!(schema.unwrap().without_prose().to_string(), expected);
-    }
 }

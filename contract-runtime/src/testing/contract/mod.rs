@@ -8,8 +8,9 @@ mod samples;
 use serde_json::Value;
 
 use crate::{
-    Contract, Effect, Toolbox,
     schema::{Arguments, InputSchema},
+    tool::{Contract, Effect},
+    toolbox::Toolbox,
 };
 pub use report::{ContractReport, Mismatch};
 

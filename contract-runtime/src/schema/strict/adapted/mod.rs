@@ -13,13 +13,13 @@ use crate::schema::{
         node::{Choice, Document, Node, Origin, Shape},
     },
     error::SchemaError,
+    patch::MISPLACED_PATCH,
 };
-
-pub(super) const MISPLACED_PATCH: &str = "a `Patch` must be a field's own type, since `Keep` leaves the field out; use an `Option` or a `Patch` alone";
 
 /// Gives the document the shapes that a model writes.
 pub(super) fn spell_for_model(document: &mut Document) -> Result<(), SchemaError> {
     if document.original.is_some() {
+        root::wrap_map(document);
         root::merge_branches(document)?;
         if document.origin == Origin::RunTime {
             leave_out_by_null(document);

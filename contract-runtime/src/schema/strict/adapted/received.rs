@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::schema::{
-    adapt::definitions::{close_structs, reached_from},
+    adapt::definitions::{close_structs, let_patches_be_missing, reached_from},
     document::node::{Document, Origin, Shape},
-    strict::write::{self, Form},
+    strict::{form::Form, write},
+    visit::rewrite,
 };
 
 /// Gives `None` if nothing is translated.
@@ -43,5 +44,6 @@ pub(in crate::schema::strict) fn schema(document: &Document) -> Option<Value> {
             schema["$defs"][name] = definition;
         }
     }
+    rewrite(&mut schema, &mut let_patches_be_missing);
     Some(schema)
 }

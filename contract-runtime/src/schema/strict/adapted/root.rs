@@ -1,6 +1,6 @@
-//! Makes one object of a root that is a choice of several. The check after translation enforces the choice.
+//! Makes one closed object of a root that is a map, or a choice of several objects.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use serde_json::Value;
 
@@ -10,6 +10,17 @@ use crate::schema::{
     visit::join,
 };
 
+/// The map becomes the only property. Translation takes it out again.
+pub(super) fn wrap_map(document: &mut Document) {
+    if let Some(root) = document.definitions.first_mut()
+        && matches!(root.node.shape, Shape::Map(_))
+    {
+        let entries = Property::required("entries", mem::replace(&mut root.node.shape, Shape::Null).into());
+        root.node.shape = Shape::Object(Object { properties: vec![entries], denies_unknown: true });
+    }
+}
+
+/// The check after translation enforces the choice.
 pub(super) fn merge_branches(document: &mut Document) -> Result<(), SchemaError> {
     if !matches!(document.root().shape, Shape::Union(..)) {
         return Ok(());

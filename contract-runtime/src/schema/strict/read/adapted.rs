@@ -1,32 +1,22 @@
 //! What the reader does in place of refusing, when it adapts.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ptr,
-    sync::LazyLock,
-};
-
 use serde_json::{Map as Keywords, Value, json};
 
 use super::{
-    Read, Reader,
-    part::{Part, each},
-    refuse, refuse_as, scalar,
+    map::has_properties,
+    part::Part,
+    reader::{Read, Reader, refuse},
+    scalar,
 };
 use crate::schema::{
     adapt::{
         definitions::holds_amount,
         describe::{in_json, is_mere_rule, rules_of},
     },
-    document::node::{Choice, Json, Map, Node, Numeric, Origin, Property, Shape, Text},
+    document::node::{Choice, Json, Node, Origin, Shape},
     error::{Obstacle, SchemaError},
-    keywords::{Keyword, PATCH, Type},
+    keywords::{Keyword, Type},
 };
-
-/// Someone else's schema is kept within what `OpenAI` takes, if more JSON text can do that.
-const MOST_FIELDS: usize = 4000;
-
-static STRING: LazyLock<Value> = LazyLock::new(|| json!({"type": "string"}));
 
 impl<'s> Reader<'s> {
     /// The values of one type that `parts` allow.
@@ -49,7 +39,8 @@ impl<'s> Reader<'s> {
         }
         self.level += 1;
         let shape = match kind {
-            Type::Object if is_root || !self.is_open(parts) => {
+            Type::Object if is_root => self.root(parts, path),
+            Type::Object if !self.is_open(parts) => {
                 self.object(parts, path).map(|object| object.map(Shape::Object))
             }
             Type::Object => self.map(parts, path),
@@ -64,6 +55,18 @@ impl<'s> Reader<'s> {
             }
             shape => Ok(shape?.map(Node::from)),
         }
+    }
+
+    /// The root is read as a closed object, unless it is someone else's and only a map, and so would take nothing.
+    fn root(&mut self, parts: &[Part<'s>], path: &str) -> Read<Shape> {
+        let is_whole_root = self.depth == 1;
+        if self.origin == Origin::RunTime && is_whole_root && self.is_open(parts) {
+            match self.map(parts, path) {
+                Err(error) if error.obstacle() == Obstacle::Shape => {}
+                map => return map,
+            }
+        }
+        Ok(self.object(parts, path)?.map(Shape::Object))
     }
 
     /// Whether JSON text can stand in for what was refused. A mistake in a Rust type is still its author's to mend.
@@ -140,171 +143,6 @@ impl<'s> Reader<'s> {
             if rules.contains("equired") { ", where a field that null leaves out is absent" } else { "" };
         Ok(Some(format!("It must also fit this schema{reminder}: {rules}")))
     }
-
-    fn is_open(&self, parts: &[Part<'s>]) -> bool {
-        let others: Vec<_> =
-            each(parts, "additionalProperties").chain(each(parts, "unevaluatedProperties")).collect();
-        let is_silent = others.is_empty() && !has_properties(parts);
-        others.iter().any(|schema| *schema != false)
-            || each(parts, "patternProperties").any(|patterns| *patterns != json!({}))
-            || (is_silent && self.origin == Origin::RunTime)
-    }
-
-    /// An open object is a map if one schema says what all its values are.
-    fn map(&mut self, parts: &[Part<'s>], path: &str) -> Read<Shape> {
-        let no_map = || refuse_as(Obstacle::Shape, path, "it is no map");
-        let patterns: Vec<_> =
-            each(parts, "patternProperties").filter_map(Value::as_object).flatten().collect();
-        let others: Vec<_> = each(parts, "additionalProperties").collect();
-        let (pattern, schemas) = match patterns.as_slice() {
-            _ if has_properties(parts) || parts.iter().any(|part| !part.list("required").is_empty()) => {
-                return no_map();
-            }
-            [] => (None, others),
-            [(pattern, schema)] if others.iter().all(|other| *other == false) => {
-                (Some(*pattern), vec![*schema])
-            }
-            _ => return no_map(),
-        };
-        let Some(value) = self.all_of(&schemas, &format!("{path}.*"))? else { return no_map() };
-        if pattern.is_none() && matches!(&value.shape, Shape::Json(json) if json.schema == json!({})) {
-            return no_map();
-        }
-        let length = scalar::length(parts, ["minProperties", "maxProperties"], path)?;
-        let key = self.key(parts, pattern, path)?;
-        Ok(Some(Shape::Map(Box::new(Map { key, value, length }))))
-    }
-
-    fn key(&mut self, parts: &[Part<'s>], pattern: Option<&String>, path: &str) -> Result<Node, SchemaError> {
-        // These are how schemars writes an integer key. A probe finds its width.
-        if let (Origin::Rust, Some(pattern @ (r"^\d+$" | r"^-?\d+$"))) =
-            (self.origin, pattern.map(String::as_str))
-        {
-            let format = if pattern.contains('-') { "int64" } else { "uint64" };
-            let number = Numeric { integer: true, format: Some(format.into()), ..Numeric::default() };
-            return Ok(Shape::Number(Box::new(number)).into());
-        }
-        let schemas: Vec<_> = each(parts, "propertyNames").chain([&*STRING]).collect();
-        let is_text = |node: &Node| matches!(node.shape, Shape::Text(_));
-        let mut key = match self.all_of(&schemas, path)? {
-            Some(key)
-                if is_text(&key) || matches!(&key.shape, Shape::Union(_, all) if all.iter().all(is_text)) =>
-            {
-                key
-            }
-            _ => Shape::Text(Box::<Text>::default()).into(),
-        };
-        if let (Shape::Text(text), Some(pattern)) = (&mut key.shape, pattern) {
-            text.pattern = Some(pattern.clone());
-        }
-        Ok(key)
-    }
-
-    /// The names that only `required` or a condition mentions, with their schemas. A closed object must offer them.
-    pub(super) fn implied_properties(
-        &mut self,
-        parts: &[Part<'s>],
-        path: &str,
-    ) -> Result<Vec<Implied<'s>>, SchemaError> {
-        let Some(most_levels) = self.adapts else { return Ok(Vec::new()) };
-        self.fields +=
-            each(parts, "properties").filter_map(Value::as_object).map(Keywords::len).sum::<usize>();
-        if self.fields > MOST_FIELDS && most_levels > 1 && self.origin == Origin::RunTime {
-            return refuse_as(Obstacle::Size, path, "it has too many fields");
-        }
-        let (mut found, mut seen) = (BTreeMap::<&str, Vec<&'s Value>>::new(), BTreeSet::new());
-        let mut pending: Vec<_> = parts.iter().map(|part| (part.keywords, true)).collect();
-        while let Some((keywords, is_own)) = pending.pop() {
-            self.spend(keywords.len(), path)?;
-            let members = |keyword| keywords.get(keyword).and_then(Value::as_object).into_iter().flatten();
-            let dependent = members("dependentRequired").map(|(_, names)| names);
-            let names =
-                keywords.get("required").into_iter().chain(dependent).filter_map(Value::as_array).flatten();
-            for name in names.filter_map(Value::as_str) {
-                found.entry(name).or_default();
-            }
-            for (name, schema) in members("properties").filter(|_| !is_own) {
-                found.entry(name).or_default().push(schema);
-            }
-
-            let mut inner: Vec<_> =
-                ["then", "else"].iter().filter_map(|keyword| keywords.get(*keyword)).collect();
-            inner.extend(members("dependentSchemas").map(|(_, schema)| schema));
-            for list in
-                ["allOf", "anyOf", "oneOf"].iter().filter_map(|keyword| keywords.get(*keyword)?.as_array())
-            {
-                inner.extend(list.iter().filter(|_| !is_own || is_mere_rule(list)));
-            }
-            if let (false, Some(Value::String(reference))) = (is_own, keywords.get("$ref")) {
-                inner.push(self.resolve(reference, path)?.1);
-            }
-            let fresh = inner.into_iter().filter(|schema| seen.insert(ptr::from_ref(*schema)));
-            pending.extend(fresh.filter_map(|schema| Some((schema.as_object()?, false))));
-        }
-        for schemas in found.values_mut() {
-            schemas.dedup();
-            // Conditions that disagree leave it open what it is.
-            if schemas.len() != 1 {
-                *schemas = each(parts, "additionalProperties").collect();
-            }
-        }
-        Ok(found.into_iter().collect())
-    }
-
-    /// Completes a property of a Rust type that is a `Patch`, or an `Option` of any value.
-    pub(super) fn settle_null(
-        &self,
-        property: &mut Property,
-        schemas: &[&Value],
-        path: &str,
-    ) -> Result<(), SchemaError> {
-        if self.origin != Origin::Rust {
-            return Ok(());
-        }
-        let is_anything = |node: &Node| matches!(&node.shape, Shape::Json(json) if json.kind.is_none());
-        let Some((schema, has_gained_null)) =
-            schemas.iter().find_map(|schema| Some((schema, schema.get(PATCH)?)))
-        else {
-            if property.optional
-                && is_anything(&property.node)
-                && property.default.as_ref().is_none_or(Value::is_null)
-            {
-                property.node =
-                    Shape::Union(Choice::Disjoint, vec![property.node.clone(), Shape::Null.into()]).into();
-            }
-            return Ok(());
-        };
-        let (mut nulls, mut pending) = (usize::from(*has_gained_null == false), vec![&property.node]);
-        while let Some(node) = pending.pop() {
-            match &node.shape {
-                Shape::Union(_, branches) => pending.extend(branches),
-                Shape::Ref(index) if nulls < 2 => {
-                    let definition = self.definitions.get(*index).map(|definition| &definition.node.shape);
-                    let Some(Shape::Union(_, branches)) = definition else { continue };
-                    nulls += branches.iter().filter(|branch| branch.shape == Shape::Null).count();
-                }
-                _ => nulls += usize::from(node.shape == Shape::Null || is_anything(node)),
-            }
-        }
-        if nulls > 1 {
-            return refuse(
-                path,
-                "the type inside this `Patch` takes null, which is how `Clear` is stored; use a type that does not, \
-                 such as `Patch<T>` for `Patch<Option<T>>`",
-            );
-        }
-        if schema.get("default").is_some() {
-            return refuse(path, "a `Patch` that is left out must be `Keep`; remove its default");
-        }
-        (property.optional, property.facts.is_patch, property.facts.null_omits) = (true, true, true);
-        Ok(())
-    }
-}
-
-type Implied<'s> = (&'s str, Vec<&'s Value>);
-
-fn has_properties(parts: &[Part<'_>]) -> bool {
-    each(parts, "properties").filter_map(Value::as_object).any(|properties| !properties.is_empty())
 }
 
 /// The schema that `parts` make together, without what has been read into further parts or into prose.

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     part::{Part, each},
-    refuse, refuse_as,
+    reader::{refuse, refuse_as},
 };
 use crate::schema::{
     document::{

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{
-    Reader,
     part::{Part, each},
-    refuse, refuse_as, scalar,
+    reader::{Reader, refuse, refuse_as},
+    scalar,
 };
 use crate::schema::{
     document::node::{List, Node, Shape},

@@ -8,16 +8,17 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    Read, Reader,
     part::{Part, each},
-    refuse, scalar,
+    reader::{Read, Reader, refuse},
+    scalar,
 };
 use crate::schema::{
-    SchemaError,
     document::{
         facts::Facts,
         node::{Node, Object, Origin, Property, Shape},
     },
+    error::SchemaError,
+    keywords::DEFAULT_VARIES,
     probe::{REPEATED, no_place_for_tag},
     strict::serialized::{REPEATED_NAME, SKIPPED},
     visit::join,
@@ -157,6 +158,7 @@ fn facts(schema: &Value) -> Facts {
         declaration: ptr::from_ref(schema).addr(),
         is_tag: tag(schema).is_some(),
         is_skipped: schema.get(SKIPPED).is_some(),
+        default_varies: schema[DEFAULT_VARIES] == true,
         ..Facts::default()
     }
 }

@@ -2,10 +2,13 @@
 
 use serde_json::Value;
 
-use super::{Part, Read, Reader, refuse};
+use super::{
+    part::Part,
+    reader::{Read, Reader, refuse},
+};
 use crate::schema::{
-    SchemaError,
     document::node::{Definition, Shape},
+    error::SchemaError,
     keywords::Keyword,
     visit::pointer,
 };

@@ -5,9 +5,8 @@ use std::{cmp::Ordering, collections::BTreeSet};
 use serde_json::{Value, json};
 
 use super::{
-    Read,
     part::{Part, each},
-    refuse, refuse_as,
+    reader::{Read, refuse, refuse_as},
 };
 use crate::schema::{
     document::{

@@ -1,6 +1,9 @@
 //! `adapt` and `Patch`: what the model writes, and what the function gets for it.
 
 mod dialects;
+mod evaluation;
+mod generators;
+mod money;
 mod patch;
 mod random;
 mod run_time;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use contract_runtime::{Limits, Toolbox, schema::InputSchema, testing::assert_contracts, tool};
+use contract_runtime::{Limits, Patch, Toolbox, schema::InputSchema, testing::assert_contracts, tool};
 use serde_json::{Value, json};
 
 use super::support::reached;
@@ -178,4 +178,16 @@ async fn everything(
 #[test]
 fn the_contract_test_reaches_every_adapted_shape() {
     assert_contracts(&Toolbox::<()>::builder().tool::<everything>().build().unwrap());
+}
+
+#[test]
+fn a_patch_can_be_kept_beside_a_rule_and_inside_json_text() {
+    types! {
+        #[schemars(extend("minProperties" = 1))]
+        struct Change { name: Patch<String>, phone: Patch<String> }
+    }
+    let change = || Change { name: Patch::Keep, phone: Patch::Clear };
+    assert_eq!(parse::<Change>(json!({"name": null, "phone": {"clear": true}})), Some(change()));
+    assert_eq!(parse::<Change>(json!({"name": null, "phone": null})), None);
+    assert_eq!(parse::<(u8, Change)>(json!(r#"[1, {"phone": null}]"#)), Some((1, change())));
 }

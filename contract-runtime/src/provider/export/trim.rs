@@ -5,7 +5,10 @@
 use serde_json::{Map, Value};
 
 use super::{dialect::Dialect, pattern, prose};
-use crate::schema::keywords::{ADAPTED, AMOUNT, NULL_IS_DEFAULT, TYPE_BOUNDS};
+use crate::schema::{
+    keywords::{TYPE_BOUNDS, is_extension},
+    visit,
+};
 
 type Keywords = Map<String, Value>;
 
@@ -33,52 +36,47 @@ enum Fate {
 }
 
 impl Dialect {
-    pub(super) fn adapt(&self, schema: &Value) -> Value {
-        let (sent, unsent) = self.split(schema);
-        described(sent, &unsent)
+    pub(super) fn trim(&self, strict: &Value) -> Value {
+        let mut schema = strict.clone();
+        let unsent = self.take_unsent(&mut schema);
+        describe(&mut schema, &unsent);
+        schema
     }
 
-    /// The keywords of `schema` that are sent, and those to put into words.
-    fn split(&self, schema: &Value) -> (Keywords, Keywords) {
-        let (mut sent, mut unsent) = (Keywords::new(), Keywords::new());
+    /// Trims `schema` and all inside it. Gives those of its own keywords that are still to be put into words.
+    fn take_unsent(&self, schema: &mut Value) -> Keywords {
+        let (mut unsent, mut removed) = (Keywords::new(), Vec::new());
         for (keyword, value) in schema.as_object().into_iter().flatten() {
-            let adapted = match (keyword.as_str(), value) {
-                ("properties" | "$defs", Value::Object(named)) => {
-                    named.iter().map(|(name, schema)| (name.clone(), self.adapt(schema))).collect()
-                }
-                ("items", _) => self.adapt(value),
-                ("anyOf", Value::Array(branches)) => self.adapt_union(branches, &mut unsent),
-                _ => value.clone(),
-            };
             match self.fate(keyword, value, schema) {
-                Fate::Sent => sent.insert(keyword.clone(), adapted),
-                Fate::Described => unsent.insert(keyword.clone(), adapted),
-                Fate::Dropped => None,
-            };
-        }
-        (sent, unsent)
-    }
-
-    /// The words for a nullable value go to `outer`, where the field's own description is.
-    fn adapt_union(&self, branches: &[Value], outer: &mut Keywords) -> Value {
-        let only_nullable = branches.iter().filter(|branch| branch["type"] != "null").count() == 1;
-        let adapt = |branch| {
-            let (sent, mut unsent) = self.split(branch);
-            if only_nullable && !sent.contains_key("description") {
-                outer.append(&mut unsent);
+                Fate::Sent => continue,
+                Fate::Described => drop(unsent.insert(keyword.clone(), value.clone())),
+                Fate::Dropped => {}
             }
-            described(sent, &unsent)
-        };
-        branches.iter().map(adapt).collect()
+            removed.push(keyword.clone());
+        }
+        if let Value::Object(keywords) = schema {
+            keywords.retain(|keyword, _| !removed.contains(keyword));
+        }
+
+        let branches = schema["anyOf"].as_array().into_iter().flatten();
+        let is_one_nullable = branches.filter(|branch| branch["type"] != "null").count() == 1;
+        for (place, child) in visit::children_mut(schema) {
+            let mut own = self.take_unsent(child);
+            // The words for a nullable value go where the field's own description is.
+            if is_one_nullable && place.keyword.name == "anyOf" && child.get("description").is_none() {
+                unsent.append(&mut own);
+            }
+            describe(child, &own);
+        }
+        unsent
     }
 
     fn fate(&self, keyword: &str, value: &Value, schema: &Value) -> Fate {
         let listed = self.keywords.contains(&keyword);
         let taken = match keyword {
             // The description already states the default, and a number's format only names its Rust type.
-            "default" | "contentSchema" | ADAPTED | AMOUNT | NULL_IS_DEFAULT | TYPE_BOUNDS => {
-                return Fate::Dropped;
-            }
+            "default" | "contentSchema" => return Fate::Dropped,
+            _ if is_extension(keyword) => return Fate::Dropped,
             "format" if schema["type"] == "integer" || schema["type"] == "number" => return Fate::Dropped,
             _ if STRUCTURE.contains(&keyword) => true,
             "enum" => value.as_array().is_some_and(|values| values.iter().all(|one| self.can_list(one))),
@@ -128,11 +126,10 @@ fn is_short_decimal(number: &Value) -> bool {
     number.as_f64().is_some_and(|step| step.to_string().replace('.', "").parse::<u32>().is_ok())
 }
 
-fn described(mut sent: Keywords, unsent: &Keywords) -> Value {
+fn describe(schema: &mut Value, unsent: &Keywords) {
     let rules = prose::describe(unsent);
     if !rules.is_empty() {
-        let own = sent.get("description").and_then(Value::as_str).unwrap_or_default();
-        sent.insert("description".into(), prose::append(own, &rules).into());
+        let own = schema["description"].as_str().unwrap_or_default();
+        schema["description"] = prose::append(own, &rules).into();
     }
-    sent.into()
 }
