@@ -34,6 +34,7 @@
 //! | `sqlite`, `postgres` | Lasting ledgers for [`Approvals::open`] |
 //! | `http` | The module `http`: a client for each provider |
 //! | `mcp` | The module `mcp`: a toolbox as an MCP server |
+//! | `mcp-client` | The module `mcp_client`: the tools of other people's MCP servers, behind the same gates |
 //! | `rmcp-3` | Those tools inside your own rmcp 3 server |
 //! | `inbox` | The module `inbox`: pages on which people decide, as a `tower` service |
 //! | `metrics` | Counters and histograms through the `metrics` crate |
@@ -52,6 +53,8 @@ pub mod inbox;
 pub mod lock;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+#[cfg(feature = "mcp-client")]
+pub mod mcp_client;
 pub mod provider;
 pub mod schema;
 #[cfg(feature = "testing")]

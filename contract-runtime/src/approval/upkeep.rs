@@ -1,10 +1,11 @@
-//! Pruning, and shutting down.
+//! Pruning, outdating and shutting down.
 
 use std::sync::atomic::Ordering;
 
 use tokio::runtime::Handle;
 
-use super::{approvals::Approvals, ledger::LedgerError, store::BATCH};
+use super::{approvals::Approvals, ledger::LedgerError, page::Query, store::BATCH, terms::tenant_key};
+use crate::tool::{Principal, ProposalState};
 
 /// Fewer than a batch, so that pruning outruns proposing.
 const ROWS_PER_PRUNING: u32 = 256;
@@ -22,6 +23,37 @@ impl Approvals {
     pub async fn shut_down(&self) {
         self.0.tasks.close();
         self.wait_for_writes().await;
+    }
+
+    /// Makes every open proposal of a tool stale in the tenant of `member`, and gives their number. The model is given
+    /// `reason`.
+    ///
+    /// It is for a tool that has been withdrawn, and whose approvals must not come back with it.
+    ///
+    /// # Errors
+    /// When the ledger cannot answer.
+    pub async fn outdate_all(
+        &self,
+        tool: &str,
+        member: &Principal,
+        reason: &str,
+    ) -> Result<u64, LedgerError> {
+        let mut total = 0;
+        // In this order, one that is approved meanwhile is still found.
+        for state in [ProposalState::Pending, ProposalState::Approved] {
+            let mut after = None;
+            loop {
+                let (query, read) =
+                    (Query::in_state(state).for_tool(tool).after(after), self.store().now().await?);
+                let found = self.records(&query, tenant_key(member), read, BATCH).await?;
+                let Some((last, _)) = found.last() else { break };
+                after = Some(*last);
+                for (_, record) in &found {
+                    total += u64::from(self.outdate(record, reason).await?.state() == ProposalState::Stale);
+                }
+            }
+        }
+        Ok(total)
     }
 
     /// Deletes every tenant's finished proposals that are past their retention, and gives their number.

@@ -69,7 +69,11 @@ fn success(tool: &Contract, outcome: &Outcome, wrap: bool) -> CallToolResult {
         Ok(value) => (value, json.to_owned()),
         Err(problems) => return unfit(tool, &problems),
     };
-    let mut result = CallToolResult::success([ContentBlock::text(text)].into_iter().chain(parts).collect());
+    // Another server has already said in its own words what its data holds.
+    let mut own_parts = outcome.parts().iter().skip(outcome.preface().lines().count());
+    let has_own_text = tool.is_remote() && own_parts.any(|part| matches!(part, Part::Text(_)));
+    let copy = (!has_own_text).then(|| ContentBlock::text(text));
+    let mut result = CallToolResult::success(copy.into_iter().chain(parts).collect());
     result.structured_content = Some(value);
     result
 }

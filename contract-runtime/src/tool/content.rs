@@ -102,7 +102,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn with_parts(
+    pub(crate) fn with_parts(
         json: Option<String>,
         parts: Vec<Part>,
         limits: &Limits,

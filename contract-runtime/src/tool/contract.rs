@@ -57,6 +57,9 @@ pub(crate) struct Declaration {
     pub(crate) has_quota_hook: bool,
     /// For a write whose Rust type has defaults.
     pub(crate) renewal: Option<Renewal>,
+    /// Whether it is another MCP server's, whose results come with their own text.
+    #[cfg_attr(not(feature = "mcp"), allow(dead_code))]
+    pub(crate) is_remote: bool,
 }
 
 impl Declaration {
@@ -72,6 +75,7 @@ impl Declaration {
             has_approval_hook: false,
             has_quota_hook: false,
             renewal: None,
+            is_remote: false,
         }
     }
 }
@@ -186,6 +190,11 @@ impl Contract {
     #[must_use]
     pub fn has_rules(&self) -> bool {
         self.declared.has_approval_hook || self.declared.has_quota_hook
+    }
+
+    #[cfg(feature = "mcp")]
+    pub(crate) fn is_remote(&self) -> bool {
+        self.declared.is_remote
     }
 
     #[inline]

@@ -47,6 +47,8 @@ pub struct DynamicTool<C = (), E = Reads> {
 
 struct Closures<C> {
     authorize: Option<HookFn<C, bool>>,
+    /// The library's own part of `validate`, which no hook of the application replaces.
+    precondition: Option<HookFn<C, ()>>,
     validate: Option<HookFn<C, ()>>,
     preview: Option<HookFn<C, String>>,
     target: Option<HookFn<C, String>>,
@@ -135,6 +137,7 @@ impl<C, E> DynamicTool<C, E> {
     ) -> Self {
         let closures = Closures {
             authorize: None,
+            precondition: None,
             validate: None,
             preview: None,
             target: None,
@@ -201,6 +204,21 @@ impl<C, E> DynamicTool<C, E> {
         hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, ()> + Send + Sync + 'static,
     ) -> Self {
         self.closures.validate = Some(Box::new(hook));
+        self
+    }
+}
+
+#[cfg(feature = "mcp-client")]
+impl<C, E> DynamicTool<C, E> {
+    /// Marks it as another MCP server's tool, whose output schema may be in any dialect.
+    pub(crate) fn remote(
+        mut self,
+        output_schema: Option<&Value>,
+        precondition: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, ()> + Send + Sync + 'static,
+    ) -> Self {
+        self.declared.is_remote = true;
+        self.output = output_schema.map(OutputSchema::from_any_dialect).transpose();
+        self.closures.precondition = Some(Box::new(precondition));
         self
     }
 }
@@ -303,7 +321,14 @@ impl<'a, C: Sync> Bound<'a, C> for BoundClosures<'a, C> {
     }
 
     fn validate<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, ()> {
-        self.ask(self.closures.validate.as_ref(), scope)
+        let validate = self.ask(self.closures.validate.as_ref(), scope);
+        match (self.ask(self.closures.precondition.as_ref(), scope), validate) {
+            (Some(first), Some(second)) => Some(Box::pin(async {
+                first.await?;
+                second.await
+            })),
+            (first, second) => first.or(second),
+        }
     }
 
     fn preview<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {

@@ -80,6 +80,11 @@ impl Invocation {
         self.controls.has_trusted_history()
     }
 
+    #[cfg(feature = "mcp-client")]
+    pub(crate) fn progress_listener(&self) -> Option<Arc<dyn Fn(Progress) + Send + Sync>> {
+        self.controls.progress.clone()
+    }
+
     #[inline]
     pub(crate) fn cancelled_by_caller(&self) -> bool {
         self.controls.is_cancelled()

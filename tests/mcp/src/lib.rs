@@ -2,10 +2,12 @@
 
 mod bank;
 mod conformance;
+mod scripted;
 mod shapes;
 
 pub use bank::{Bank, Receipt, User};
 use contract_runtime::{Approvals, Toolbox, ToolboxBuilder, marker::WithApprovals};
+pub use scripted::{Answer, Script, Scripted};
 
 /// Every tool of the fixture.
 pub fn tools(approvals: Approvals) -> ToolboxBuilder<User, WithApprovals> {

@@ -1,5 +1,7 @@
 //! Serves the fixture's tools to other MCP clients.
 
+mod as_client;
+
 use std::{future::ready, net::Ipv4Addr, sync::Arc};
 
 use anyhow::Result;
@@ -22,11 +24,17 @@ struct Options {
     /// Take the client's form as approval
     #[arg(long)]
     form: bool,
+    /// Be a client of this server instead
+    #[arg(long, value_name = "URL")]
+    client: Option<String>,
 }
 
 #[tokio::main]
 async fn main() -> Result<()> {
     let (options, (approvals, approver)) = (Options::parse(), Approvals::in_memory());
+    if let Some(url) = &options.client {
+        return as_client::run(url).await;
+    }
     let mut server = Server::new("fixture", "1.0.0", mcp_tests::tools(approvals).build()?);
     if options.form {
         server = server.with_form_approval(approver.clone());

@@ -64,6 +64,12 @@ impl OutputSchema {
         Ok(Self { graph: compile(&json, Purpose::Verdict)?, json, is_derived: false })
     }
 
+    /// Someone else's schema. What cannot be enforced is left to its description.
+    #[cfg(feature = "mcp-client")]
+    pub(crate) fn from_any_dialect(json: &Value) -> Result<Self, SchemaError> {
+        Self::from_json(super::adapt::original::Original::of(json, false)?.schema)
+    }
+
     /// The schema as JSON.
     #[must_use]
     pub fn as_json(&self) -> &Value {

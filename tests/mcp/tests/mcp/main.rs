@@ -8,6 +8,7 @@ mod joining;
 mod listing;
 mod reads;
 mod recall;
+mod remote;
 mod replacing;
 mod rig;
 mod rules;
