@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use contract_runtime::{Approvals, Approved, BuildError, Need, Quota, ToolError, Toolbox, tool};
+use contract_runtime::{Approvals, Approved, BuildError, Need, Quota, Secret, ToolError, Toolbox, tool};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -15,8 +15,12 @@ const DAY: Duration = Duration::from_hours(24);
 /// # Errors
 /// When a tool's schema cannot be enforced, or the ledger cannot keep rules.
 pub fn toolbox(approvals: Approvals) -> Result<Toolbox<Session>, BuildError> {
-    let credit =
-        Toolbox::builder().approvals(approvals.clone()).tool::<get_credit>().tool::<give_credit>().build()?;
+    let credit = Toolbox::builder()
+        .approvals(approvals.clone())
+        .tool::<get_credit>()
+        .tool::<give_credit>()
+        .tool::<set_payout_account>()
+        .build()?;
     tools::toolbox(approvals)?.merge(&credit)
 }
 
@@ -56,4 +60,23 @@ async fn give_credit(
     let Session { user, shop } = session;
     shop.give_credit(user, cents, approved.idempotency_key()).await?;
     Ok(Credit { balance_cents: shop.credit(user).await? })
+}
+
+/// Change the bank account that the customer is paid to.
+#[tool(
+    write,
+    trusted,
+    title = "Change the payout account",
+    preview = format!("Change the payout account of {}", session.user),
+    approval = Need::People(2),
+    how_to_check = stored_in("payout_accounts"),
+)]
+async fn set_payout_account(
+    #[context] session: &Session,
+    approved: &Approved,
+    /// The IBAN, without spaces.
+    #[schemars(regex(pattern = "^[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}$"))]
+    iban: Secret<String>,
+) -> Result<(), ToolError> {
+    Ok(session.shop.set_payout_account(&session.user, iban.expose(), approved.idempotency_key()).await?)
 }

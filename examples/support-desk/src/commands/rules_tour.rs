@@ -97,7 +97,11 @@ async fn people(desk: &Desk) -> Result<()> {
     desk.approver.grant(medium.id(), medium.digest(), &staff("maria"), &terms).await?;
     chat.credit("10. Maria approves it, and grants one more within the hour.", 3_000).await?;
     chat.credit("11. The grant signs the next one.", 4_000).await?;
-    Ok(())
+
+    let title = "12. The IBAN is a secret. Only the person who decides is shown it.";
+    let account =
+        held(chat.call(title, "set_payout_account", r#"{"iban":"DE02120300000000202051"}"#).await?)?;
+    indented(&account.preview().to_string())
 }
 
 fn held(proposal: Option<Proposal>) -> Result<Proposal> {

@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::common::{Office, failed, succeeded};
 
+const IBAN: &str = "DE02120300000000202051";
+
 /// What the model is told when it makes this call for user-a.
 fn call(office: &Office, flags: &[&str], tool: &str, arguments: &Value) -> String {
     let call = json!({"type": "tool_use", "id": "1", "name": tool, "input": arguments});
@@ -35,15 +37,16 @@ fn the_tour_shows_each_rule() {
     let outcomes: Vec<_> =
         tour.lines().filter_map(|line| line.trim().strip_prefix("outcome: ")?.split(' ').next()).collect();
     let asks = "approval_required";
-    assert_eq!(outcomes, ["ok", "ok", "ok", asks, "ok", asks, "ok", "rejected", asks, "ok", "ok"]);
-    assert_has(&tour, &["It came from get_order_status", "cents from 900 to 200"]);
+    assert_eq!(outcomes, ["ok", "ok", "ok", asks, "ok", asks, "ok", "rejected", asks, "ok", "ok", asks]);
+    assert_has(&tour, &["It came from get_order_status", "cents from 900 to 200", r#"iban: "[secret]""#]);
 }
 
 #[test]
-fn the_tools_are_offered_only_with_the_flag() {
+fn the_tools_are_offered_only_with_the_flag_and_keep_their_lock_file() {
     let office = Office::new();
     assert!(!office.text(&["tools", "--provider", "anthropic"]).contains("give_credit"));
     assert!(office.text(&["tools", "--provider", "anthropic", "--rules"]).contains("give_credit"));
+    office.text(&["lock", "--check", "--rules"]);
 }
 
 #[test]
@@ -121,6 +124,17 @@ fn an_amended_refund_passes_the_gates_and_needs_its_own_approval() {
     office.text(&["approvals", "approve", new]);
     assert_has(&office.text(&["resume", old]), &["amount_cents from 500 to 300"]);
     assert_eq!(office.refundable(), 11_700);
+}
+
+#[test]
+fn a_secret_is_shown_only_on_its_own_page() {
+    let office = Office::new();
+    call(&office, &[], "set_payout_account", &json!({"iban": IBAN}));
+    let id = &office.newest();
+    for command in [&["list"][..], &["list", "--json"], &["audit", id]] {
+        assert!(!office.text(&[&["approvals"], command].concat()).contains(IBAN), "{command:?}");
+    }
+    assert_has(&office.text(&["approvals", "show", id]), &[IBAN]);
 }
 
 #[tokio::test]
