@@ -1,0 +1,7 @@
+//! The gateway, through the real program. The interop suite puts the official servers behind it.
+
+mod config;
+mod pins;
+mod serve;
+mod site;
+mod writes;
