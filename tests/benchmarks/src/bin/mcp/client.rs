@@ -1,7 +1,7 @@
 //! An MCP client that does as little as it can, so that the server's cost shows.
 
 use std::{
-    env, fs,
+    fs,
     io::{BufRead, BufReader, Write},
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
 };
@@ -18,13 +18,9 @@ pub struct Client {
 }
 
 impl Client {
-    /// Starts this program again as the server `name`, and opens a session with it.
-    pub fn start(name: &str) -> Result<Self> {
-        let mut server = Command::new(env::current_exe()?)
-            .arg(name)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
+    /// Starts a server, and opens a session with it.
+    pub fn start(server: &mut Command) -> Result<Self> {
+        let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let requests = server.stdin.take().context("no pipe to the server")?;
         let responses = BufReader::new(server.stdout.take().context("no pipe from the server")?);
         let mut client = Self { server, requests, responses, last_id: 0, line: String::new() };
