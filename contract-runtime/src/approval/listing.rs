@@ -76,7 +76,7 @@ impl Approvals {
     }
 
     /// The first `limit` records that fit the query, each with its place in the order.
-    async fn records(
+    pub(super) async fn records(
         &self,
         query: &Query,
         tenant: Digest,
