@@ -21,7 +21,7 @@ use super::{
 pub(crate) enum Arguments<'t> {
     /// As the model wrote them.
     Sent(&'t str),
-    /// As [`InputSchema::canonical`] gave them, which is how the function gets them.
+    /// As `InputSchema::canonical` gave them, which is how the function gets them.
     Stored(&'t str),
 }
 
@@ -32,7 +32,7 @@ pub(super) struct Graphs {
     /// For the canonical form, if the type has an `f32`. It also respells those, which a read can do without.
     rounding: Option<Box<Graph>>,
     /// For the arguments as the function gets them, if they are translated.
-    received: Option<Box<Graph>>,
+    pub(super) received: Option<Box<Graph>>,
     /// For lenient mode, if there are properties for which it must not make up a `null`.
     repairing: Option<Box<Graph>>,
     is_typed: bool,

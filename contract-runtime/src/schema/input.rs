@@ -242,7 +242,7 @@ impl InputSchema {
         text: &str,
         limits: &Limits,
     ) -> Option<Result<String, Problems>> {
-        let received = self.received.as_ref()?;
+        let received = self.graphs.received.as_ref()?;
         Some(admitted(text, limits).and_then(|text| {
             let mut settled = Settled::written(text);
             settled.settle(received, limits, false)?;
