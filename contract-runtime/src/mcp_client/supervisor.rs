@@ -82,7 +82,7 @@ impl Supervisor {
     /// Gives why the connection ended, or as an error why none came about.
     async fn serve(&self, opening: Opening) -> Result<RemoteError, RemoteError> {
         let mut process = None;
-        let opened = time::timeout(OPENING_TIMEOUT, self.open(opening, &mut process));
+        let opened = time::timeout(OPENING_TIMEOUT, Box::pin(self.open(opening, &mut process)));
         let served = match self.stop.run_until_cancelled(opened).await {
             Some(Ok(Ok(connection))) => {
                 self.keep(connection, process.as_mut()).await;

@@ -45,6 +45,7 @@ impl fmt::Display for Effect {
 
 /// What a tool's author says about it, before any check.
 #[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub(crate) struct Declaration {
     pub(crate) name: String,
     pub(crate) description: String,

@@ -51,7 +51,7 @@ async fn run(Cli { command, config, ledger }: Cli) -> Result<()> {
     match command {
         Command::Init(args) => init::run(args, &files).await,
         Command::Pin(args) => pin::run(args, &files).await,
-        Command::Mcp(args) => mcp::run(args, files).await,
+        Command::Mcp(args) => Box::pin(mcp::run(args, files)).await,
         Command::Serve(args) => serve::run(args, files).await,
         Command::Approvals(args) => approvals::run(args, &files).await,
     }

@@ -42,7 +42,7 @@ pub async fn run(Args { yes }: Args, files: &Files) -> Result<()> {
     for (upstream, listed) in upstreams.iter().zip(listings) {
         match listed {
             Ok((remote, listing)) => {
-                upstream.tools.iter().try_for_each(|tool| review.show(&remote, &listing, tool))?
+                upstream.tools.iter().try_for_each(|tool| review.show(&remote, &listing, tool))?;
             }
             Err(error) => review.mistakes.push(error),
         }
