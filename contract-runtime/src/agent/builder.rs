@@ -101,7 +101,8 @@ impl<C, T> AgentBuilder<C, T> {
     ///
     /// Before a request that would have more, the run's conversation is
     /// [trimmed](crate::provider::Conversation::trim_to) to three quarters of that, so that the next few requests
-    /// share a prefix which the provider can cache.
+    /// share a prefix which the provider can cache. The model's last turn, all after it, and the user's message that led
+    /// to it always stay, even if they have more.
     pub fn history_tokens(mut self, tokens: u64) -> Self {
         self.settings.history_tokens = Some(tokens);
         self

@@ -49,6 +49,9 @@ pub struct Rejection(pub(super) Result<(Flaw, String), ToolError>);
 
 impl Rejection {
     /// The model got it wrong. It is shown `text`, and may try again.
+    ///
+    /// `text` may quote an outsider, so the conversation is then no longer
+    /// [trusted](crate::provider::Conversation::is_trusted).
     pub fn mistake(text: impl fmt::Display) -> Self {
         Self(Ok((Flaw::Mistake, text.to_string())))
     }

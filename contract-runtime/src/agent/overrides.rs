@@ -50,6 +50,8 @@ impl Overrides {
     }
 
     /// Sets whether the model must call a tool. A call that the choice rules out is `unsupported_tool`.
+    ///
+    /// If the answer is given as a tool, [`ToolChoice::None`] leaves that one on offer.
     pub fn with_tool_choice(self, tool_choice: ToolChoice) -> Self {
         Self { tool_choice: Some(tool_choice), ..self }
     }

@@ -182,9 +182,14 @@ impl Stored<'_> {
             return Err("two calls of the paused run wait for the same proposal");
         }
         let StoredSpent { rounds, calls, millis, usage, estimated } = spent;
+        let mut conversation = conversation.into_owned();
+        // The first release did not record that a validator's words end the trust.
+        if !mistakes.is_empty() {
+            conversation.mark_untrusted();
+        }
         Ok(State {
             id: u64::from_str_radix(&id, 16).map_err(|_| "the paused run's id is not hexadecimal")?,
-            conversation: conversation.into_owned(),
+            conversation,
             waiting,
             spent: Spent { rounds, calls, time: Duration::from_millis(millis), usage, estimated },
             repairs,

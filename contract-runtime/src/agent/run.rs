@@ -70,7 +70,8 @@ impl<T> Run<T> {
 
     /// The state to resume from, if any write still needs it.
     ///
-    /// That is so if it is paused, and also if the user spoke during a pause and the run then failed or was cancelled.
+    /// That is so if it is paused, if it was cancelled or ran out of time while a write was open, and if the user spoke
+    /// during a pause and the run then failed. A state whose time was all spent gets its time anew.
     #[must_use]
     pub fn resumable(&self) -> Option<&Paused> {
         self.paused().or(self.unfinished.as_ref())

@@ -29,9 +29,13 @@ pub enum Quirk {
     NoStopReason,
     /// The HTTP client sends its key in the header `api-key`.
     ApiKeyHeader,
+    /// On Chat Completions, it refuses the fields that other servers add to a turn, such as `reasoning_content`.
+    NoExtraFields,
+    /// It refuses a call's id of more than 40 characters, which another server of its format may have made.
+    NoLongCallIds,
 }
 
-/// The quirks of one server. The default has none, as for the vendor of a format.
+/// The quirks of one server. The default has none, and sends each turn back as it came.
 ///
 /// ```
 /// use contract_runtime::provider::{Quirk, Server};
@@ -62,12 +66,13 @@ macro_rules! servers {
 }
 
 servers! {
-    AZURE "azure": ApiKeyHeader;
+    AZURE "azure": ApiKeyHeader, NoLongCallIds;
     DEEPSEEK "deepseek": OldMaxTokens, NeedsReasoningContent, NoFormat;
     GROQ "groq": NoFormatWithTools;
     LLAMA_CPP "llama.cpp": NoFormatWithTools;
-    MISTRAL "mistral": OldMaxTokens, NoStreamOptions, NoFormatWithTools, ShortCallIds, NoUserAfterResults;
+    MISTRAL "mistral": OldMaxTokens, NoStreamOptions, NoFormatWithTools, ShortCallIds, NoUserAfterResults, NoExtraFields;
     OLLAMA "ollama": OldMaxTokens, NoFormatWithTools;
+    OPENAI "openai": NoLongCallIds;
     OPENROUTER "openrouter": CacheControl, NoFormatWithTools;
     SNOWFLAKE "snowflake": NoStopReason;
     VLLM "vllm": NoFormatWithTools;

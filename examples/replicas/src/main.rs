@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail};
 use chats::{Chats, LEASE};
 use contract_runtime::{
     Approvals, Approved, Keys, Principal, Toolbox,
-    agent::{Agent, Budget, End},
+    agent::{Agent, Budget, End, Limit},
     approval::Notice,
     testing::ScriptedModel,
     tool,
@@ -112,6 +112,10 @@ async fn resume(agent: &Agent, chats: &Chats, chat: &str) -> Result<()> {
         && let Some(answer) = run.value()
     {
         println!("answer: {answer:?}");
+    }
+    if run.resumable().is_some() && matches!(run.end(), End::Limit(Limit::Time)) {
+        // A write may be approved and not have run. The error brings the notice again, for the state just saved.
+        bail!("{}", run.end());
     }
     Ok(())
 }

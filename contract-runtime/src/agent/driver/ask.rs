@@ -20,11 +20,11 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     /// `Ok` leaves the conversation with calls to answer, a turn to continue or a request for another try.
     pub(super) async fn ask(&mut self) -> Flow<T> {
         let mut overrides = self.prepare_round().map_err(End::unreachable)?;
-        self.state.spent.rounds += 1;
+        self.state.spent.rounds = self.state.spent.rounds.saturating_add(1);
         let (round, repair) = (self.state.spent.rounds, self.state.repairs > 0);
         self.events.emit(Event::Request { round });
 
-        // A round's instructions stand in the conversation only while it is being sent.
+        // Overriding instructions stand in the conversation only while it is being sent.
         let lasting = overrides.system.take().map(|text| self.state.conversation.replace_system(Some(text)));
         let span = AttemptSpan::start(self.agent, &self.state, overrides.max_tokens);
         let started = Instant::now();

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{state::Driver, watch::Flow};
 use crate::{
     agent::{answer::Stopped, attempt::AttemptKind, check::Flaw, end::End},
-    provider::{ModelError, ModelErrorKind, Reply, StopReason},
+    provider::{Conversation, ModelError, ModelErrorKind, Reply, StopReason},
     schema::Problems,
     tool::{Gate, explain},
 };
@@ -70,7 +70,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     pub(super) fn ask_for_repair(&mut self, flaw: Flaw, errors: &Problems) -> Flow<T> {
         self.may_go_on(0)?;
         let summary = self.summary(errors);
-        let (opening, advice) = ("Your answer was not accepted.\n", "\nAnswer the same request again.");
+        let (opening, advice) = (Conversation::REPAIR_OPENING, "\nAnswer the same request again.");
         let mut text = explain::around(opening, summary.trim_end(), advice, &self.agent.answer.limits);
         if let Some(tool) = self.agent.answer_tool_name() {
             let _ = write!(text, " Give the answer by calling the tool `{tool}`.");
@@ -81,6 +81,8 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         self.state.conversation.push_user(text);
         self.state.repairs += 1;
         if flaw.gate() == Gate::Semantic {
+            // A validator may quote what it looked up, and nothing says who wrote that.
+            self.state.conversation.mark_untrusted();
             self.state.mistakes.push(summary);
         }
         Ok(())

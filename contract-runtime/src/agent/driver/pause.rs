@@ -14,7 +14,11 @@ use super::{
     watch::{Flow, first_finished},
 };
 use crate::{
-    agent::{end::End, event::Event, paused::Paused},
+    agent::{
+        end::End,
+        event::Event,
+        paused::{Paused, State},
+    },
     provider::ToolResult,
     tool::{Call, Cancellation, OutcomeKind, Proposal, ProposalId, handler::BoxFuture},
 };
@@ -52,30 +56,8 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let flow = verdict_on(&settled).and(self.watch.check());
 
         let (deferred, pending) = settled.split_at(deferred_count.min(settled.len()));
-        let (conversation, waiting) = (&mut self.state.conversation, &mut self.state.waiting);
-        let has_news =
-            conversation.ends_with_user() || deferred.iter().any(|call| call.record.awaits.is_none());
-        for call in deferred {
-            if let Some(proposal) = call.record.awaits {
-                conversation.keep_deferred(call.record.call.clone());
-                waiting.push(proposal);
-            }
-        }
-        for call in pending {
-            let Some(proposal) = call.record.awaits.filter(|_| flow.is_ok() || has_news) else {
-                push_result(conversation, call.result());
-                continue;
-            };
-            waiting.push(proposal);
-            if has_news {
-                let text =
-                    if call.record.outcome.proposal().is_some() { AWAITS_PERSON } else { AWAITS_OUTCOME };
-                let _ = conversation.defer(&call.record.call, text);
-            }
-        }
-        for call in deferred.iter().filter(|call| call.record.awaits.is_none()) {
-            let _ = conversation.push_late_result(call.record.call.clone(), call.result());
-        }
+        self.enter_outcomes(&flow, |state, may_stay_open| catch_up(state, deferred, pending, may_stay_open));
+        let conversation = &self.state.conversation;
         let has_nothing_to_ask =
             conversation.pending_calls().next().is_some() || conversation.ends_with_answer();
         self.calls.extend(settled.into_iter().map(|call| call.record));
@@ -165,5 +147,31 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
             let result = closed(&call);
             let _ = conversation.push_late_result(call, result);
         }
+    }
+}
+
+/// Gives each decided write its result, and goes on waiting for the others.
+fn catch_up(state: &mut State, deferred: &[Settled], pending: &[Settled], may_stay_open: bool) {
+    let (conversation, waiting) = (&mut state.conversation, &mut state.waiting);
+    let has_news = conversation.ends_with_user() || deferred.iter().any(|call| call.record.awaits.is_none());
+    for call in deferred {
+        if let Some(proposal) = call.record.awaits {
+            conversation.keep_deferred(call.record.call.clone());
+            waiting.push(proposal);
+        }
+    }
+    for call in pending {
+        let Some(proposal) = call.record.awaits.filter(|_| may_stay_open || has_news) else {
+            push_result(conversation, call.result());
+            continue;
+        };
+        waiting.push(proposal);
+        if has_news {
+            let text = if call.record.outcome.proposal().is_some() { AWAITS_PERSON } else { AWAITS_OUTCOME };
+            let _ = conversation.defer(&call.record.call, text);
+        }
+    }
+    for call in deferred.iter().filter(|call| call.record.awaits.is_none()) {
+        let _ = conversation.push_late_result(call.record.call.clone(), call.result());
     }
 }

@@ -12,16 +12,22 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let conversation = &mut self.state.conversation;
         if let Some(most) = self.agent.settings.history_tokens
             && conversation.estimated_tokens() > most
-            && conversation.trim_to(most - most / 4) > 0
+            && conversation.trim_read_messages_to(most - most / 4) > 0
         {
             self.meter = Meter::default();
         }
         let mut overrides = match &mut self.plan.each_round {
-            Some(choose) => choose(self.state.spent.rounds + 1, conversation).over(&self.plan.overrides),
+            Some(choose) => {
+                choose(self.state.spent.rounds.saturating_add(1), conversation).over(&self.plan.overrides)
+            }
             None => self.plan.overrides.clone(),
         };
         overrides.max_tokens = overrides.max_tokens.or(self.agent.settings.max_tokens);
 
+        // "None" would forbid the answer's tool too, so that one is offered alone.
+        if overrides.tool_choice == Some(ToolChoice::None) && self.agent.answer_tool.is_some() {
+            (overrides.tools, overrides.tool_choice) = (Some(Vec::new()), None);
+        }
         self.choose_tools(overrides.tools.take())?;
         let offered = &self.chosen.as_ref().map_or(&self.agent.offer, |(_, offer)| offer).toolbox;
         // Some servers ignore the choice, and Bedrock cannot always be told.

@@ -5,8 +5,8 @@ use super::{
 };
 use crate::{
     agent::{
-        attempt::Attempt, end::End, offer::Offer, overrides::Overrides, paused::State, run::CallRecord,
-        settings::Shared,
+        attempt::Attempt, budget::Limit, end::End, offer::Offer, overrides::Overrides, paused::State,
+        run::CallRecord, settings::Shared,
     },
     provider::Conversation,
     tool::{Cancellation, Controls},
@@ -36,6 +36,8 @@ pub(in crate::agent) struct Driver<'a, C, T> {
     pub(super) watch: Watch,
     pub(super) meter: Meter,
     pub(super) state: State,
+    /// The state in which writes are still open, if an interruption has closed their calls in `state`.
+    pub(super) interrupted: Option<State>,
     /// The last choice of tools that was not the agent's own, so that it is exported once.
     pub(super) chosen: Option<(Vec<String>, Offer<C>)>,
     /// The tools that the calls of this round may reach.
@@ -52,7 +54,7 @@ impl<'a, C, T> Driver<'a, C, T> {
         mut plan: Plan<'a>,
     ) -> Self {
         let settings = &agent.settings;
-        if let Some(system) = plan.overrides.system.take().or_else(|| settings.system.clone()) {
+        if let Some(system) = settings.system.clone() {
             state.conversation.replace_system(Some(system));
         }
         if state.conversation.provider().is_some_and(|provider| provider != settings.model.provider()) {
@@ -66,11 +68,23 @@ impl<'a, C, T> Driver<'a, C, T> {
             plan,
             meter: Meter::default(),
             state,
+            interrupted: None,
             chosen: None,
             callable: agent.offer.toolbox.clone(),
             attempts: Vec::new(),
             calls: Vec::new(),
         }
+    }
+
+    /// Puts a turn's outcomes into the state by `enter`, which is told whether calls may stay open.
+    ///
+    /// A run that ends gives every call a result. If it was only interrupted, its writes can still be approved and
+    /// run, so a second state keeps their calls open.
+    pub(super) fn enter_outcomes(&mut self, flow: &Flow<T>, enter: impl Fn(&mut State, bool)) {
+        if matches!(flow, Err(End::Cancelled | End::Limit(Limit::Time))) {
+            enter(self.interrupted.insert(self.state.clone()), true);
+        }
+        enter(&mut self.state, flow.is_ok());
     }
 
     /// Whether there is room for so many calls, and then a request that shows the model their results.

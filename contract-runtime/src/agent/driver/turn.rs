@@ -84,13 +84,15 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     fn end_turn(&mut self, mut settled: Vec<Settled>, otherwise: Flow<T>) -> Flow<T> {
         let flow = verdict_on(&settled).and(otherwise);
         settled.sort_by_key(|call| call.place);
-        for call in settled {
-            match call.record.awaits {
-                Some(proposal) if flow.is_ok() => self.state.waiting.push(proposal),
-                _ => push_result(&mut self.state.conversation, call.result()),
+        self.enter_outcomes(&flow, |state, may_stay_open| {
+            for call in &settled {
+                match call.record.awaits {
+                    Some(proposal) if may_stay_open => state.waiting.push(proposal),
+                    _ => push_result(&mut state.conversation, call.result()),
+                }
             }
-            self.calls.push(call.record);
-        }
+        });
+        self.calls.extend(settled.into_iter().map(|call| call.record));
         if self.state.conversation.pending_calls().next().is_some() {
             return Err(End::Paused(self.snapshot()));
         }

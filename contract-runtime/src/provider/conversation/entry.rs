@@ -9,6 +9,13 @@ use crate::{
     tool::Call,
 };
 
+/// Opens an agent's request for a repair. Version 1 stores that as a user's message, so only its words tell it from one.
+pub(super) const REPAIR_OPENING: &str = "Your answer was not accepted.\n";
+
+/// Stands before the copy of a call that brings its late result.
+pub(super) const LATE_NOTE: &str = "[Not from the user] A call that had no result yet has one now. The call is shown \
+    again with that result, and has not been made a second time.";
+
 /// A call and its result are always in one entry, so nothing that moves whole entries can part them.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Entry {
@@ -44,6 +51,15 @@ impl Entry {
             Self::Portable { calls, results, .. } if !calls.is_empty() => Some((calls, results)),
             _ => None,
         }
+    }
+
+    pub(super) fn is_repair_request(&self) -> bool {
+        matches!(self, Self::User(text, _) if text.starts_with(REPAIR_OPENING))
+    }
+
+    /// Whether it is something that the user really said.
+    pub(super) fn is_from_user(&self) -> bool {
+        matches!(self, Self::User(..)) && !self.is_repair_request()
     }
 
     pub(super) fn native(&self) -> Option<&Turn> {

@@ -1,4 +1,4 @@
-use super::entry::Entry;
+use super::entry::{Entry, REPAIR_OPENING};
 use crate::{
     provider::{
         error::ModelError,
@@ -40,13 +40,22 @@ pub struct Conversation {
     pub(super) deferred: Vec<Call>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub(super) enum Trust {
     #[default]
     Trusted,
     /// With the tool that first brought an outsider's text in, if it is known.
     Untrusted(Option<String>),
 }
+
+/// The tool's name is left out, since storing a conversation may lose it.
+impl PartialEq for Trust {
+    fn eq(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}
+
+impl Eq for Trust {}
 
 impl Trust {
     /// The name is the model's own text, so one that no tool can have is not kept.
@@ -57,6 +66,8 @@ impl Trust {
 }
 
 impl Conversation {
+    pub(crate) const REPAIR_OPENING: &str = REPAIR_OPENING;
+
     /// A conversation with nothing in it.
     #[must_use]
     pub fn new() -> Self {
@@ -138,14 +149,15 @@ impl Conversation {
 
     /// Whether the model has read nothing that an outsider wrote. Only then do allowances and grants apply.
     ///
-    /// That ends with a result that is not trusted, a tool that the vendor ran, an attachment, or a mark by the
-    /// application. Nothing restores it: not trimming, storing, pausing or changing provider.
+    /// That ends with a result that is not trusted, a tool that the vendor ran, an attachment, a validator's
+    /// mistake, or a mark by the application. Nothing restores it: not trimming, storing, pausing or changing
+    /// provider.
     #[must_use]
     pub fn is_trusted(&self) -> bool {
         self.trust == Trust::Trusted
     }
 
-    /// The tool whose result first made it untrusted, if one did.
+    /// The tool whose result first made it untrusted, if one did. Storing loses it if the very first result is an error.
     #[must_use]
     pub fn untrusted_from(&self) -> Option<&str> {
         match &self.trust {

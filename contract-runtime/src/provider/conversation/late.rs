@@ -4,7 +4,10 @@
 //! "later". The real one comes with a copy of the call, which keeps a tool's text out of the user's messages and
 //! leaves the earlier history as the provider has cached it.
 
-use super::{entry::Entry, history::Conversation};
+use super::{
+    entry::{Entry, LATE_NOTE},
+    history::Conversation,
+};
 use crate::{
     provider::result::{ResultError, ToolResult},
     tool::Call,
@@ -34,12 +37,19 @@ impl Conversation {
 
     /// Gives a deferred call its real result. No call may be pending.
     pub(crate) fn push_late_result(&mut self, call: Call, result: ToolResult) -> Result<(), ResultError> {
-        self.push_note(
-            "[Not from the user] A call that had no result yet has one now. The call is shown again with that \
-             result, and has not been made a second time.",
-        );
+        self.push_note(LATE_NOTE);
         self.entries.push(Entry::Portable { text: String::new(), calls: vec![call], results: Vec::new() });
         self.push_result(result)
+    }
+
+    /// Whether the entry at `position` is the copy of a call, which looks like a turn that the model wrote.
+    pub(super) fn is_late_result(&self, position: usize) -> bool {
+        let before = self.entries.get(..position).and_then(<[Entry]>::last);
+        matches!(before, Some(Entry::Note(text)) if text == LATE_NOTE)
+    }
+
+    pub(crate) fn ends_with_late_result(&self) -> bool {
+        self.is_late_result(self.entries.len().saturating_sub(1))
     }
 
     pub(crate) fn push_note(&mut self, text: impl Into<String>) {

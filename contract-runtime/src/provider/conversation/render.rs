@@ -155,8 +155,9 @@ impl<'a> Renderer<'a> {
         let refuses_repeats = matches!(self.provider, Provider::Anthropic | Provider::Bedrock);
         turn.calls.iter().all(|call| {
             let is_misshapen = self.server.has(Quirk::ShortCallIds) && !self.is_well_formed(call.id());
+            let is_too_long = self.server.has(Quirk::NoLongCallIds) && call.id().len() > LONGEST_ID;
             let is_repeated = refuses_repeats && self.ids.contains(call.id());
-            !is_misshapen && !is_repeated
+            !is_misshapen && !is_too_long && !is_repeated
         })
     }
 

@@ -33,10 +33,18 @@ impl Conversation {
     /// Drops all but the last `count` [messages](Self::messages), and returns how many went.
     ///
     /// A turn and its results are one message. These stay whatever the count: the last message, a turn with
-    /// pending calls and all after it, and the user's message that led to the first turn that stays. Claude's
-    /// thinking is valid only after its whole history, so turns that have any become portable.
+    /// pending calls and all after it, and the user's message that led to the first turn that stays. A request for a
+    /// repair keeps the refused answer, and a late result its note. Claude's thinking is valid only after its whole
+    /// history, so turns that have any become portable.
     pub fn keep_last(&mut self, count: usize) -> usize {
-        let start = self.entries.len().saturating_sub(count).min(self.start_of_open_turn());
+        self.keep_from(self.entries.len().saturating_sub(count))
+    }
+
+    fn keep_from(&mut self, start: usize) -> usize {
+        let mut start = start.min(self.start_of_open_turn());
+        while start > 0 && self.needs_previous(start) {
+            start -= 1;
+        }
         let opener = self.opener_of(start);
         let dropped = start - usize::from(opener.is_some());
         if dropped == 0 {
@@ -60,23 +68,42 @@ impl Conversation {
     /// Drops the oldest messages as [`keep_last`](Self::keep_last) does, until the rest has at most so many
     /// [estimated tokens](Self::estimated_tokens) or no more can go. Returns how many went.
     pub fn trim_to(&mut self, tokens: u64) -> usize {
+        self.keep_from(self.start_within(tokens))
+    }
+
+    /// Like [`trim_to`](Self::trim_to), but keeps the last turn that the model wrote and all after it. The model
+    /// has yet to read that turn's results, and whatever followed them.
+    pub(crate) fn trim_read_messages_to(&mut self, tokens: u64) -> usize {
+        let is_written = |&position: &usize| {
+            matches!(self.entries[position], Entry::Native(..) | Entry::Portable { .. })
+                && !self.is_late_result(position)
+        };
+        let last_written = (0..self.end_of_whole_turns()).rfind(is_written).unwrap_or(0);
+        self.keep_from(self.start_within(tokens).min(last_written))
+    }
+
+    /// The first entry from which the rest, with its opener, has at most so many tokens.
+    fn start_within(&self, tokens: u64) -> usize {
         let (mut rest, mut opener) = (self.estimated_tokens(), 0);
-        let mut start = 0;
-        for entry in &self.entries {
+        for (position, entry) in self.entries.iter().enumerate() {
             let size = entry_tokens(entry);
-            if matches!(entry, Entry::User(..)) {
+            if entry.is_from_user() {
                 opener = 0;
             }
-            if rest + opener <= tokens {
-                break;
+            if rest + opener <= tokens && (position == 0 || !self.needs_previous(position)) {
+                return position;
             }
-            if matches!(entry, Entry::User(..)) {
+            if entry.is_from_user() {
                 opener = size;
             }
             rest -= size;
-            start += 1;
         }
-        self.keep_last(self.entries.len() - start)
+        self.entries.len()
+    }
+
+    /// Whether the entry at `position` makes no sense without the one before it.
+    fn needs_previous(&self, position: usize) -> bool {
+        self.is_late_result(position) || self.entries.get(position).is_some_and(Entry::is_repair_request)
     }
 
     /// The size of its messages, without the instructions: a token for every 3 bytes of text, 1,600 for an image,
@@ -97,11 +124,10 @@ impl Conversation {
 
     /// The user's message that must come before the entry at `start`, since providers want a user to begin.
     fn opener_of(&self, start: usize) -> Option<usize> {
-        let is_user = |entry: &Entry| matches!(entry, Entry::User(..));
-        if self.entries.get(start).is_some_and(is_user) {
+        if self.entries.get(start).is_some_and(Entry::is_from_user) {
             return None;
         }
-        self.entries[..start].iter().rposition(is_user)
+        self.entries[..start].iter().rposition(Entry::is_from_user)
     }
 }
 

@@ -1,7 +1,8 @@
 //! The stored form of a conversation. Turns are strings in it, so that no store can reformat them.
 //!
 //! Version 2 adds kinds of entry and no field, so formats that store no field names read both versions. Version 1
-//! is written whenever it can say everything, since processes of the first release read nothing else.
+//! is written whenever it loses no more than the name of a tool that ended the trust, since processes of the first
+//! release read nothing else.
 
 use std::{borrow::Cow, collections::HashSet};
 
@@ -86,14 +87,30 @@ fn load_calls(calls: Vec<StoredCall<'_>>) -> Vec<Call> {
     calls.into_iter().map(|call| Call::new(call.id, call.name, call.arguments)).collect()
 }
 
-/// Version 1 does not say where a result came from, so its first result made it untrusted.
+/// Version 1 does not say where a result came from, so its first result or vendor's tool made it untrusted.
 fn trust_in_version_1(entries: &[Entry]) -> Trust {
-    for (calls, results) in entries.iter().filter_map(Entry::exchange) {
-        if let Some(first) = results.first() {
-            return Trust::lost_to(calls.iter().find(|call| call.id() == first.call_id()));
+    for entry in entries {
+        if let Some(turn) = entry.native()
+            && turn.parsed().any(|message| turn.provider.reader().shows_vendor_tool(&message))
+        {
+            return Trust::Untrusted(None);
+        }
+        if let Some((calls, [first, ..])) = entry.exchange() {
+            // An error may be this library's refusal, for which the tool is not to blame.
+            let call = calls.iter().find(|call| call.id() == first.call_id() && !first.is_error());
+            return Trust::lost_to(call);
         }
     }
     Trust::Trusted
+}
+
+/// Whether version 1 gives the same trust. It may lose the name of the source, but must not name another.
+fn trust_fits_version_1(conversation: &Conversation) -> bool {
+    match trust_in_version_1(&conversation.entries) {
+        Trust::Trusted => conversation.is_trusted(),
+        Trust::Untrusted(None) => !conversation.is_trusted(),
+        Trust::Untrusted(Some(tool)) => conversation.untrusted_from() == Some(tool.as_str()),
+    }
 }
 
 impl<'a> From<&'a Entry> for StoredEntry<'a> {
@@ -178,13 +195,6 @@ impl Stored<'_> {
         conversation.entries = entries.map(StoredEntry::load).collect::<Result<_, _>>()?;
         if self.version == 1 {
             conversation.trust = trust_in_version_1(&conversation.entries);
-            let used_vendor_tool =
-                |turn: &Turn| turn.parsed().any(|message| turn.provider.reader().shows_vendor_tool(&message));
-            if conversation.is_trusted()
-                && conversation.entries.iter().filter_map(Entry::native).any(used_vendor_tool)
-            {
-                conversation.mark_untrusted();
-            }
         }
         Ok(conversation)
     }
@@ -195,7 +205,7 @@ impl Serialize for Conversation {
         let mut entries: Vec<_> = self.entries.iter().map(StoredEntry::from).collect();
         let fits_version_1 = entries.iter().all(StoredEntry::is_in_version_1)
             && self.deferred.is_empty()
-            && self.trust == trust_in_version_1(&self.entries);
+            && trust_fits_version_1(self);
         if !fits_version_1 {
             let state = StoredEntry::State {
                 trusted: self.is_trusted(),

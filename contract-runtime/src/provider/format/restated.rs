@@ -4,6 +4,9 @@ use serde::de::IgnoredAny;
 
 use crate::provider::json::{as_object, is_blank};
 
+/// How many times over the text of a call may be read to compare its versions.
+const MOST_READINGS: usize = 64;
+
 /// The streamed arguments of one call.
 #[derive(Default)]
 pub(super) struct Arguments {
@@ -18,7 +21,8 @@ impl Arguments {
         let mut new = piece;
         match self.versions.last_mut() {
             _ if piece.is_empty() => {}
-            Some(last) if !is_blank(last) && piece.starts_with(last.as_str()) => {
+            // In this order, no more of `last` is read than `piece` is long.
+            Some(last) if piece.starts_with(last.as_str()) && !is_blank(last) => {
                 new = &piece[last.len()..];
                 self.begin(piece);
             }
@@ -61,7 +65,13 @@ impl Arguments {
             return joined;
         }
         let mut best = first.as_str();
+        let mut bytes_read = 0_usize;
         for version in self.versions.iter().skip(1) {
+            // A long version and a flood of short ones would take quadratic time.
+            bytes_read = bytes_read.saturating_add(best.len());
+            if bytes_read / MOST_READINGS > joined.len() {
+                return joined;
+            }
             match one_of(best, version) {
                 Some(better) => best = better,
                 None => return joined,

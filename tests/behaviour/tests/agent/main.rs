@@ -2,6 +2,7 @@
 
 mod answers;
 mod desk;
+mod interruptions;
 mod limits;
 mod long_pauses;
 mod matrix;
@@ -10,5 +11,6 @@ mod pauses;
 mod rounds;
 mod stored;
 mod traces;
+mod trimming;
 mod trust;
 mod turns;

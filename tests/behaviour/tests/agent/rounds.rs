@@ -3,7 +3,7 @@
 use contract_runtime::{
     DynamicTool, Provider, Toolbox,
     agent::{Agent, Answer, Budget, Event, Overrides, Section},
-    provider::{Server, ToolChoice},
+    provider::{Conversation, Server, ToolChoice},
     testing::ScriptedModel,
 };
 use serde_json::{Value, json};
@@ -140,4 +140,41 @@ async fn every_piece_of_a_reply_lies_in_a_section_that_ends_even_if_the_stream_d
         "<Reasoning> Hm </Reasoning> <Text> So </Text> <clock:a> { } </clock:a> calls a@1 ok \
          <mail:call_1> {} </mail:call_1> calls ok <clock:b> { </clock:b> unavailable"
     );
+}
+
+#[tokio::test]
+async fn a_runs_instructions_are_sent_but_stay_out_of_its_conversation() {
+    let model = ScriptedModel::new().call("pay", r#"{"cents":5}"#);
+    let (agent, conversation) = (Office::new().agent(&model), Conversation::new().with_system("Own"));
+    let run =
+        agent.run(&(), conversation.with_user("Pay.")).overrides(Overrides::new().with_system("Run")).await;
+    assert_eq!(sent(&model, "system")[0]["content"], "Run");
+    assert_eq!(
+        [run.conversation().system(), run.paused().unwrap().conversation().system()],
+        [Some("Own"); 2]
+    );
+}
+
+#[tokio::test]
+async fn a_choice_of_no_tool_leaves_the_answers_tool_on_offer() {
+    let model = ScriptedModel::new().calls([status_of("order-1")]).call("final_answer", r#"{"value":3}"#);
+    let desk = Desk::new();
+    let agent = desk.builder(&model).answer_as_tool(true).answer(Answer::<u32, _>::new()).build().unwrap();
+    let run =
+        agent.run(&desk.session, "Count.").overrides(Overrides::new().with_tool_choice(ToolChoice::None));
+    let run = run.await;
+
+    assert_eq!((run.value(), codes(&run)), (Some(&3), vec!["unsupported_tool"]));
+    let first = &model.requests()[0];
+    assert_eq!((offered(first), first.get("tool_choice")), (vec!["final_answer"], None));
+}
+
+#[tokio::test]
+async fn the_answer_stays_a_format_if_the_application_says_so() {
+    let (desk, model) =
+        (Desk::new(), ScriptedModel::new().with_server(Server::OLLAMA).text(r#"{"value":3}"#));
+    let agent = desk.builder(&model).answer_as_tool(false).answer(Answer::<u32, _>::new()).build().unwrap();
+    assert_eq!(agent.run(&desk.session, "Count.").await.value(), Some(&3));
+    let first = &model.requests()[0];
+    assert!(first["response_format"].is_object() && !offered(first).contains(&"final_answer"));
 }

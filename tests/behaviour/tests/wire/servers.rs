@@ -230,3 +230,43 @@ fn deltas_tell_reasoning_and_the_arguments_of_calls_whose_ids_will_stay() {
         assert_eq!(heard[1] == "Hmm.", matches!(provider, Anthropic | Gemini | Bedrock));
     }
 }
+
+#[test]
+fn a_turn_of_another_server_loses_what_this_one_refuses() {
+    let turn = |id: &str| {
+        let call = json!({"id": id, "function": {"name": "f", "arguments": "{}"}, "extra_content": {"a": 1}});
+        let message = json!({"content": "So", "tool_calls": [call], "reasoning": "Hm", "reasoning_content": "Hm",
+            "reasoning_details": [{"type": "reasoning.text", "text": "Hm"}]});
+        let reply = json!({"choices": [{"message": message, "finish_reason": "tool_calls"}]});
+        answered(&OpenAiChat.parse_reply(&reply.to_string()).unwrap())
+    };
+    let sent =
+        |id: &str, server| body(OpenAiChat, &Request::new(&turn(id)).with_server(server))["messages"].take();
+
+    let call = json!({"id": "abcdefghi", "type": "function", "function": {"name": "f", "arguments": "{}"}});
+    let plain = json!({"role": "assistant", "content": "So", "tool_calls": [call]});
+    assert_eq!(sent("abcdefghi", Server::MISTRAL)[2], plain);
+
+    let long = "a".repeat(41);
+    for (server, id) in
+        [(Server::OPENAI, "c00000000"), (Server::AZURE, "c00000000"), (Server::default(), &long)]
+    {
+        let messages = sent(&long, server);
+        assert_eq!([&messages[2]["tool_calls"][0]["id"], &messages[3]["tool_call_id"]], [id; 2]);
+    }
+}
+
+#[test]
+fn bedrock_is_never_sent_a_message_of_nothing_but_reasoning() {
+    let reasoning = json!({"reasoningContent": {"reasoningText": {"text": "Hm", "signature": "s"}}});
+    let with = |text| json!([reasoning, {"text": text}]);
+    for (content, messages) in [(json!([reasoning]), 1), (with(" "), 1), (with("Hi"), 2)] {
+        let message = json!({"role": "assistant", "content": content});
+        let reply = json!({"stopReason": "end_turn", "output": {"message": message}});
+        let conversation = answered(&Bedrock.parse_reply(&reply.to_string()).unwrap());
+        assert_eq!(
+            body(Bedrock, &Request::new(&conversation))["messages"].as_array().unwrap().len(),
+            messages
+        );
+    }
+}

@@ -50,6 +50,7 @@ impl Reader for Bedrock {
 
     fn mend(&self, message: Object) -> Option<Object> {
         let mut blocks = message.children("content");
+        let count = blocks.len();
         blocks
             .retain(|block| block.keys().any(|key| key != "text") || !block.label("text").trim().is_empty());
         for block in &mut blocks {
@@ -57,7 +58,8 @@ impl Reader for Bedrock {
                 mend::call_in(Provider::Bedrock, block, "toolUse", "input");
             }
         }
-        (!blocks.is_empty()).then(|| message.with("content", &blocks))
+        let is_void = blocks.is_empty() || (blocks.len() < count && blocks.iter().all(is_reasoning));
+        (!is_void).then(|| message.with("content", &blocks))
     }
 
     fn text_in(&self, message: &Object) -> Result<String, ModelError> {
@@ -84,8 +86,13 @@ impl Reader for Bedrock {
     }
 
     fn is_bound_to_history(&self, message: &Object) -> bool {
-        message.children("content").iter().any(|block| block.has("reasoningContent"))
+        message.children("content").iter().any(is_reasoning)
     }
+}
+
+/// Claude refuses a message of nothing but such blocks.
+pub(super) fn is_reasoning(block: &Object) -> bool {
+    block.has("reasoningContent")
 }
 
 /// Bedrock runs its own tools itself.

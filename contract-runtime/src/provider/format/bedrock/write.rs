@@ -1,5 +1,6 @@
 use serde_json::{Map, Value, json};
 
+use super::read::is_reasoning;
 use crate::{
     provider::{
         choice::ToolChoice,
@@ -93,8 +94,9 @@ impl Writer for Bedrock {
 
     /// Roles must alternate, so neighbours with the same role become one message.
     fn history(&self, ask: &Ask<'_>, messages: Vec<Raw>) -> Result<Vec<Raw>, ModelError> {
-        let parsed =
+        let mut parsed =
             messages.iter().map(|message| parse(message.get())).collect::<Result<Vec<Object>, _>>()?;
+        parsed.retain(|message| !message.children("content").iter().all(is_reasoning));
         let runs = parsed.chunk_by(|one, next| one.label("role") == next.label("role"));
         let mut messages = runs.map(|run| joined(run, None)).collect::<Result<Vec<_>, _>>()?;
         if let Some(point) = cache_point(ask) {

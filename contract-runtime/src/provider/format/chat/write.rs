@@ -71,6 +71,14 @@ impl Writer for Chat {
     }
 
     fn history(&self, ask: &Ask<'_>, mut messages: Vec<Raw>) -> Result<Vec<Raw>, ModelError> {
+        if ask.server.has(Quirk::NoExtraFields) {
+            for message in &mut messages {
+                let fields: Object = parse(message.get())?;
+                if fields.label("role") == "assistant" {
+                    *message = raw(&without_extra_fields(fields));
+                }
+            }
+        }
         if ask.server.has(Quirk::NeedsReasoningContent) {
             for message in &mut messages {
                 let fields: Object = parse(message.get())?;
@@ -82,4 +90,15 @@ impl Writer for Chat {
         let system = ask.system.map(|text| raw(&json!({"role": "system", "content": text})));
         Ok(system.into_iter().chain(messages).collect())
     }
+}
+
+fn without_extra_fields(turn: Object) -> Object {
+    let only = |object: Object, keys: &[&str]| -> Object {
+        object.present().filter(|(key, _)| keys.contains(&key.as_str())).collect()
+    };
+    let calls = turn.children("tool_calls").into_iter();
+    let calls: Vec<_> = calls.map(|call| only(call, &["id", "type", "function"])).collect();
+    let mut turn = only(turn, &["role", "content", "function_call"]);
+    turn.set_list("tool_calls", &calls);
+    turn
 }
