@@ -67,7 +67,7 @@ impl OutputSchema {
     /// Someone else's schema. What cannot be enforced is left to its description.
     #[cfg(feature = "mcp-client")]
     pub(crate) fn from_any_dialect(json: &Value) -> Result<Self, SchemaError> {
-        Self::from_json(super::adapt::original::Original::of(json, false)?.schema)
+        Self::from_json(super::adapt::original::of(json, false)?.schema)
     }
 
     /// The schema as JSON.
