@@ -37,12 +37,15 @@
 //! | `mcp-client` | The module `mcp_client`: the tools of other people's MCP servers, behind the same gates |
 //! | `rmcp-3` | Those tools inside your own rmcp 3 server |
 //! | `inbox` | The module `inbox`: pages on which people decide, as a `tower` service |
+//! | `ai-sdk` | The module `ai_sdk`: an agent's runs as the AI SDK's chat stream |
 //! | `metrics` | Counters and histograms through the `metrics` crate |
 //! | `testing` | The modules `testing` and `eval` |
 //!
 //! Fields keep their declared order, so this crate turns on the feature `preserve_order` of `serde_json`.
 
 pub mod agent;
+#[cfg(feature = "ai-sdk")]
+pub mod ai_sdk;
 pub mod approval;
 #[cfg(feature = "testing")]
 pub mod eval;
@@ -61,7 +64,7 @@ pub mod schema;
 pub mod testing;
 mod tool;
 mod toolbox;
-#[cfg(feature = "inbox")]
+#[cfg(any(feature = "ai-sdk", feature = "inbox"))]
 mod web;
 
 #[doc(hidden)]

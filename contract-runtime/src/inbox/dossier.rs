@@ -21,7 +21,7 @@ pub(super) struct Dossier {
     pub(super) quotas: Vec<QuotaLeft>,
     /// The latest others on its target.
     pub(super) same_target: Vec<Proposal>,
-    /// The latest denial or revocation of the same call, and its event.
+    /// The latest denial or revocation of the same call, or else of its tool on its target, and that event.
     pub(super) refused_before: Option<(Proposal, AuditEvent)>,
     /// What this person can do that can work.
     pub(super) acts: Vec<Act>,
@@ -170,10 +170,15 @@ async fn refused_before(
 ) -> Result<Option<(Proposal, AuditEvent)>, Problem> {
     let mut refused = Vec::new();
     for state in [ProposalState::Denied, ProposalState::Revoked] {
-        let query = Query::in_state(state).same_call_as(proposal).with_limit(1);
-        refused.extend_from_slice(visit.approver().list(query, &visit.person).await?.proposals());
+        let latest = Query::in_state(state).with_limit(1);
+        let reworded = latest.clone().for_tool(proposal.tool()).on_target(proposal.target());
+        for query in [latest.same_call_as(proposal), reworded] {
+            refused.extend_from_slice(visit.approver().list(query, &visit.person).await?.proposals());
+        }
     }
-    let Some(latest) = refused.into_iter().max_by_key(Proposal::changed_at) else { return Ok(None) };
-    let event = visit.approver().audit(latest.id(), &visit.person).await?.pop();
-    Ok(event.map(|event| (latest, event)))
+    let relevance =
+        |other: &Proposal| (other.argument_hash() == proposal.argument_hash(), other.changed_at());
+    let Some(earlier) = refused.into_iter().max_by_key(relevance) else { return Ok(None) };
+    let event = visit.approver().audit(earlier.id(), &visit.person).await?.pop();
+    Ok(event.map(|event| (earlier, event)))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use http::{HeaderValue, Method, StatusCode, header, request::Parts};
+use http::{Method, StatusCode, header, request::Parts};
 
 use super::{
     decision::{self, Act, Decision, Done, Form},
@@ -214,7 +214,7 @@ impl Exchange<'_> {
                 Err(_) => page::problem(self.settings, &draft.problem, Some(&draft), None),
             },
         };
-        reply::with_header(reply, header::SET_COOKIE, cookie.filter(|_: &HeaderValue| is_browser))
+        reply::with_header(reply, header::SET_COOKIE, cookie.filter(|_| is_browser))
     }
 
     async fn submit(&self, visit: &Visit, form: &Form) -> Result<Option<Done>, Problem> {

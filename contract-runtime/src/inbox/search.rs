@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     approval::{ApprovalError, Cursor},
-    tool::Proposal,
+    tool::{PreviewField, Proposal},
 };
 
 const PAGE: usize = 50;
@@ -58,7 +58,7 @@ fn mentions(proposal: &Proposal, wanted: &str) -> bool {
     let preview = proposal.preview();
     let mut texts = vec![preview.summary().unwrap_or_default(), preview.tool(), preview.target()];
     texts.push(proposal.principal().id());
-    texts.extend(preview.fields().iter().map(crate::tool::PreviewField::value));
+    texts.extend(preview.fields().iter().map(PreviewField::value));
     texts.extend(proposal.references().values().map(String::as_str));
     let text = texts.join(" ").to_lowercase();
     wanted.split_whitespace().all(|word| text.contains(word))

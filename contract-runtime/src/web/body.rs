@@ -15,11 +15,23 @@ const LONGEST_UPLOAD: Duration = Duration::from_mins(1);
 
 /// The body of a response.
 #[derive(Debug)]
-pub struct Body(Option<Bytes>);
+pub struct Body(Source);
+
+#[derive(Debug)]
+enum Source {
+    Whole(Option<Bytes>),
+    #[cfg(feature = "ai-sdk")]
+    Stream(tokio::sync::mpsc::UnboundedReceiver<Bytes>),
+}
 
 impl Body {
+    #[cfg(feature = "ai-sdk")]
+    pub(crate) fn streaming(pieces: tokio::sync::mpsc::UnboundedReceiver<Bytes>) -> Self {
+        Self(Source::Stream(pieces))
+    }
+
     pub(crate) fn response(status: StatusCode, media_type: &'static str, text: String) -> Response<Self> {
-        let mut response = Response::new(Self(Some(text.into())));
+        let mut response = Response::new(Self(Source::Whole(Some(text.into()))));
         *response.status_mut() = status;
         let headers = response.headers_mut();
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
@@ -35,13 +47,24 @@ impl http_body::Body for Body {
 
     fn poll_frame(
         mut self: Pin<&mut Self>,
-        _: &mut Context<'_>,
+        #[cfg_attr(not(feature = "ai-sdk"), expect(unused_variables))] cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        Poll::Ready(self.0.take().map(|bytes| Ok(Frame::data(bytes))))
+        let piece = match &mut self.0 {
+            Source::Whole(bytes) => bytes.take(),
+            #[cfg(feature = "ai-sdk")]
+            Source::Stream(pieces) => std::task::ready!(pieces.poll_recv(cx)),
+        };
+        Poll::Ready(piece.map(|bytes| Ok(Frame::data(bytes))))
     }
 
     fn size_hint(&self) -> SizeHint {
-        SizeHint::with_exact(self.0.as_ref().map_or(0, |bytes| bytes.len() as u64))
+        match &self.0 {
+            Source::Whole(bytes) => {
+                SizeHint::with_exact(bytes.as_ref().map_or(0, |bytes| bytes.len() as u64))
+            }
+            #[cfg(feature = "ai-sdk")]
+            Source::Stream(_) => SizeHint::new(),
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use crate::inbox::{
     problem::Problem,
     reply::{self, Reply},
     settings::Settings,
+    words,
 };
 
 #[derive(Template)]
@@ -36,7 +37,7 @@ pub(in crate::inbox) fn problem(
         messages.dedup();
         for (name, value) in draft.form().fields() {
             if (name == "note" || name.starts_with("argument.")) && !value.is_empty() {
-                typed.push(crate::inbox::words::lines(value));
+                typed.push(words::lines(value));
             }
         }
     }

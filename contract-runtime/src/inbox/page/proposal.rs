@@ -1,6 +1,9 @@
 //! One proposal in full. It is the only page that shows its secrets.
 
-use std::time::Duration;
+use std::{
+    collections::BTreeMap,
+    time::{Duration, SystemTime},
+};
 
 use askama::Template;
 use http::StatusCode;
@@ -99,8 +102,11 @@ impl ProposalPage<'_> {
         (is_path || link.starts_with("https://") || link.starts_with("http://")).then_some(link)
     }
 
-    fn all_on_target(&self) -> String {
-        self.visit.list_address(&Filter { target: self.proposal.target().into(), ..Filter::of_tab(Tab::All) })
+    /// A target that holds a secret stays out of addresses, which get logged.
+    fn all_on_target(&self) -> Option<String> {
+        let target = self.proposal.target();
+        let filter = Filter { target: target.into(), ..Filter::of_tab(Tab::All) };
+        (visible(target) == self.proposal.preview().target()).then(|| self.visit.list_address(&filter))
     }
 
     fn same_target(&self) -> Vec<Row> {
@@ -114,7 +120,7 @@ impl ProposalPage<'_> {
         }
     }
 
-    fn ago(&self, time: std::time::SystemTime) -> String {
+    fn ago(&self, time: SystemTime) -> String {
         ago(time, self.proposal.0.read_at)
     }
 
@@ -188,7 +194,7 @@ impl ProposalPage<'_> {
     /// A result that is an object is shown member by member, as the arguments are.
     fn result(&self) -> Vec<(String, String)> {
         let Some(json) = self.proposal.result() else { return Vec::new() };
-        match serde_json::from_str::<std::collections::BTreeMap<String, &RawValue>>(json) {
+        match serde_json::from_str::<BTreeMap<String, &RawValue>>(json) {
             Ok(members) => {
                 members.iter().map(|(name, value)| (visible(name), visible_json(value.get()))).collect()
             }
