@@ -4,12 +4,13 @@ use std::{future::ready, net::Ipv4Addr, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result};
 use axum::http::{header::AUTHORIZATION, request::Parts};
-use contract_runtime::mcp::Refusal;
+use contract_runtime::{mcp::Refusal, provider::Model};
 use tokio::net::TcpListener;
 
 use crate::{
     accounts::Accounts,
     desk::{Desk, Storage},
+    model::ModelChoice,
     page, stop,
     terminal::say,
 };
@@ -23,20 +24,25 @@ pub struct Args {
     /// Bearer tokens of MCP clients, and passwords of approvers. It is generated if it is missing
     #[arg(long, value_name = "FILE", default_value = "support-desk-accounts.json")]
     accounts: PathBuf,
+    /// Have the model below answer in the chat page, in place of a script
+    #[arg(long)]
+    live: bool,
+    #[command(flatten)]
+    model: ModelChoice,
 }
 
-/// Serves MCP at `/mcp` and the approval page at `/`, until it is interrupted.
-pub async fn run(Args { port, accounts: file }: Args, storage: &Storage) -> Result<()> {
+/// Serves MCP at `/mcp`, the inbox at `/` and a chat at `/chat`, until it is interrupted.
+pub async fn run(Args { port, accounts: file, live, model }: Args, storage: &Storage) -> Result<()> {
     let accounts = Arc::new(Accounts::load(&file).with_context(|| format!("cannot use {}", file.display()))?);
+    let model: Option<Box<dyn Model>> = if live { Some(Box::new(model.connect()?)) } else { None };
     let desk = Desk::open(storage).await?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
     let listener = listener.with_context(|| format!("cannot listen on port {port}"))?;
     let address = listener.local_addr()?;
 
     let approvers = Arc::clone(&accounts);
-    let page = page::router(desk.approver.clone(), address, move |name, password| {
-        approvers.approver(name, password)
-    });
+    let page = page::router(&desk, model, address, move |name, password| approvers.approver(name, password))?;
+    let approvals = desk.approvals.clone();
     let mcp = super::mcp::server(&desk)
         .with_approval_hint(move |proposal| {
             format!("A member of staff can approve it at http://{address}/proposals/{}", proposal.id())
@@ -48,14 +54,15 @@ pub async fn run(Args { port, accounts: file }: Args, storage: &Storage) -> Resu
 
     let stop = stop::on_signal()?;
     say(format_args!("Approval page: http://{address}/\nMCP endpoint:  http://{address}/mcp"))?;
-    say(format_args!("Credentials:   {}", file.display()))?;
+    say(format_args!("Chat:          http://{address}/chat\nCredentials:   {}", file.display()))?;
     let app = page.route_service("/mcp", mcp.clone());
     tokio::select! {
         ended = axum::serve(listener, app) => ended?,
         () = stop.cancelled() => {}
     }
-    // This waits for writes. Waiting for connections too would let one stalled client hold the process.
+    // These wait for writes. Waiting for connections too would let one stalled client hold the process.
     mcp.shut_down().await;
+    approvals.shut_down().await;
     Ok(())
 }
 

@@ -1,4 +1,5 @@
-//! Keeps other sites from posting to the page, framing it, or reaching it under a name of their own.
+//! Keeps other sites from posting to the desk's own pages, framing them, or reaching them under a name of their own.
+//! The inbox does the same for itself.
 
 use std::sync::Arc;
 
@@ -9,10 +10,10 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-use super::PageError;
+use super::error::PageError;
 
-const POLICY: &str =
-    "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; \
+     form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 pub(super) async fn own_site_only(
     State(hosts): State<Arc<[String; 2]>>,
@@ -22,7 +23,7 @@ pub(super) async fn own_site_only(
     let headers = request.headers();
     let sent = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = sent(header::HOST).filter(|host| hosts.iter().any(|own| own == host));
-    // Browsers send `Origin` with every post. Each form also carries a token of its session.
+    // Browsers send `Origin` with every post.
     let from_here = sent(header::ORIGIN).is_none_or(|origin| origin.strip_prefix("http://") == host);
     let response = if host.is_some() && from_here {
         next.run(request).await

@@ -6,33 +6,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use axum::{
-    extract::FromRequestParts,
-    http::{StatusCode, request::Parts},
-    response::{IntoResponse, Redirect, Response},
-};
+use axum::http::HeaderMap;
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
-use contract_runtime::{Principal, ProposalId};
+use contract_runtime::Principal;
 
-use super::{App, PageError};
 use crate::secrets;
 
 const COOKIE: &str = "approver";
 const LIFETIME: Duration = Duration::from_hours(8);
 
-/// A signed-in approver. As an extractor, it turns everyone else away.
-#[derive(Clone)]
-pub(super) struct Session {
-    pub(super) principal: Principal,
-    /// Goes into every form, where another site cannot read it.
-    pub(super) form_token: String,
+struct Session {
+    principal: Principal,
     ends: Instant,
-}
-
-impl Session {
-    pub(super) fn check_form(&self, form_token: &str) -> Result<(), PageError> {
-        secrets::same(&self.form_token, form_token).then_some(()).ok_or_else(PageError::from_another_site)
-    }
 }
 
 #[derive(Clone, Default)]
@@ -41,10 +26,9 @@ pub(super) struct Sessions(Arc<Mutex<HashMap<String, Session>>>);
 impl Sessions {
     pub(super) fn start(&self, principal: Principal, cookies: CookieJar) -> anyhow::Result<CookieJar> {
         let (id, now) = (secrets::random()?, Instant::now());
-        let session = Session { principal, form_token: secrets::random()?, ends: now + LIFETIME };
         let mut sessions = self.lock();
         sessions.retain(|_, session| session.ends > now);
-        sessions.insert(id.clone(), session);
+        sessions.insert(id.clone(), Session { principal, ends: now + LIFETIME });
         // Lax, so that a link in a chat opens signed in. Behind TLS, add `.secure(true)`.
         Ok(cookies.add(Cookie::build((COOKIE, id)).path("/").http_only(true).same_site(SameSite::Lax)))
     }
@@ -56,29 +40,13 @@ impl Sessions {
         cookies.remove(Cookie::build(COOKIE).path("/"))
     }
 
-    fn find(&self, cookies: &CookieJar) -> Option<Session> {
-        self.lock().get(cookies.get(COOKIE)?.value()).filter(|session| session.ends > Instant::now()).cloned()
+    pub(super) fn find(&self, request: &HeaderMap) -> Option<Principal> {
+        let sessions = self.lock();
+        let session = sessions.get(CookieJar::from_headers(request).get(COOKIE)?.value())?;
+        (session.ends > Instant::now()).then(|| session.principal.clone())
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<String, Session>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl FromRequestParts<App> for Session {
-    type Rejection = Response;
-
-    async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Response> {
-        app.sessions.find(&CookieJar::from_headers(&request.headers)).ok_or_else(|| {
-            if !request.method.is_safe() {
-                let message = "you are signed out, so nothing was changed";
-                return PageError::new(StatusCode::FORBIDDEN, message).into_response();
-            }
-            // Only a proposal's id is carried over, so that no link can send an approver on to another site.
-            let wanted =
-                request.uri.path().strip_prefix("/proposals/").and_then(|id| id.parse::<ProposalId>().ok());
-            Redirect::to(&wanted.map_or("/sign-in".into(), |id| format!("/sign-in?proposal={id}")))
-                .into_response()
-        })
     }
 }

@@ -1,27 +1,56 @@
 //! Signing in and out.
 
+use std::sync::Arc;
+
 use askama::Template;
 use axum::{
     Form,
-    extract::{Query, State},
-    http::StatusCode,
+    extract::{Query, State, rejection::QueryRejection},
+    http::{HeaderMap, StatusCode},
     response::{Html, IntoResponse, Redirect, Response},
 };
 use axum_extra::extract::CookieJar;
-use contract_runtime::ProposalId;
+use contract_runtime::{Principal, ProposalId, inbox::Inbox};
 use serde::Deserialize;
 
-use super::{App, PageError, render, session::Session};
+use super::{
+    error::{PageError, render},
+    session::Sessions,
+};
+
+type Authenticate = dyn Fn(&str, &str) -> Option<Principal> + Send + Sync;
+
+#[derive(Clone)]
+pub(super) struct SignIn {
+    pub(super) authenticate: Arc<Authenticate>,
+    pub(super) sessions: Sessions,
+    pub(super) inbox: Inbox,
+}
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
 struct SignInPage {
-    refused: bool,
+    /// The name that was just refused.
+    refused: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Destination {
     proposal: Option<ProposalId>,
+    next: Option<String>,
+}
+
+impl Destination {
+    /// Only a path of this site, so that no link can send an approver on to another.
+    fn path(self) -> String {
+        let is_own = |path: &String| {
+            path.starts_with('/')
+                && !path.starts_with("//")
+                && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+        };
+        let proposal = self.proposal.map(|id| format!("/proposals/{id}"));
+        self.next.filter(is_own).or(proposal).unwrap_or("/".into())
+    }
 }
 
 #[derive(Deserialize)]
@@ -36,28 +65,29 @@ pub(super) struct SignOut {
 }
 
 pub(super) async fn form() -> Result<Html<String>, PageError> {
-    render(&SignInPage { refused: false })
+    render(&SignInPage { refused: None })
 }
 
 pub(super) async fn submit(
-    State(app): State<App>,
-    Query(destination): Query<Destination>,
+    State(SignIn { authenticate, sessions, .. }): State<SignIn>,
+    destination: Result<Query<Destination>, QueryRejection>,
     cookies: CookieJar,
-    Form(credentials): Form<Credentials>,
+    Form(Credentials { name, password }): Form<Credentials>,
 ) -> Result<Response, PageError> {
-    let Some(principal) = (app.authenticate)(&credentials.name, &credentials.password) else {
-        return Ok((StatusCode::FORBIDDEN, render(&SignInPage { refused: true })?).into_response());
+    let Some(principal) = authenticate(&name, &password) else {
+        return Ok((StatusCode::FORBIDDEN, render(&SignInPage { refused: Some(name) })?).into_response());
     };
-    let next = destination.proposal.map_or("/".into(), |id| format!("/proposals/{id}"));
-    Ok((app.sessions.start(principal, app.sessions.end(cookies))?, Redirect::to(&next)).into_response())
+    let next = Redirect::to(&destination.unwrap_or_default().0.path());
+    Ok((sessions.start(principal, sessions.end(cookies))?, next).into_response())
 }
 
 pub(super) async fn sign_out(
-    State(app): State<App>,
-    session: Session,
-    cookies: CookieJar,
+    State(SignIn { sessions, inbox, .. }): State<SignIn>,
+    headers: HeaderMap,
     Form(form): Form<SignOut>,
 ) -> Result<(CookieJar, Redirect), PageError> {
-    session.check_form(&form.form_token)?;
-    Ok((app.sessions.end(cookies), Redirect::to("/sign-in")))
+    if sessions.find(&headers).is_some_and(|person| !inbox.accepts_form_token(&person, &form.form_token)) {
+        return Err(PageError::from_another_site());
+    }
+    Ok((sessions.end(CookieJar::from_headers(&headers)), Redirect::to("/sign-in")))
 }
