@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from desk import ACCOUNTS, Desk
 from playwright.sync_api import Browser, Page, expect, sync_playwright
+from shop import Shop
 
 
 @pytest.fixture
@@ -29,10 +30,21 @@ def desk(tmp_path: Path) -> Iterator[Desk]:
 def browser() -> Iterator[Browser]:
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium")
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or "chromium",
+            args=["--host-resolver-rules=MAP shop.test 127.0.0.1", "--no-proxy-server"],
+        )
 
 
 @pytest.fixture
 def page(browser: Browser, desk: Desk) -> Iterator[Page]:
     with browser.new_context(viewport={"width": 900, "height": 760}) as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def shop(browser: Browser) -> Iterator[Shop]:
+    shop = Shop(browser)
+    yield shop
+    for context in browser.contexts:
+        context.close()

@@ -1,0 +1,6 @@
+mod deciding;
+mod defences;
+mod drafts;
+mod finding;
+mod foresight;
+mod office;
