@@ -81,7 +81,7 @@ struct Receipt {
     ),
     approval = match *cents {
         ..2_000 => Need::Allowance(Quota::new("small refunds", 10_000, DAY).spend(*cents)),
-        ..=50_000 => Need::People(1),
+        2_000..=50_000 => Need::People(1),
         _ => Need::People(2),
     },
     quota = Quota::new(format!("refunds to {}", session.customer.id()), 100_000, DAY).spend(*cents),
