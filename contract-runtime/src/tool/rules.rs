@@ -35,7 +35,7 @@ pub enum Need {
     /// This many different people. Above 1 the asker does not count, and 0 is a failure of the hook.
     People(u32),
     /// Nobody, while the allowance has room and nothing speaks against it. Otherwise one person.
-    Allowance(Spend),
+    Allowance(Spend), // Write `Quota::new(name, most, window).spend(amount)`.
 }
 
 /// One person.

@@ -67,6 +67,13 @@ async fn the_input_schema_is_strict_and_has_no_bound_that_a_double_cannot_hold()
 }
 
 #[tokio::test]
+async fn an_exclusive_bound_that_a_double_cannot_hold_is_left_out_too() {
+    let mut client = Rig::new().connect(Way::Pipe(STATELESS), "ada").await;
+    let wide = &client.tool("numbers").await["inputSchema"]["properties"]["wide"];
+    assert_eq!(wide["anyOf"][0], json!({"type": "integer", "minimum": 0}));
+}
+
+#[tokio::test]
 async fn older_revisions_get_only_object_schemas_with_object_properties() {
     for revision in [OLDEST, SESSIONS] {
         let tools = Rig::new().connect(Way::Pipe(revision), "ada").await.tools().await;
