@@ -1,6 +1,9 @@
 //! An allowance that a person stores: "approve this, and the next ones like it".
 
-use std::time::{Duration, SystemTime};
+use std::{
+    fmt,
+    time::{Duration, SystemTime},
+};
 
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 
@@ -69,7 +72,7 @@ impl GrantTerms {
 /// A person's standing approval, as it was when it was read. It is its own audit record.
 ///
 /// Each write that it signs names it in that write's audit trail.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Grant {
     row: GrantRow,
     text: GrantText,
@@ -78,13 +81,16 @@ pub struct Grant {
 }
 
 /// The `text` of a grant's row.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct GrantText {
     format: u32,
     principal: Principal,
     tool: String,
     fingerprint: Digest,
     target: Option<String>,
+    /// What is shown in place of a target that holds a secret.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    masked_target: Option<String>,
     uses: u32,
     despite_untrusted: bool,
     repeats_are_harmless: bool,
@@ -118,10 +124,10 @@ impl Grant {
         &self.text.tool
     }
 
-    /// The target that it covers, or `None` for any.
+    /// The target that it covers, or `None` for any. A [`Secret`](crate::Secret) in it is masked.
     #[must_use]
     pub fn target(&self) -> Option<&str> {
-        self.text.target.as_deref()
+        self.text.masked_target.as_deref().or(self.raw_target())
     }
 
     /// How many writes it was made for.
@@ -187,12 +193,14 @@ impl Grant {
             expires_at: now.plus(terms.lifetime),
             ..GrantRow::new(record.id())
         };
+        let masked_target = record.masked(&asked.target);
         let text = GrantText {
             format: FORMAT,
             principal: asked.principal.clone(),
             tool: asked.tool.clone(),
             fingerprint: asked.fingerprint,
             target: (!terms.any_target).then(|| asked.target.clone()),
+            masked_target: (!terms.any_target && masked_target != asked.target).then_some(masked_target),
             uses: terms.uses,
             despite_untrusted: terms.despite_untrusted,
             repeats_are_harmless: terms.repeats_are_harmless,
@@ -206,6 +214,10 @@ impl Grant {
         self.row.revision = self.row.revision.saturating_add(1);
         self.text.revoked = Some(Act { by: by.clone(), at: self.read_at, note: reason.to_owned() });
         self
+    }
+
+    pub(super) fn raw_target(&self) -> Option<&str> {
+        self.text.target.as_deref()
     }
 
     pub(super) fn holds(&self) -> bool {
@@ -232,6 +244,21 @@ impl Grant {
         let (text, asked) = (&self.text, &record.terms);
         (&text.principal, &text.tool, text.fingerprint) == (&asked.principal, &asked.tool, asked.fingerprint)
             && text.target.as_ref().is_none_or(|target| *target == asked.target)
+    }
+}
+
+impl fmt::Debug for Grant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Grant")
+            .field("id", &self.id())
+            .field("principal", self.principal())
+            .field("tool", &self.tool())
+            .field("target", &self.target())
+            .field("uses_left", &self.uses_left)
+            .field("expires_at", &self.row.expires_at)
+            .field("made", &self.text.made)
+            .field("revoked", &self.text.revoked)
+            .finish_non_exhaustive()
     }
 }
 

@@ -34,7 +34,7 @@ impl Notice {
             event,
             principal: terms.principal.clone(),
             tool: terms.tool.clone(),
-            summary: terms.summary.as_deref().filter(|_| verified).map(visible),
+            summary: terms.summary.as_deref().filter(|_| verified).map(|text| visible(&record.masked(text))),
             references: if verified { terms.background.references.clone() } else { BTreeMap::new() },
         }
     }

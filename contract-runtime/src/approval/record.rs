@@ -210,6 +210,11 @@ impl Record {
         &self.row.arguments
     }
 
+    /// `text`, with a mask wherever it repeats a secret of this call.
+    pub(super) fn masked(&self, text: &str) -> String {
+        self.terms.background.secrets.echoes(self.arguments()).mask(text)
+    }
+
     pub(crate) fn approver(&self) -> Option<&Principal> {
         self.progress.approval.as_ref().map(|approval| &approval.approver)
     }

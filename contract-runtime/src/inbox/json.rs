@@ -32,6 +32,8 @@ struct List {
 struct Detail<'a> {
     proposal: &'a Proposal,
     revealed: BTreeMap<&'a str, &'a str>,
+    revealed_summary: Option<&'a str>,
+    revealed_target: &'a str,
     explanation: String,
     obstacle: Option<Value>,
     actions: &'a [Act],
@@ -58,6 +60,8 @@ pub(super) async fn proposal(
     let detail = Detail {
         proposal: &dossier.proposal,
         revealed: secrets.map(|field| (field.name(), field.reveal())).collect(),
+        revealed_summary: dossier.proposal.preview().reveal().summary(),
+        revealed_target: dossier.proposal.preview().reveal().target(),
         explanation: words::explanation(&dossier.proposal, &dossier.audit),
         obstacle: obstacle.map(|(code, message)| json!({"code": code, "message": message})),
         actions: &dossier.acts,

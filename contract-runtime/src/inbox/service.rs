@@ -44,7 +44,7 @@ use crate::{
 /// | Request | Takes | Gives |
 /// |---|---|---|
 /// | `GET /` | `tab` (`pending`, `approved`, `uncertain` or `all`), `q`, `state`, `tool`, `asker`, `target`, the dates `from` and `to`, and `after` | `proposals`, `next`, `counts` |
-/// | `GET /proposals/{id}` | | `proposal`, `revealed` (its secret arguments), `explanation`, `obstacle`, `actions`, `quotas`, `same_target`, `audit` |
+/// | `GET /proposals/{id}` | | `proposal`, `revealed` (its secret arguments), `revealed_summary`, `revealed_target`, `explanation`, `obstacle`, `actions`, `quotas`, `same_target`, `audit` |
 /// | `POST /proposals/{id}` | `action`, `digest`, `note` | The same, with a `remark` if it did not go as expected |
 /// | `GET /grants` | | `grants` |
 /// | `POST /grants/{id}` | `action` (`revoke`), `note` | `grants` |

@@ -174,7 +174,8 @@ fn question(proposal: &Proposal) -> ElicitRequest {
     let field = PrimitiveSchemaDefinition::Boolean(BooleanSchema::new().title("Approve and run this"));
     let mut requested_schema = ElicitationSchema::new(BTreeMap::from([(FIELD.to_owned(), field)]));
     requested_schema.required = Some(vec![FIELD.to_owned()]);
-    let message = proposal.preview().to_string();
+    // Its user must see what they sign. The client sent each secret itself, as no amendment is put to it.
+    let message = proposal.preview().reveal().to_string();
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema })
 }
 

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     approval::Token,
+    schema::Arguments,
     tool::{Call, Controls, Invocation, Outcome, ProposalId, Verdict},
 };
 
@@ -115,6 +116,7 @@ impl<C: Sync> Toolbox<C> {
         // The common call has nothing around its read, and each layer of futures would copy the outcome again.
         if let (Some(tool), Way::Dispatch(call, _), None) = (tool, way, &span)
             && tool.is_bare_read()
+            && !tool.contract.input_schema().has_secrets()
         {
             let invocation = Invocation::new(call.shared_id(), tool.contract.timeout(), controls);
             let verdict = read::run(tool, context, call.arguments(), &invocation).await;
@@ -145,6 +147,10 @@ impl<C: Sync> Toolbox<C> {
             verdict = verdict.with_coercions(coercions);
         }
         let tool = named.or(found).map(Arc::as_ref);
+        if let Some(tool) = tool.filter(|tool| tool.contract.input_schema().has_secrets()) {
+            let sent = Arguments::Sent(request.way.call().map_or("{}", Call::arguments));
+            verdict = verdict.with_echoes(tool.contract.input_schema().echoes(sent, &tool.limits));
+        }
         let outcome = match tool {
             Some(tool) => verdict.answering_for(&tool.contract, way.call_id()),
             None => verdict.answering(way.call_id()),

@@ -4,7 +4,7 @@ use super::{
     boundary::{self, Interrupted},
     entry::Entry,
     hooks::GuardedCall,
-    masking::Masking,
+    masking::{Masking, guard_error},
 };
 use crate::{
     schema::Arguments,
@@ -36,7 +36,10 @@ pub(super) async fn guard<C: Sync>(
 ) -> Result<(), Verdict> {
     for guard in &tool.hooks.guards {
         // The closure is called inside the future, and so inside the panic boundary.
-        let asked = Box::pin(async move { guard(GuardedCall { scope, arguments, proposal }).await });
+        let asked = Box::pin(async move {
+            let answer = guard(GuardedCall { scope, arguments, proposal }).await;
+            answer.map_err(|error| guard_error(tool, arguments, error))
+        });
         if let Some(reason) = objection(tool, Gate::Policy, Some(asked), scope).await? {
             return Err(explain::guarded(&reason, scope.limits));
         }

@@ -9,7 +9,8 @@ use crate::{
     },
 };
 
-/// A tool that has secret arguments. Its target and its result pass as they are, since they are put to use.
+/// A tool that has secret arguments. Its target and its result pass as they are, since they are put to use. So does
+/// its summary, which an approver must be able to read whole. Those three are masked where they are printed.
 pub(super) struct Masking<'a, C> {
     bound: Box<dyn Bound<'a, C> + 'a>,
     hooks: &'a Hooks<C>,
@@ -41,6 +42,16 @@ fn masked_error(error: ToolError, echoes: &Echoes) -> ToolError {
     }
 }
 
+/// `arguments` are those that the guard was given.
+pub(super) fn guard_error<C>(tool: &Entry<C>, arguments: &str, error: ToolError) -> ToolError {
+    let schema = tool.contract.input_schema();
+    if !schema.has_secrets() {
+        return error;
+    }
+    let arguments = if tool.writes() { Arguments::Stored(arguments) } else { Arguments::Sent(arguments) };
+    masked_error(tool.hooks.map(error), &schema.echoes(arguments, &tool.limits))
+}
+
 fn with_masked_error<'h, T: 'h>(hook: Hook<'h, T>, echoes: &'h Echoes) -> Hook<'h, T> {
     let hook = hook?;
     Some(Box::pin(async move { hook.await.map_err(|error| masked_error(error, echoes)) }))
@@ -63,7 +74,7 @@ impl<'a, C> Bound<'a, C> for Masking<'a, C> {
     }
 
     fn preview<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {
-        with_masked_text(self.bound.preview(scope), &self.echoes)
+        with_masked_error(self.bound.preview(scope), &self.echoes)
     }
 
     fn target<'h>(&'h mut self, scope: Scope<'h, C>) -> Hook<'h, String> {

@@ -19,12 +19,14 @@ fn in_a_list(proposal: &Proposal) -> Value {
     let (mut json, fields) = (facts(proposal), proposal.preview().fields());
     if fields.iter().any(PreviewField::is_secret) {
         json["arguments"] = Value::Null;
+        json["target"] = proposal.preview().target().into();
     }
     json
 }
 
 pub(crate) fn in_full(proposal: &Proposal, standings: &[Standing]) -> Value {
     let mut json = facts(proposal);
+    json["preview"] = proposal.preview().reveal().to_string().into();
     let quota = |Standing { is_allowance, quota, amount, left }: &Standing| {
         json!({
             "kind": if *is_allowance { "allowance" } else { "ceiling" },

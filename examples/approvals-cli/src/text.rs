@@ -56,7 +56,7 @@ pub(crate) fn page(page: &Page) -> String {
 pub(crate) fn proposal(proposal: &Proposal, standings: &[Standing], program: Option<&Program>) -> String {
     let mut facts = Vec::new();
     for field in proposal.preview().fields().iter().filter(|field| field.is_secret()) {
-        facts.push(("Secret", Some(format!("{}: {}", field.name(), field.reveal()))));
+        facts.push(("Secret", Some(field.name().to_owned())));
     }
     facts.extend([
         ("Id", Some(proposal.id().to_string())),
@@ -86,7 +86,7 @@ pub(crate) fn proposal(proposal: &Proposal, standings: &[Standing], program: Opt
         ("Next", program.and_then(|program| next_step(proposal, program))),
     ]);
     let lines = facts.into_iter().filter_map(|(label, value)| Some(format!("\n{label:<11}{}", value?)));
-    format!("{}\n{}", proposal.preview(), lines.collect::<String>())
+    format!("{}\n{}", proposal.preview().reveal(), lines.collect::<String>())
 }
 
 fn next_step(proposal: &Proposal, Program { approvals, how_to_run, .. }: &Program) -> Option<String> {

@@ -112,7 +112,8 @@ impl Approver {
         if let Some(record) = self.0.load(grant.id()).await? {
             return Ok(record);
         }
-        let draft = Draft::bare(grant.principal(), grant.tool(), grant.target().unwrap_or_default(), "{}");
+        let draft =
+            Draft::bare(grant.principal(), grant.tool(), grant.raw_target().unwrap_or_default(), "{}");
         let store = self.0.store();
         Ok(Record::unstored(
             &draft,

@@ -8,7 +8,7 @@ use crate::{
         visit::Visit,
         words,
     },
-    tool::{Proposal, ProposalState, WhyAsked},
+    tool::{Preview, Proposal, ProposalState, WhyAsked},
 };
 
 const LONGEST_EXCERPT: usize = 160;
@@ -36,7 +36,7 @@ impl Row {
         let left = proposal.time_left().filter(|_| proposal.state().is_open());
         Self {
             address: visit.address_of(proposal.id()),
-            headline: excerpt(headline(proposal)),
+            headline: excerpt(summary_or_tool(proposal.preview())),
             asker: excerpt(&words::name(proposal.principal())),
             arguments: excerpt(&arguments.join(", ")),
             asked: match left {
@@ -52,8 +52,12 @@ impl Row {
     }
 }
 
+/// For the proposal's own page, so nothing is masked.
 pub(super) fn headline(proposal: &Proposal) -> &str {
-    let preview = proposal.preview();
+    summary_or_tool(proposal.preview().reveal())
+}
+
+fn summary_or_tool(preview: &Preview) -> &str {
     preview.summary().filter(|summary| !summary.trim().is_empty()).unwrap_or(preview.tool())
 }
 

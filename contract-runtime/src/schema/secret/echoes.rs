@@ -14,7 +14,7 @@ const SHORTEST: usize = 4;
 const MOST_SEARCHED: usize = 64 << 20;
 
 /// The strings and numbers in one call's secrets.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Echoes(BTreeSet<String>);
 
 impl Echoes {
@@ -38,7 +38,6 @@ impl Echoes {
         }
     }
 
-    #[cfg(feature = "testing")]
     pub(crate) fn merge(&mut self, other: Self) {
         self.0.extend(other.0);
     }

@@ -26,13 +26,14 @@ use super::{echoes::MASK, marker};
 /// # Ok(()) }
 /// ```
 ///
-/// It is masked in previews, errors about arguments, traces, notices, serialized proposals, evaluation reports, and
-/// the `Debug` of proposals and call records. `null` is never masked. Where two variants of an enum have a field of
-/// one name, and one of them is secret, both are masked.
+/// It is masked in previews, errors about arguments, traces, notices, grants, evaluation reports, and the JSON and
+/// `Debug` of proposals, outcomes and call records. `null` is never masked. Where two variants of an enum have a field
+/// of one name, and one of them is secret, both are masked.
 ///
 /// What your own code says after [`expose`](Self::expose) is searched too: the texts and errors of the tool's hooks,
-/// the error of its body, and its result in a trace or a serialized proposal. Only a string or number of four bytes or
-/// more is found there, and only if it is repeated exactly. A panic's message and a quota's name are not searched.
+/// the errors of its guards and its body, and its result wherever that is printed. Only a string or number of four
+/// bytes or more is found there, and only if it is repeated exactly. A panic's message and a quota's name are not
+/// searched.
 ///
 /// The ledger and the conversation hold it as it is, and so do a [`Call`](crate::Call), a model's reply, a run that
 /// has those, and [`Proposal::arguments`](crate::Proposal::arguments). It also serializes as it is, so that you can

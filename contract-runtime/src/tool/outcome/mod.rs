@@ -1,6 +1,6 @@
 mod kind;
 
-use std::sync::Arc;
+use std::{borrow::Cow, fmt, sync::Arc};
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 use serde_json::value::RawValue;
@@ -12,7 +12,7 @@ use super::{
     contract::Contract,
     proposal::Proposal,
 };
-use crate::schema::{Coercion, Problems};
+use crate::schema::{Coercion, Echoes, Problems};
 
 /// How one call ended: a code for the application, and a text for the model.
 ///
@@ -26,7 +26,9 @@ use crate::schema::{Coercion, Problems};
 /// println!("{}: {}", outcome.code(), outcome.model_text());
 /// # Ok(()) }
 /// ```
-#[derive(Debug, Clone)]
+///
+/// Its `Debug` and its JSON mask a [`Secret`](crate::Secret) that the result repeats. Its methods do not.
+#[derive(Clone)]
 #[must_use = "the model needs a result for every call"]
 pub struct Outcome {
     call_id: Arc<str>,
@@ -55,7 +57,8 @@ struct Details {
     parts: Vec<Part>,
     /// How many bytes of the text are a preface, with its line break.
     preface_bytes: usize,
-    has_secret_arguments: bool,
+    /// What to mask when it is printed, if the arguments can hold a secret.
+    echoes: Option<Echoes>,
 }
 
 impl Verdict {
@@ -120,6 +123,16 @@ impl Verdict {
         self
     }
 
+    /// Notes secrets of the call, or of the arguments that ran in its place.
+    pub(crate) fn with_echoes(mut self, echoes: Echoes) -> Self {
+        self.details.get_or_insert_default().echoes.get_or_insert_default().merge(echoes);
+        self
+    }
+
+    pub(crate) fn echoes(&self) -> Option<&Echoes> {
+        self.details.as_ref()?.echoes.as_ref()
+    }
+
     /// Puts a line before the text. A result also gets it as a part, since providers are sent the parts.
     pub(crate) fn with_preface(mut self, preface: String) -> Self {
         let details = self.details.get_or_insert_default();
@@ -139,9 +152,6 @@ impl Verdict {
     #[inline]
     pub(crate) fn answering_for(mut self, tool: &Contract, call_id: Arc<str>) -> Outcome {
         self.from_trusted_tool = tool.is_trusted();
-        if tool.input_schema().has_secrets() {
-            self.details.get_or_insert_default().has_secret_arguments = true;
-        }
         Outcome { call_id, tool: Some(tool.shared_name()), verdict: self }
     }
 }
@@ -258,7 +268,24 @@ impl Outcome {
 
     /// Whether the arguments of the call that it answers can hold a secret.
     pub(crate) fn has_secret_arguments(&self) -> bool {
-        self.details().is_some_and(|details| details.has_secret_arguments)
+        self.verdict.echoes().is_some()
+    }
+
+    /// What may be printed of it.
+    fn masked(&self) -> Cow<'_, Self> {
+        let Some(echoes) = self.verdict.echoes() else { return Cow::Borrowed(self) };
+        let mut masked = self.clone();
+        let preface = echoes.mask(self.preface());
+        let rest = echoes.mask(self.model_text().get(self.preface().len()..).unwrap_or_default());
+        let details = masked.verdict.details.get_or_insert_default();
+        details.preface_bytes = preface.len();
+        for part in &mut details.parts {
+            if let Part::Text(text) = part {
+                *text = echoes.mask(text);
+            }
+        }
+        masked.verdict.text = preface + &rest;
+        Cow::Owned(masked)
     }
 
     fn details(&self) -> Option<&Details> {
@@ -266,18 +293,30 @@ impl Outcome {
     }
 }
 
+impl fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Outcome")
+            .field("call_id", &self.call_id)
+            .field("tool", &self.tool)
+            .field("verdict", &self.masked().verdict)
+            .finish()
+    }
+}
+
 /// An object with `call_id`, `tool`, `code`, `gate`, `text`, `result`, `parts`, `replayed`, `trusted` and `proposal`.
 impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let result = self.json().and_then(|json| serde_json::from_str::<&RawValue>(json).ok());
+        // A result that is no JSON once it is masked is left out.
+        let masked = self.masked();
+        let result = masked.json().and_then(|json| serde_json::from_str::<&RawValue>(json).ok());
         let mut view = serializer.serialize_struct("Outcome", 10)?;
         view.serialize_field("call_id", self.call_id())?;
         view.serialize_field("tool", &self.tool())?;
         view.serialize_field("code", self.code())?;
         view.serialize_field("gate", &self.gate())?;
-        view.serialize_field("text", self.model_text())?;
+        view.serialize_field("text", masked.model_text())?;
         view.serialize_field("result", &result)?;
-        view.serialize_field("parts", self.parts())?;
+        view.serialize_field("parts", masked.parts())?;
         view.serialize_field("replayed", &self.is_replay())?;
         view.serialize_field("trusted", &self.is_trusted())?;
         view.serialize_field("proposal", &self.proposal())?;

@@ -21,13 +21,16 @@ use crate::schema::{MASK, Secrets};
 /// ```
 ///
 /// A display of your own should show the same: the summary alone is only what the tool's author chose to say.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct Preview {
     summary: Option<String>,
     tool: String,
     target: String,
     fields: Vec<PreviewField>,
     repeat: bool,
+    /// The same with nothing masked, if anything is.
+    #[serde(skip)]
+    revealed: Option<Box<Self>>,
 }
 
 /// One argument in a [`Preview`].
@@ -64,9 +67,27 @@ impl Preview {
             let masked = (!secrets.is_empty()).then(|| MASK.to_owned());
             fields.push(PreviewField::new("(unreadable)", visible(arguments), masked));
         }
-        // The summary was masked before it was stored. The target could not be, since it names what is fenced.
-        let target = visible(&secrets.echoes(arguments).mask(target));
-        Self { summary: summary.map(visible), tool: visible(tool), target, fields, repeat }
+        let has_secret = fields.iter().any(PreviewField::is_secret);
+        let revealed = has_secret
+            .then(|| Box::new(Self::new(summary, tool, target, arguments, &Secrets::default(), repeat)));
+        let echoes = secrets.echoes(arguments);
+        let masked = |text: &str| visible(&echoes.mask(text));
+        Self {
+            summary: summary.map(masked),
+            tool: visible(tool),
+            target: masked(target),
+            fields,
+            repeat,
+            revealed,
+        }
+    }
+
+    /// All of it with nothing masked, for the page on which a person decides. Keep it out of lists and logs.
+    ///
+    /// The model chooses a secret, and so chooses which words of the summary and the target are masked.
+    #[must_use]
+    pub fn reveal(&self) -> &Self {
+        self.revealed.as_deref().unwrap_or(self)
     }
 
     /// The effect in words, if the tool has a `preview` hook.
@@ -130,6 +151,19 @@ impl PreviewField {
     #[must_use]
     pub fn reveal(&self) -> &str {
         self.revealed.as_deref().unwrap_or(&self.value)
+    }
+}
+
+#[expect(clippy::missing_fields_in_debug, reason = "`revealed` repeats the others with their secrets")]
+impl fmt::Debug for Preview {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Preview")
+            .field("summary", &self.summary)
+            .field("tool", &self.tool)
+            .field("target", &self.target)
+            .field("fields", &self.fields)
+            .field("repeat", &self.repeat)
+            .finish()
     }
 }
 

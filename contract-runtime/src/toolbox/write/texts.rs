@@ -160,12 +160,16 @@ fn span(length: Duration) -> String {
     if seconds == size { unit.to_owned() } else { format!("{} {unit}s", seconds / size) }
 }
 
-/// Tells the model first if the record's arguments are not those that it sent.
-pub(super) fn about(record: &Record, verdict: Verdict, limits: &Limits) -> Verdict {
+/// Tells the model first if the record's arguments are not those that it sent, and notes the record's secrets.
+pub(super) fn about(record: &Record, mut verdict: Verdict, limits: &Limits) -> Verdict {
+    let secrets = &record.terms().background.secrets;
+    if !secrets.is_empty() {
+        verdict = verdict.with_echoes(secrets.echoes(record.arguments()));
+    }
     let Some(amendment) = record.terms().amendment.as_ref().filter(|_| record.is_verified()) else {
         return verdict;
     };
-    let changes = amendment.changes(record.arguments(), &record.terms().background.secrets);
+    let changes = amendment.changes(record.arguments(), secrets);
     if changes.is_empty() {
         return verdict;
     }
@@ -180,7 +184,10 @@ pub(super) fn already_ran(verdict: Verdict) -> Verdict {
 }
 
 /// For a call that comes again, perhaps because its answer was lost on the way.
-pub(super) fn ran_before(verdict: Verdict, earlier: &Verdict, limits: &Limits) -> Verdict {
+pub(super) fn ran_before(mut verdict: Verdict, earlier: &Verdict, limits: &Limits) -> Verdict {
+    if let Some(echoes) = earlier.echoes() {
+        verdict = verdict.with_echoes(echoes.clone());
+    }
     let advice =
         "\nIf that answer was lost, you need do no more. What follows is about doing it a second time.";
     verdict.with_preface(explain::around(

@@ -2,7 +2,7 @@
 
 #![expect(dead_code, reason = "most fields here are only described")]
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use behaviour_tests::Trace;
 use contract_runtime::{
@@ -10,7 +10,7 @@ use contract_runtime::{
     Toolbox,
     agent::Agent,
     approval::{
-        Notice,
+        GrantTerms, Notice,
         ledger::{Ledger, Lookup, MemoryLedger},
     },
     schema::InputSchema,
@@ -159,6 +159,82 @@ async fn the_model_learns_that_a_person_changed_a_secret_and_not_to_what() {
         all_that_is_printed(&outcome),
         outcome.proposal().unwrap().amendment()
     ));
+}
+
+#[tokio::test]
+async fn a_secret_cannot_blank_words_out_of_what_an_approver_signs() {
+    let held = Harness::new((), toolbox).call("set_password", password("Give ada")).await;
+    let preview = held.proposal().unwrap().preview();
+    assert_eq!((preview.summary(), preview.target()), (Some("[secret] [secret]"), "ada/[secret]"));
+    let whole = preview.reveal();
+    assert_eq!((whole.summary(), whole.target()), (Some("Give ada Give ada"), "ada/Give ada"));
+    assert!(whole.to_string().contains(r#"password: "Give ada""#), "{whole}");
+}
+
+#[tokio::test]
+async fn a_grant_masks_its_target_and_still_covers_only_that_one() {
+    let (harness, boss) = (Harness::new((), toolbox), Principal::new("boss"));
+    let held = harness.call("set_password", password("hush-1234")).await;
+    let terms = GrantTerms::new(2, Duration::from_mins(5)).despite_untrusted().repeats_are_harmless();
+    let proposal = held.proposal().unwrap();
+    let (_, made) = harness.approver().grant(proposal.id(), proposal.digest(), &boss, &terms).await.unwrap();
+    harness.resume(&held).await.assert_code("ok");
+
+    for grant in [&made, &harness.approver().grants(&boss).await.unwrap()[0]] {
+        assert_eq!(grant.target(), Some("ada/[secret]"));
+        assert_masked(&format!("{grant:?} {}", json!(grant)));
+    }
+    harness.call_in_loop("set_password", password("hush-5678")).await.assert_code("approval_required");
+    harness.call_in_loop("set_password", password("hush-1234")).await.assert_code("ok");
+}
+
+/// Repeat a key.
+#[tool(read)]
+async fn repeat_key(key: Secret<String>) -> Value {
+    json!({"key": key})
+}
+
+#[tokio::test]
+async fn an_outcome_prints_no_secret_that_its_result_repeats() {
+    let reads = Toolbox::builder().tool::<repeat_key>().build().unwrap();
+    let read = reads.dispatch(&(), &Call::new("1", "repeat_key", r#"{"key":"hush\n"}"#)).await;
+    assert_masked(&all_that_is_printed(&read));
+    assert_eq!(json!(read)["result"], json!({"key": "[secret]"}));
+    assert_eq!(read.json(), Some(r#"{"key":"hush\n"}"#));
+
+    // What runs is not what the model sent, and the second answer is a replay.
+    let (harness, boss) = (Harness::new((), toolbox), Principal::new("boss"));
+    let held = harness.call("set_password", password("hush-1234")).await;
+    let (old, changed) = (held.proposal().unwrap(), password("hush-5678").to_string());
+    harness.toolbox().amend(&(), old.id(), old.digest(), &boss, &changed).await.unwrap();
+    harness.approve(&harness.resume(&held).await).await;
+    for _ in 0..2 {
+        let done = harness.resume(&held).await;
+        assert_masked(&all_that_is_printed(done.assert_result("ada has hush-5678")));
+        assert_eq!(json!(done)["result"], "ada has [secret]");
+    }
+}
+
+#[tokio::test]
+async fn the_errors_of_a_guard_mask_it() {
+    let trace = Trace::capture();
+    let harness = Harness::new((), |approvals| {
+        let tools = Toolbox::builder().approvals(approvals).tool::<set_password>().tool::<try_key>();
+        let guarded = tools.guard(|call| {
+            let text = format!("refused {}", call.arguments());
+            let error = if text.contains("shown") { ToolError::new(text) } else { text.into() };
+            Box::pin(async { Err(error) })
+        });
+        guarded.build()
+    });
+    for (word, says) in [("hush-shown", "[secret]"), ("hush-hidden", "")] {
+        for (tool, arguments) in [("set_password", password(word)), ("try_key", json!({"key": word}))] {
+            harness.call(tool, arguments).await.assert_says(says).assert_hides("hush");
+        }
+    }
+    let errors = trace.errors().join("\n");
+    assert_masked(&errors);
+    assert_eq!(errors.matches("[secret]").count(), 2, "{errors}");
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,8 +1,14 @@
 //! PostgreSQL's URLs as libpq reads them, and as hosts hand them out.
 
-use anyhow::Result;
+use std::{env, process::Stdio};
+
+use anyhow::{Result, bail};
 use ledger_tests::{Database, Desk, setting};
-use tokio::net::TcpListener;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpListener,
+    process::Command,
+};
 
 use crate::opening::refusal;
 
@@ -22,12 +28,63 @@ async fn what_cannot_be_honoured_is_refused_with_the_way_out() -> Result<()> {
         ("sslmode=require&sslrootcert=missing.crt", "`sslrootcert` cannot be read"),
         ("sslmode=require&sslrootcert=Cargo.toml", "in the PEM format"),
         ("sslmode=required", "`sslmode` is not valid"),
+        ("sslmode=", "`sslmode` is not valid"),
+        ("sslmode=&ssl=true", "`sslmode` is not valid"),
+        ("sslmode=disable&ssl=true", "`ssl=true` demands TLS"),
+        ("ssl=true&sslmode=allow", "`ssl=true` demands TLS"),
+        ("ssl=true&sslmode=prefer", "`ssl=true` demands TLS"),
+        ("hostaddr=localhost", "`hostaddr` is not an IP address"),
         ("connect_timeout=soon", "whole number of seconds"),
         ("connect_timeout=1", "no connection was made within 1s"),
         ("colour=red", "unknown parameter; remove all but"),
     ] {
         let error = refusal(&format!("{url}?{parameters}")).await;
         assert!(error.contains(advice), "{parameters}: {error}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_socket_and_an_address_are_refused_together() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let folder = folder.path().display().to_string();
+    for url in [
+        format!("postgres:///db?host={folder}&hostaddr=127.0.0.1"),
+        format!("postgres://{}/db?hostaddr=127.0.0.1", folder.replace('/', "%2F")),
+    ] {
+        let error = refusal(&url).await;
+        assert!(error.contains("`hostaddr` cannot go with"), "{error}");
+    }
+    Ok(())
+}
+
+/// It runs itself again as the client, which needs an environment of its own.
+#[tokio::test]
+async fn an_address_without_a_host_is_asked_for_tls_although_a_default_socket_exists() -> Result<()> {
+    if let Ok(url) = env::var("CONTRACT_TEST_CLIENT_OF") {
+        refusal(&url).await;
+        return Ok(());
+    }
+    for (parameter, variable) in [("&hostaddr=127.0.0.1", ""), ("", "127.0.0.1")] {
+        let server = TcpListener::bind("127.0.0.1:0").await?;
+        let port = server.local_addr()?.port().to_string();
+        let _socket =
+            tempfile::Builder::new().prefix(&format!(".s.PGSQL.{port}")).rand_bytes(0).tempfile_in("/tmp")?;
+        let mut client = Command::new(env::current_exe()?)
+            .arg("an_address_without_a_host_is_asked_for_tls")
+            .env("CONTRACT_TEST_CLIENT_OF", format!("postgres:///db?sslmode=require{parameter}"))
+            .envs([("PGPORT", port.as_str()), ("PGHOSTADDR", variable)])
+            .env_remove("PGHOST")
+            .stdout(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()?;
+        let (mut stream, _) = tokio::select! {
+            accepted = server.accept() => accepted?,
+            _ = client.wait() => bail!("the client never came to the address"),
+        };
+        // The message `SSLRequest`.
+        assert_eq!((stream.read_u32().await?, stream.read_u32().await?), (8, 80_877_103));
+        stream.write_all(b"N").await?;
     }
     Ok(())
 }

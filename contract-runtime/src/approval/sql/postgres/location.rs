@@ -1,6 +1,6 @@
 //! From a URL to a server, without ever repeating a part of the URL.
 
-use std::{collections::HashMap, env, time::Duration};
+use std::{collections::HashMap, env, net::IpAddr, time::Duration};
 
 use sqlx::{
     ConnectOptions,
@@ -96,7 +96,16 @@ impl Location {
         };
 
         let is_socket = options.get_socket().is_some() || options.get_host().starts_with('/');
-        let (mode, authority) = if is_socket { (PgSslMode::Disable, None) } else { security(&parameters)? };
+        if is_socket && parameters.get("hostaddr").is_some() {
+            return Err(
+                "`hostaddr` cannot go with a host that is a socket's folder; remove one of them from the \
+                URL or the environment"
+                    .to_owned(),
+            );
+        }
+        let mode = mode_in_url(&parameters)?;
+        let (mode, authority) =
+            if is_socket { (PgSslMode::Disable, None) } else { security(mode, &parameters)? };
         let name = options.get_application_name().unwrap_or("contract-runtime").to_owned();
         let address = parameters.get("hostaddr").unwrap_or_else(|| options.get_host().to_owned());
         // The empty root takes the place of `PGSSLROOTCERT`, which sqlx would read as a file even if it is `system`.
@@ -129,22 +138,45 @@ fn split(text: &str) -> Result<(PgConnectOptions, Parameters), String> {
     let mut url = Url::parse(text).map_err(|_| INVALID)?;
     let parameters = Parameters(url.query_pairs().into_owned().collect());
     url.set_query(Some(&for_sqlx.join("&")));
+    if let Some(address) = parameters.get("hostaddr") {
+        address.parse::<IpAddr>().map_err(|_| "its `hostaddr` is not an IP address")?;
+        // sqlx's default host can be a socket's folder, which it would take in place of the address, and without TLS.
+        if url.host_str().is_none_or(str::is_empty) && parameters.get("host").is_none() {
+            url.query_pairs_mut().append_pair("host", &address);
+        }
+    }
     Ok((PgConnectOptions::from_url(&url).map_err(|_| INVALID)?, parameters))
 }
 
+fn parse_mode(mode: &str) -> Result<PgSslMode, String> {
+    mode.parse().map_err(|_| "its `sslmode` is not valid".to_owned())
+}
+
+/// What `sslmode` and `ssl` ask for together.
+fn mode_in_url(parameters: &Parameters) -> Result<Option<PgSslMode>, String> {
+    let mode = parameters.0.get("sslmode").map(String::as_str).map(parse_mode).transpose()?;
+    match (parameters.0.get("ssl").map(String::as_str), mode) {
+        (None, _) => Ok(mode),
+        (Some("true"), Some(PgSslMode::Disable | PgSslMode::Allow | PgSslMode::Prefer)) => {
+            Err("`ssl=true` demands TLS, and its `sslmode` does not; remove one of them".to_owned())
+        }
+        (Some("true"), _) => Ok(mode.or(Some(PgSslMode::Require))),
+        (Some(_), _) => Err("`ssl` can only be `true`; use `sslmode`".to_owned()),
+    }
+}
+
 /// libpq's rules: a root certificate, named or in its usual place, is the only authority and is always asked.
-fn security(parameters: &Parameters) -> Result<(PgSslMode, Option<Authority>), String> {
+fn security(
+    in_url: Option<PgSslMode>,
+    parameters: &Parameters,
+) -> Result<(PgSslMode, Option<Authority>), String> {
     let root = parameters.get("sslrootcert");
     let is_system = root.as_deref() == Some("system");
-    let mode = match (parameters.0.get("sslmode"), parameters.0.get("ssl").map(String::as_str)) {
-        (_, Some(ssl)) if ssl != "true" => return Err("`ssl` can only be `true`; use `sslmode`".to_owned()),
-        (None, Some(_)) => Some("require".to_owned()),
-        _ => parameters.get("sslmode"),
-    };
-    let mode = match mode {
-        Some(mode) => mode.parse().map_err(|_| "its `sslmode` is not valid")?,
-        None if is_system => PgSslMode::VerifyFull,
-        None => PgSslMode::Prefer,
+    let mode = match (in_url, parameters.get("sslmode")) {
+        (Some(mode), _) => mode,
+        (None, Some(variable)) => parse_mode(&variable)?,
+        (None, None) if is_system => PgSslMode::VerifyFull,
+        (None, None) => PgSslMode::Prefer,
     };
     let root = root.map(Pem::named).or_else(|| Pem::usual("root.crt"));
     match (mode, root) {
