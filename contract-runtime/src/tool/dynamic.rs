@@ -366,6 +366,13 @@ impl<C, E> fmt::Debug for DynamicTool<C, E> {
 
 impl<C> fmt::Debug for DynamicCall<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DynamicCall").field("arguments", self.arguments).finish_non_exhaustive()
+        let (schema, mut view) = (self.scope.contract.input_schema(), f.debug_struct("DynamicCall"));
+        if schema.has_secrets() {
+            let masked = schema.secrets().mask(&self.arguments.to_string());
+            view.field("arguments", &format_args!("{masked}"));
+        } else {
+            view.field("arguments", self.arguments);
+        }
+        view.finish_non_exhaustive()
     }
 }

@@ -6,8 +6,8 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use behaviour_tests::Trace;
 use contract_runtime::{
-    Approvals, Approved, Call, DynamicTool, Keys, Outcome, Patch, Principal, Proposal, Secret, ToolError,
-    Toolbox,
+    Approvals, Approved, Call, Controls, DynamicTool, Keys, Outcome, Patch, Principal, Proposal, Secret,
+    ToolError, Toolbox,
     agent::Agent,
     approval::{
         GrantTerms, Notice,
@@ -184,8 +184,9 @@ async fn a_grant_masks_its_target_and_still_covers_only_that_one() {
         assert_eq!(grant.target(), Some("ada/[secret]"));
         assert_masked(&format!("{grant:?} {}", json!(grant)));
     }
-    harness.call_in_loop("set_password", password("hush-5678")).await.assert_code("approval_required");
-    harness.call_in_loop("set_password", password("hush-1234")).await.assert_code("ok");
+    for (word, code) in [("hush-5678", "approval_required"), ("hush-1234", "ok")] {
+        harness.call_in_loop("set_password", password(word), Controls::new()).await.assert_code(code);
+    }
 }
 
 /// Repeat a key.
@@ -331,6 +332,19 @@ async fn a_run_time_schema_marks_it_with_a_keyword_that_changes_no_contract() {
     let plain = propose(json!({"type": "string"})).await;
     assert_eq!((values(&marked), values(&plain)), (json!({"key": "[secret]"}), json!({"key": "hush"})));
     assert_eq!(marked.fingerprint(), plain.fingerprint());
+}
+
+#[tokio::test]
+async fn a_run_time_call_prints_none() {
+    let key = json!({"type": "string", "x-secret": true});
+    let schema = json!({"type": "object", "properties": {"key": key}, "required": ["key"]});
+    let tool = DynamicTool::read("print", "Print the call.", schema, |call| {
+        let printed = format!("{call:?}");
+        Box::pin(async { Ok(printed) })
+    });
+    let toolbox = Toolbox::builder().tools(tool).build().unwrap();
+    let outcome = toolbox.dispatch(&(), &Call::new("1", "print", r#"{"key":"hush"}"#)).await;
+    outcome.assert_says("[secret]").assert_hides("hush");
 }
 
 #[tokio::test]
