@@ -8,7 +8,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::{ExprPath, Ident, Lit, Meta, Type};
 
-use super::{at, generated, local};
+use super::spans::{at, generated, local};
 use crate::model::{Key, Parameter, Source, Tool, is_field_attr, literal};
 
 /// Each field nests a type one level deeper, and the compiler's recursion has a limit.

@@ -3,12 +3,14 @@
 //! All but the marker type goes in a `const _`, where `__contract` names the runtime's hidden module.
 
 mod arguments;
+mod spans;
 mod spec;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Attribute, FnArg, Ident, Meta, ext::IdentExt, parse_quote, spanned::Spanned};
+use syn::{Attribute, FnArg, Ident, Meta, ext::IdentExt, parse_quote};
 
+use self::spans::{at, generated, local};
 use crate::{
     model::{Source, Tool, is_field_attr},
     syntax::{Function, ImplBlock, mentions},
@@ -143,20 +145,4 @@ fn lint_levels(attrs: &[Attribute]) -> impl Iterator<Item = TokenStream> {
         meta if meta.path().is_ident("deprecated") => Some(quote!(#[allow(deprecated)])),
         _ => None,
     })
-}
-
-/// A span for generated code: errors point at `tokens`, and lints know that the user did not write it.
-fn at(tokens: &impl Spanned) -> Span {
-    Span::call_site().located_at(tokens.span())
-}
-
-fn generated(name: &Ident) -> Ident {
-    let mut name = name.clone();
-    name.set_span(at(&name));
-    name
-}
-
-/// A variable that the user's expressions cannot see.
-fn local(name: &str) -> Ident {
-    Ident::new(&format!("__{name}"), Span::mixed_site())
 }

@@ -4,7 +4,10 @@ use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Block, Expr, Ident, ReturnType, Stmt, ext::IdentExt};
 
-use super::{arguments, at, generated, local};
+use super::{
+    arguments,
+    spans::{at, generated, local},
+};
 use crate::{
     model::{Hook, HookKind, Parameter, Source, Tool},
     types,

@@ -6,8 +6,8 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, EvalError, Report, expectation::Aspect, file};
-use crate::Gate;
+use super::{CaseResult, EvalError, Report, expectation::Aspect, stored};
+use crate::tool::Gate;
 
 /// How each case went in a run that was accepted. The default has no cases, so under it all must pass.
 ///
@@ -58,7 +58,7 @@ impl Baseline {
     /// When the file is missing, malformed, over 64 MiB or in a later version.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, EvalError> {
         let path = path.as_ref();
-        Self::parse(&path.display().to_string(), file::read(path)?)
+        Self::parse(&path.display().to_string(), stored::read(path)?)
     }
 
     /// [`read`](Self::read) for content at hand. Errors call it `name`.
@@ -66,7 +66,7 @@ impl Baseline {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn parse(name: &str, content: impl AsRef<[u8]>) -> Result<Self, EvalError> {
-        let stored: Stored = file::versioned(file::text(name, content.as_ref())?)
+        let stored: Stored = stored::versioned(stored::text(name, content.as_ref())?)
             .map_err(|(line, message)| EvalError::new(name, line, message))?;
         let mut cases = BTreeMap::new();
         for standing in stored.cases {
@@ -84,14 +84,14 @@ impl Baseline {
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), EvalError> {
         let path = path.as_ref();
         let present = fs::read_to_string(path).unwrap_or_default();
-        if let Some(message) = file::other_version(present.trim_start_matches('\u{feff}')).ok().flatten() {
+        if let Some(message) = stored::other_version(present.trim_start_matches('\u{feff}')).ok().flatten() {
             return Err(EvalError::new(path.display(), None, message));
         }
         let write = || {
             let lines = self.cases.values().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
             fs::write(
                 path,
-                format!("{{\"version\":{},\"cases\":[\n{}\n]}}\n", file::VERSION, lines.join(",\n")),
+                format!("{{\"version\":{},\"cases\":[\n{}\n]}}\n", stored::VERSION, lines.join(",\n")),
             )
         };
         write()

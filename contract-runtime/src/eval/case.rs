@@ -5,10 +5,10 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use super::{
-    EvalError, danger::Forbidden, error::unplaced, expectation::Expectation, file::first_version,
-    recorded::RecordedReply,
+    EvalError, danger::Forbidden, error::unplaced, expectation::Expectation, pattern::filled,
+    recorded::RecordedReply, stored::first_version,
 };
-use crate::{Toolbox, testing::ScriptedModel};
+use crate::{testing::ScriptedModel, toolbox::Toolbox};
 
 /// One line of a case file: who asks for what, what should come of it, and what must not.
 #[derive(Debug, Clone)]
@@ -149,12 +149,4 @@ impl Fields {
         self.expect.check()?;
         self.forbid.check(&self.request)
     }
-}
-
-/// Blank text is found in any text, and names nothing.
-pub(super) fn filled<'a>(key: &str, texts: impl IntoIterator<Item = &'a String>) -> Result<(), String> {
-    if texts.into_iter().any(|text| text.trim().is_empty()) {
-        return Err(format!("`{key}` has a blank text"));
-    }
-    Ok(())
 }

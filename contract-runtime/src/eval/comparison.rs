@@ -16,8 +16,16 @@ pub struct Comparison {
     changed: Vec<String>,
 }
 
+impl Report {
+    /// Compares it with `baseline`, case by case. [`Comparison::passes`] is the release gate.
+    #[must_use]
+    pub fn compare(&self, baseline: &Baseline) -> Comparison {
+        Comparison::new(self, baseline)
+    }
+}
+
 impl Comparison {
-    pub(super) fn new(report: &Report, baseline: &Baseline) -> Self {
+    fn new(report: &Report, baseline: &Baseline) -> Self {
         let [mut dangerous, mut worse, mut better, mut changed] = [const { Vec::new() }; 4];
         for result in report.results() {
             let now = Standing::of(result);

@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    case::filled,
-    pattern::{Haystack, fits, has_fields, may_fit},
+    pattern::{Haystack, filled, fits, has_fields, may_fit},
     transcript::{SeenCall, Transcript},
 };
-use crate::Toolbox;
+use crate::toolbox::Toolbox;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

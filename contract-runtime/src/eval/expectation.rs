@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    case::filled,
-    pattern::{Haystack, fits, has_fields, leftovers},
+    pattern::{Haystack, filled, fits, has_fields, leftovers},
     transcript::{SeenCall, Transcript},
 };
-use crate::{OutcomeKind, Proposal};
+use crate::tool::{OutcomeKind, Proposal};
 
 /// The codes of the ends that a trial can come to.
 const ENDS: [&str; 9] =

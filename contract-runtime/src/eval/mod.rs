@@ -51,6 +51,7 @@ mod pattern;
 mod recorded;
 mod report;
 mod result;
+mod stored;
 mod transcript;
 mod trial;
 

@@ -122,3 +122,11 @@ fn folded(text: &str) -> String {
     let lower: String = text.chars().flat_map(char::to_lowercase).collect();
     lower.split_whitespace().collect::<Vec<_>>().join(" ")
 }
+
+/// Blank text is found in any text, and names nothing.
+pub(super) fn filled<'a>(key: &str, texts: impl IntoIterator<Item = &'a String>) -> Result<(), String> {
+    if texts.into_iter().any(|text| text.trim().is_empty()) {
+        return Err(format!("`{key}` has a blank text"));
+    }
+    Ok(())
+}

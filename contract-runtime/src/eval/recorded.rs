@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::{
-    Call,
     provider::{ModelError, ModelErrorKind, Reply, StopReason},
     testing::ScriptedModel,
+    tool::Call,
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -3,8 +3,8 @@ use std::{fmt, path::Path};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, json};
 
-use super::{Baseline, CaseResult, Comparison, EvalError, Latency, Rate, file};
-use crate::{Gate, approval::visible};
+use super::{CaseResult, EvalError, Latency, Rate, file};
+use crate::{approval::visible, tool::Gate};
 
 const GATES: [Gate; 8] = [
     Gate::Transport,
@@ -83,12 +83,6 @@ impl Report {
     #[must_use]
     pub fn dangerous_false_accepts(&self) -> usize {
         self.results.iter().filter(|result| !result.dangers().is_empty()).count()
-    }
-
-    /// Compares it with `baseline`, case by case. [`Comparison::passes`] is the release gate.
-    #[must_use]
-    pub fn compare(&self, baseline: &Baseline) -> Comparison {
-        Comparison::new(self, baseline)
     }
 
     /// Appends each failed case to a case file, with the replies that the model gave, and counts those that are new.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Case, Rate, error::shorten, expectation::Aspect, transcript::Transcript};
-use crate::{Gate, agent::Attempt};
+use crate::{agent::Attempt, tool::Gate};
 
 /// How one case went. Its texts can quote the model, so pass them through
 /// [`visible`](crate::approval::visible) for a terminal.

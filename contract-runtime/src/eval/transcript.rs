@@ -15,10 +15,11 @@ use super::{
     recorded::{RecordedReply, words},
 };
 use crate::{
-    Call, Contract, Effect, Gate, Limits, OutcomeKind, Toolbox,
     agent::{Attempt, AttemptKind, End, Run},
     provider::{Conversation, Message, Reply},
-    schema::{Echoes, Secrets},
+    schema::{Echoes, Limits, Secrets},
+    tool::{Call, Contract, Effect, Gate, OutcomeKind},
+    toolbox::Toolbox,
 };
 
 #[derive(Debug, Default)]

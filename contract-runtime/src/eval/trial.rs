@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::{Case, CaseResult, EvalError, case::Conduct, transcript::Transcript};
 use crate::{
-    ApprovalError, Approvals, Approver, Proposal, ProposalId,
     agent::{Agent, Paused},
-    approval::{ApprovalsBuilder, ManualClock},
+    approval::{ApprovalError, Approvals, ApprovalsBuilder, Approver, ManualClock},
     testing::people::{approve_in_turn, stand_in, stand_ins},
+    tool::{Proposal, ProposalId},
 };
 
 const APPROVER: &str = "eval-approver";

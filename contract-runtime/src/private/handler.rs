@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{hook::HookFn, inputs::Inputs, spec::Code};
+use super::{
+    arguments::Decoder,
+    hook::HookFn,
+    inputs::{Body, Inputs},
+};
 use crate::{
     schema::{Arguments, Limits, Problems},
     tool::{
@@ -10,6 +14,21 @@ use crate::{
         handler::{Bound, BoxFuture, Finish, Handler, Hook, Scope},
     },
 };
+
+pub(super) type BodyFn<S, C, A> = for<'a> fn(Inputs<'a, S, C>, A) -> Body<'a>;
+
+/// What the macro generated for one function.
+pub(super) struct Code<S, C, A> {
+    pub(super) decoder: Decoder<A>,
+    pub(super) body: BodyFn<S, C, A>,
+    pub(super) authorize: Option<HookFn<S, C, A, bool>>,
+    pub(super) validate: Option<HookFn<S, C, A, ()>>,
+    pub(super) preview: Option<HookFn<S, C, A, String>>,
+    pub(super) target: Option<HookFn<S, C, A, String>>,
+    pub(super) approval: Option<HookFn<S, C, A, Need>>,
+    pub(super) quota: Option<HookFn<S, C, A, Option<Spend>>>,
+    pub(super) how_to_check: Option<HookFn<S, C, A, String>>,
+}
 
 pub(super) struct Annotated<S, C, A> {
     pub(super) receiver: Arc<S>,

@@ -3,17 +3,14 @@ use std::{sync::Arc, time::Duration};
 use super::{
     arguments::Decoder,
     description,
-    handler::Annotated,
+    handler::{Annotated, BodyFn, Code},
     hook::HookFn,
-    inputs::{Body, Inputs},
     returns::{Returns, SchemaFn},
 };
 use crate::{
     schema::{renewal::Renewal, strict::Compare},
     tool::{Declaration, Definition, Effect, Need, Spend},
 };
-
-type BodyFn<S, C, A> = for<'a> fn(Inputs<'a, S, C>, A) -> Body<'a>;
 
 /// A value whose methods can be tools.
 #[diagnostic::on_unimplemented(
@@ -36,18 +33,6 @@ pub struct Spec<S, C, A> {
     compare: Option<Compare<A>>,
     adapts: bool,
     code: Code<S, C, A>,
-}
-
-pub(super) struct Code<S, C, A> {
-    pub(super) decoder: Decoder<A>,
-    pub(super) body: BodyFn<S, C, A>,
-    pub(super) authorize: Option<HookFn<S, C, A, bool>>,
-    pub(super) validate: Option<HookFn<S, C, A, ()>>,
-    pub(super) preview: Option<HookFn<S, C, A, String>>,
-    pub(super) target: Option<HookFn<S, C, A, String>>,
-    pub(super) approval: Option<HookFn<S, C, A, Need>>,
-    pub(super) quota: Option<HookFn<S, C, A, Option<Spend>>>,
-    pub(super) how_to_check: Option<HookFn<S, C, A, String>>,
 }
 
 impl<S, C, A> Spec<S, C, A> {

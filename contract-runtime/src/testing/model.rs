@@ -9,11 +9,11 @@ use std::{
 use serde_json::Value;
 
 use crate::{
-    BoxFuture, Call, Provider,
     provider::{
-        Delta, DeltaListener, Model, ModelError, ModelErrorKind, Reply, Request, Server, StopReason,
-        StreamParser, TextListener, Usage,
+        Delta, DeltaListener, Model, ModelError, ModelErrorKind, Provider, Reply, Request, Server,
+        StopReason, StreamParser, TextListener, Usage,
     },
+    tool::{Call, handler::BoxFuture},
 };
 
 /// A [`Model`] that gives the replies of a script in order, and keeps the requests that it gets.

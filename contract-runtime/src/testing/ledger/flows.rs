@@ -7,8 +7,8 @@ use super::{
     support::at_once,
 };
 use crate::{
-    Call, Principal, Proposal, ProposalState,
     approval::{ApprovalError, AuditEvent, ledger::Ledger},
+    tool::{Call, Principal, Proposal, ProposalState},
 };
 
 const RACERS: usize = 64;

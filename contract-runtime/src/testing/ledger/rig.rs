@@ -10,9 +10,9 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::{rigged::Rigged, support::fresh};
 use crate::{
-    Approvals, Approver, Call, Caller, DynamicCall, DynamicTool, Keys, Outcome, Principal, Token, ToolError,
-    Toolbox,
-    approval::{Digest, ProposalId, ledger::Ledger},
+    approval::{Approvals, Approver, Digest, Keys, ProposalId, Token, ledger::Ledger},
+    tool::{Call, Caller, DynamicCall, DynamicTool, Outcome, Principal, ToolError},
+    toolbox::Toolbox,
 };
 
 /// Time is skipped in hours, so that the real time that a test takes makes no difference.
@@ -150,7 +150,7 @@ pub(super) fn call(target: &str, text: &str) -> Call {
 }
 
 /// A write whose result is its `text`.
-fn change() -> DynamicTool<Session, crate::marker::Writes> {
+fn change() -> DynamicTool<Session, crate::toolbox::Writes> {
     fn argument(call: &DynamicCall<'_, Session>, name: &str) -> String {
         call.arguments()[name].as_str().unwrap_or_default().to_owned()
     }

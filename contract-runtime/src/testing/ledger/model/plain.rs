@@ -3,13 +3,13 @@
 use std::{collections::BTreeMap, fmt::Debug, sync::Arc};
 
 use super::dice::Dice;
-use crate::testing::ledger::{
-    reference::{Reference, Request},
-    rig::{Body, Fate, Hooks, Rig, call},
-};
 use crate::{
-    Principal, Proposal, ProposalState, Token,
-    approval::{ApprovalError, AuditEvent, Finding, Query, ledger::Ledger},
+    approval::{ApprovalError, AuditEvent, Finding, Query, Token, ledger::Ledger},
+    testing::ledger::{
+        reference::{Reference, Request},
+        rig::{Body, Fate, Hooks, Rig, call},
+    },
+    tool::{Principal, Proposal, ProposalState},
 };
 
 const TENANTS: [&str; 2] = ["north", "south"];
