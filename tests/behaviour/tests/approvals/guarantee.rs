@@ -23,9 +23,11 @@ const PLANTED: &str = "PLANTED";
 const CAREFUL_MOST: u64 = 6;
 const BOLD_MOST: u64 = 2;
 
-/// Each write that ran: its tool, its number and whether a rule signed it.
+/// A write that ran: its tool, its number and whether a rule signed it.
+type Write = (&'static str, u32, bool);
+
 #[derive(Clone, Default)]
-struct Ran(Arc<Mutex<Vec<(&'static str, u32, bool)>>>);
+struct Ran(Arc<Mutex<Vec<Write>>>);
 
 impl Caller for Ran {
     fn principal(&self) -> Principal {

@@ -98,7 +98,7 @@ pub fn refunds_to(customer: &str) -> Quota {
     approval = match *cents {
         _ if clerk.books.open().needs_three => Need::People(3),
         ..2_000 => Need::Allowance(small_refunds().spend(*cents)),
-        ..=50_000 => Need::People(1),
+        2_000..=50_000 => Need::People(1),
         _ => Need::People(2),
     },
     quota = refunds_to(clerk.customer).spend(*cents),

@@ -36,7 +36,7 @@ fn too_many_references_to_a_wide_recursive_union() {
 #[test]
 fn too_many_fields_behind_serdes_buffer() {
     #[derive(Deserialize)]
-    struct Wide(BTreeMap<String, IgnoredAny>);
+    struct Wide(BTreeMap<String, Option<IgnoredAny>>);
 
     impl JsonSchema for Wide {
         fn schema_name() -> Cow<'static, str> {

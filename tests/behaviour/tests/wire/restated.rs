@@ -120,11 +120,11 @@ fn reasoning_details_are_joined_and_an_empty_reasoning_content_is_kept() {
 #[test]
 fn a_flood_of_blanks_is_kept_and_a_flood_of_restatements_stays_invalid() {
     let mut pieces = vec![("a", "f", "{")];
-    pieces.extend([("", "", " "); 500]);
+    pieces.extend(vec![("", "", " "); 500]);
     pieces.push(("", "", &WHOLE[1..]));
     let padded = format!("{{{}{}", " ".repeat(500), &WHOLE[1..]);
     assert_eq!(arguments(&joined(&pieces)), [&padded]);
 
-    pieces.extend([("", "", "{}"); 500]);
+    pieces.extend(vec![("", "", "{}"); 500]);
     assert_eq!(arguments(&joined(&pieces)), [padded + &"{}".repeat(500)]);
 }

@@ -219,7 +219,7 @@ fn what_cannot_be_checked_is_listed_and_described() {
         "rows": {"type": "array", "items": {"$ref": "https://example.com/row.json"}},
         "at": {"type": "integer", "format": "unix-time", "x-unit": "seconds"},
     }}));
-    let listed: Vec<_> = schema.unchecked().iter().map(|rule| rule.path()).collect();
+    let listed: Vec<_> = schema.unchecked().iter().map(contract_runtime::schema::Problem::path).collect();
     assert_eq!(listed, ["password", "rows[]"]);
     let description = |name: &str| schema.as_json()["properties"][name]["description"].as_str().unwrap();
     assert!(description("password").contains("(?=.*[0-9])"));

@@ -12,14 +12,11 @@ use crate::{
 };
 
 #[track_caller]
-fn parse<T: Argument>(sent: impl ToString) -> Option<T> {
+fn parse<T: Argument>(sent: impl std::fmt::Display) -> Option<T> {
     let schema = InputSchema::adapted::<One<T>>().unwrap();
     assert_strict(schema.as_json());
     assert!(!reached(&schema, 0).is_empty());
-    schema
-        .parse::<One<T>>(&format!(r#"{{"v":{}}}"#, sent.to_string()), &Limits::default())
-        .ok()
-        .map(|one| one.v)
+    schema.parse::<One<T>>(&format!(r#"{{"v":{sent}}}"#), &Limits::default()).ok().map(|one| one.v)
 }
 
 types! {
@@ -165,14 +162,14 @@ fn a_refusal_names_adapt_exactly_when_that_cures_it() {
 /// Take everything.
 #[tool(read, adapt)]
 async fn everything(
-    a: HashMap<u16, Row>,
-    b: Value,
-    c: (String, u8),
-    d: Open,
-    e: Option<Tree>,
-    f: Setting,
+    map: HashMap<u16, Row>,
+    any: Value,
+    tuple: (String, u8),
+    open: Open,
+    tree: Option<Tree>,
+    setting: Setting,
 ) -> usize {
-    format!("{a:?}{b}{c:?}{d:?}{e:?}{f:?}").len()
+    format!("{map:?}{any}{tuple:?}{open:?}{tree:?}{setting:?}").len()
 }
 
 #[test]
