@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::{rigged::Rigged, support::fresh};
 use crate::{
     approval::{Approvals, Approver, Digest, Keys, ProposalId, Token, ledger::Ledger},
-    tool::{Call, Caller, DynamicCall, DynamicTool, Outcome, Principal, ToolError},
+    tool::{Call, Caller, DynamicCall, DynamicTool, Outcome, Principal, ToolError, Writes},
     toolbox::Toolbox,
 };
 
@@ -150,7 +150,7 @@ pub(super) fn call(target: &str, text: &str) -> Call {
 }
 
 /// A write whose result is its `text`.
-fn change() -> DynamicTool<Session, crate::toolbox::Writes> {
+fn change() -> DynamicTool<Session, Writes> {
     fn argument(call: &DynamicCall<'_, Session>, name: &str) -> String {
         call.arguments()[name].as_str().unwrap_or_default().to_owned()
     }
