@@ -13,8 +13,8 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::ending::{Ending, still_waits};
 use crate::{
     agent::{Event, Section},
-    schema::Limits,
-    tool::{Call, Contract, Outcome, Proposal, rfc3339},
+    schema::{Arguments, Echoes, Limits},
+    tool::{Call, Contract, Outcome, Principal, Proposal, rfc3339},
     web::to_json,
 };
 
@@ -31,8 +31,10 @@ pub(super) struct Chunks<'a> {
     sender: UnboundedSender<Bytes>,
     /// The tools that have a secret among their arguments.
     secretive: Vec<&'a Contract>,
-    /// Whether the person may decide, and so must see a proposal's secrets.
-    reveals: bool,
+    /// The secrets of the calls so far, which a report of progress might repeat.
+    echoes: Echoes,
+    /// Who decides, and so must see the secrets of their tenant's proposals.
+    decider: Option<Principal>,
     shown: HashSet<String>,
     /// The calls whose arguments have begun to arrive, with their tools.
     unfinished: HashMap<String, String>,
@@ -50,12 +52,13 @@ impl<'a> Chunks<'a> {
         sender: UnboundedSender<Bytes>,
         shown: Vec<String>,
         secretive: Vec<&'a Contract>,
-        reveals: bool,
+        decider: Option<Principal>,
     ) -> Self {
         let chunks = Self {
             sender,
             secretive,
-            reveals,
+            echoes: Echoes::default(),
+            decider,
             shown: shown.into_iter().collect(),
             unfinished: HashMap::new(),
             unasked: Vec::new(),
@@ -100,14 +103,23 @@ impl<'a> Chunks<'a> {
             Event::End(section) => self.mark(section, "end"),
             Event::Text(text) => self.delta("text-delta", text),
             Event::Reasoning(text) => self.delta("reasoning-delta", text),
-            // A call from before a pause is shown only once there is something to say of it.
-            Event::Call(call) if self.is_in_step => self.show(call),
+            Event::Call(call) => {
+                if let Some(contract) = self.secretive(call.name()) {
+                    let sent = Arguments::Sent(call.arguments());
+                    self.echoes.merge(contract.input_schema().echoes(sent, &Limits::default()));
+                }
+                // A call from before a pause is shown only once there is something to say of it.
+                if self.is_in_step {
+                    self.show(call);
+                }
+            }
             Event::Progress { call_id, progress } => {
-                let data = json!({"toolCallId": call_id, "done": progress.done(), "total": progress.total(), "message": progress.message()});
+                let message = progress.message().map(|text| self.echoes.mask(text));
+                let data = json!({"toolCallId": call_id, "done": progress.done(), "total": progress.total(), "message": message});
                 self.send(&json!({"type": "data-progress", "id": call_id, "data": data}));
             }
             Event::Outcome(record) => self.outcome(record.call(), record.outcome()),
-            Event::Call(_) | Event::Attempt(_) | Event::Waiting(_) => {}
+            Event::Attempt(_) | Event::Waiting(_) => {}
         }
     }
 
@@ -156,7 +168,7 @@ impl<'a> Chunks<'a> {
         }
         self.show(call);
         if !self.is_in_step && still_waits(outcome) {
-            let output = json!({"status": outcome.code(), "message": outcome.model_text()});
+            let output = json!({"status": outcome.code(), "message": outcome.masked().model_text(), "remark": self.remarks.get(call.id())});
             self.send(&json!({"type": "tool-output-available", "toolCallId": call.id(), "output": output, "preliminary": true}));
         } else {
             self.end_call(call.id(), &Ending::of(outcome));
@@ -180,13 +192,13 @@ impl<'a> Chunks<'a> {
     }
 
     fn ask(&self, call: &Call, proposal: &Proposal, approval_id: &str) {
-        let preview = proposal.preview();
-        let secrets = preview.fields().iter().filter(|field| field.is_secret() && self.reveals);
+        let tenant = proposal.principal().tenant();
+        let signs = self.decider.as_ref().is_some_and(|person| person.tenant() == tenant);
+        let preview = if signs { proposal.preview().reveal() } else { proposal.preview() };
         let descriptor = json!({
             "proposalId": proposal.id(),
             "digest": proposal.digest(),
             "preview": preview,
-            "revealed": secrets.map(|field| (field.name(), field.reveal())).collect::<BTreeMap<_, _>>(),
             "why": proposal.why_asked().map(|why| why.to_string()),
             "untrustedSource": proposal.untrusted_source(),
             "agreed": proposal.agreed().len(),
@@ -213,7 +225,7 @@ impl<'a> Chunks<'a> {
         }
     }
 
-    fn secretive(&self, tool: &str) -> Option<&Contract> {
+    fn secretive(&self, tool: &str) -> Option<&'a Contract> {
         self.secretive.iter().copied().find(|contract| contract.name() == tool)
     }
 

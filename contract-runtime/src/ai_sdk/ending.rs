@@ -5,11 +5,11 @@ use crate::{
     web::to_json,
 };
 
-/// What a call came to.
+/// What a call came to, with the secrets of its arguments masked.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Ending {
-    /// JSON text.
+    /// JSON text, unless a mask has broken it.
     Output(String),
     Error(String),
     Denied,
@@ -17,6 +17,7 @@ pub(super) enum Ending {
 
 impl Ending {
     pub(super) fn of(outcome: &Outcome) -> Self {
+        let outcome = outcome.masked();
         match outcome.kind() {
             OutcomeKind::Ok | OutcomeKind::OutputWithheld => {
                 Self::Output(outcome.json().map_or_else(|| to_json(&outcome.model_text()), Into::into))

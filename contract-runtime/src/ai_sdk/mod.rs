@@ -14,4 +14,4 @@ mod turn;
 pub use service::Chat;
 pub use store::{ChatStore, StoreError, StoredChat};
 
-pub use crate::web::Body;
+pub use crate::web::{Body, SettingError};

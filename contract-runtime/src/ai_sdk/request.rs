@@ -10,11 +10,15 @@ use crate::{
 };
 
 const LONGEST_ID: usize = 128;
+const MOST_ANSWERS: usize = 256;
 
 pub(super) struct Posted {
     pub(super) chat_id: String,
     /// The user's new message, and its id.
     pub(super) said: Option<(String, UserMessage)>,
+    /// How many bytes the new message has in the post.
+    pub(super) said_bytes: usize,
+    /// Each no comes before every yes, so that it wins if a proposal has both.
     pub(super) answers: Vec<Answer>,
     /// The calls that the stream's message shows already, if it carries one on.
     pub(super) shown: Vec<String>,
@@ -86,11 +90,13 @@ impl Posted {
             _ => None,
         };
 
-        let mut posted = Self { chat_id: id, said: None, answers: Vec::new(), shown: Vec::new() };
+        let mut posted =
+            Self { chat_id: id, said: None, said_bytes: 0, answers: Vec::new(), shown: Vec::new() };
         let message = named.filter(|message| message.role == "assistant").unwrap_or(last);
         match message.role.as_str() {
             "user" => {
                 posted.answers = earlier.next().and_then(Result::ok).map(answers).unwrap_or_default();
+                posted.said_bytes = messages.last().map_or(0, |message| message.get().len());
                 posted.said = Some((message.id.chars().take(LONGEST_ID).collect(), words(message.parts)?));
             }
             "assistant" => {
@@ -99,6 +105,10 @@ impl Posted {
             }
             _ => return Err("The last message must be the user's or the assistant's.".into()),
         }
+        if posted.answers.len() > MOST_ANSWERS {
+            return Err(format!("A post has at most {MOST_ANSWERS} answers."));
+        }
+        posted.answers.sort_by_key(|answer| answer.approved);
         Ok(posted)
     }
 }

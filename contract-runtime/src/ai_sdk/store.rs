@@ -10,8 +10,9 @@ use std::{
 
 use crate::tool::{Principal, handler::BoxFuture};
 
-const MOST_CHATS_IN_MEMORY: usize = 10_000;
-const MOST_BYTES_IN_MEMORY: usize = 64 * 1024 * 1024;
+/// How many chats, and how many bytes, are kept in memory.
+const ROOM_IN_ALL: (usize, usize) = (10_000, 128 << 20);
+const ROOM_FOR_ONE_OWNER: (usize, usize) = (100, 8 << 20);
 
 /// Why a [`ChatStore`] could not answer. It is logged, and never shown to the browser.
 pub type StoreError = Box<dyn Error + Send + Sync>;
@@ -20,7 +21,7 @@ pub type StoreError = Box<dyn Error + Send + Sync>;
 ///
 /// Whoever can edit a stored chat can change what its model believes, and so reach its allowances.
 pub trait ChatStore: Send + Sync + 'static {
-    /// The chat as it was last saved.
+    /// The chat as it was last saved, or `None` if it never was.
     fn load<'a>(
         &'a self,
         owner: &'a Principal,
@@ -46,10 +47,10 @@ pub struct StoredChat {
 }
 
 impl StoredChat {
-    /// From what a store has kept of it.
+    /// Rebuilds it from the [`revision`](Self::revision) and the [`text`](Self::text) that a store has kept.
     #[must_use]
-    pub fn new(revision: u32, text: String) -> Self {
-        Self { revision, text }
+    pub fn new(revision: u32, text: impl Into<String>) -> Self {
+        Self { revision, text: text.into() }
     }
 
     /// How often it has been saved.
@@ -101,13 +102,31 @@ impl ChatStore for InMemory {
             }
             chats.remove(place);
         }
-        let mut bytes = chat.text.len() + chats.iter().map(|(_, _, kept)| kept.text.len()).sum::<usize>();
-        while (bytes > MOST_BYTES_IN_MEMORY || chats.len() >= MOST_CHATS_IN_MEMORY)
-            && let Some((_, _, oldest)) = chats.pop_front()
-        {
-            bytes -= oldest.text.len();
-        }
+        make_room(&mut chats, ROOM_FOR_ONE_OWNER, &chat, |known| known == owner);
+        make_room(&mut chats, ROOM_IN_ALL, &chat, |_| true);
         chats.push_back((owner.clone(), id.to_owned(), chat));
         Box::pin(ready(Ok(true)))
     }
+}
+
+/// Drops the oldest chats of the owners that `counts` picks, until theirs and the `new` one fit.
+fn make_room(
+    chats: &mut VecDeque<(Principal, String, StoredChat)>,
+    (most_chats, most_bytes): (usize, usize),
+    new: &StoredChat,
+    counts: impl Fn(&Principal) -> bool,
+) {
+    let (mut number, mut bytes) = (1, new.text.len());
+    for (_, _, chat) in chats.iter().filter(|(owner, _, _)| counts(owner)) {
+        number += 1;
+        bytes += chat.text.len();
+    }
+    chats.retain(|(owner, _, chat)| {
+        let goes = (number > most_chats || bytes > most_bytes) && counts(owner);
+        if goes {
+            number -= 1;
+            bytes -= chat.text.len();
+        }
+        !goes
+    });
 }

@@ -1,19 +1,26 @@
 //! One post of a chat, in a task of its own.
 //!
 //! 1. The browser's answers are decided, but only for proposals that the stored chat waits for.
-//! 2. The stored chat is run on. Nothing of the browser's history enters it.
+//! 2. The stored chat is run on, unless a no was not stored. Nothing of the browser's history enters it.
 //! 3. The chat is saved, and only then does the stream end. So the next post finds it.
 //!
 //! A reader who goes away stops the run only while the model is being asked. Calls are always seen through.
 
-use std::{future::IntoFuture, pin::pin};
+use std::{
+    collections::HashSet,
+    future::{IntoFuture, pending, poll_fn},
+    pin::pin,
+};
 
 use bytes::Bytes;
-use tokio::{sync::mpsc::UnboundedSender, time};
+use tokio::{
+    sync::{mpsc::UnboundedSender, watch},
+    time,
+};
 
 use super::{
     chunks::Chunks,
-    decisions,
+    decisions::{self, Leave},
     ending::{Ending, still_waits},
     request::{Answer, Posted},
     stored::{Held, History, RENEW_EVERY},
@@ -26,7 +33,11 @@ use crate::{
 };
 
 const MOST_ENDINGS: usize = 32;
-const UNKNOWN: &str = "Not run: no such request waits in this chat.";
+const UNKNOWN: &str = "This chat does not wait for that request, so your answer was not stored. The request may \
+                       have run: check before you ask for it again.";
+const NO_IN_DOUBT: &str = "Your no may not have been stored, so the chat did not go on. Send it again.";
+const NO_REFUSED: &str = "Your no was not stored, so the chat did not go on to your message.";
+pub(super) const STOPPING: &str = "The server is stopping. Try again in a moment.";
 const NOT_SAVED: &str = "The chat could not be saved, so the assistant may not remember this turn.";
 
 pub(super) struct Turn<C> {
@@ -35,24 +46,35 @@ pub(super) struct Turn<C> {
     pub(super) decider: Option<(Approver, Principal)>,
     pub(super) held: Held,
     pub(super) sender: UnboundedSender<Bytes>,
+    /// A shutdown waits until this is dropped.
+    pub(super) is_shut_down: watch::Receiver<bool>,
 }
 
 impl<C: Caller> Turn<C> {
-    pub(super) async fn take(mut self, Posted { chat_id, said, answers, shown }: Posted) {
+    pub(super) async fn take(mut self, Posted { chat_id, said, answers, shown, .. }: Posted) {
         let agent = self.agent.clone();
         let secretive =
             agent.toolbox().contracts().filter(|contract| contract.input_schema().has_secrets()).collect();
-        let mut chunks = Chunks::start(self.sender.clone(), shown, secretive, self.decider.is_some());
-        let awaited = self.decide(answers, &mut chunks).await;
+        let decider = self.decider.as_ref().map(|(_, person)| person.clone());
+        let mut chunks = Chunks::start(self.sender.clone(), shown, secretive, decider);
+        let (leave, awaited) = self.decide(answers, &mut chunks).await;
+        let has_spoken = said.is_some();
         if let Some((id, message)) = said {
             self.hear_user(id, message);
         }
 
         let (mut reason, mut error) = ("stop", None);
         let state = &self.held.state;
-        if state.unanswered.is_some() || !state.history.waiting().is_empty() {
-            let run = self.run(&chat_id, &mut chunks).await;
-            (reason, error) = finish_of(run.end());
+        if leave == Leave::Nothing {
+            (reason, error) = ("error", Some(NO_IN_DOUBT));
+        } else if state.unanswered.is_some() || !state.history.waiting().is_empty() {
+            let run = self.run(&chat_id, leave, &mut chunks).await;
+            (reason, error) = match run.end() {
+                End::Cancelled if *self.is_shut_down.borrow() => ("error", Some(STOPPING)),
+                End::Cancelled if leave == Leave::Look && has_spoken => ("error", Some(NO_REFUSED)),
+                End::Cancelled if leave == Leave::Look => ("tool-calls", None),
+                end => finish_of(end),
+            };
             // An answer must get a new state even if it named the wrong call, or the client would post it for ever.
             for call_id in
                 awaited.iter().filter(|id| run.calls().iter().all(|record| record.call().id() != *id))
@@ -73,27 +95,37 @@ impl<C: Caller> Turn<C> {
         chunks.finish(self.held.revision, reason, error);
     }
 
-    /// Step 1. Gives the calls of the answers that the run is to settle.
-    async fn decide(&self, answers: Vec<Answer>, chunks: &mut Chunks<'_>) -> Vec<String> {
-        let (state, mut awaited) = (&self.held.state, Vec::new());
-        let mut undecided = state.history.waiting().to_vec();
+    /// Step 1. Also gives the calls of the answers that the run is to settle.
+    async fn decide(&self, answers: Vec<Answer>, chunks: &mut Chunks<'_>) -> (Leave, Vec<String>) {
+        let (state, ledger) = (&self.held.state, self.agent.toolbox().ledger());
+        let (waiting, mut answered, mut told) = (state.history.waiting(), HashSet::new(), HashSet::new());
+        let (mut leave, mut awaited) = (Leave::Run, Vec::new());
         for answer in answers {
-            let Some(place) = undecided.iter().position(|&id| Some(id) == answer.proposal) else {
-                let known = state.endings.iter().find(|(id, _)| Some(*id) == answer.proposal);
-                chunks.end_call(
-                    &answer.call_id,
-                    known.map_or(&Ending::Error(UNKNOWN.into()), |(_, ending)| ending),
-                );
-                continue;
-            };
-            if let Some(remark) =
-                decisions::decide(self.decider.as_ref(), undecided.swap_remove(place), &answer).await
-            {
-                chunks.remarks.insert(answer.call_id.clone(), remark);
+            let is_first = answer.proposal.is_none_or(|id| answered.insert(id));
+            let ending = state.endings.iter().find(|(id, _)| Some(*id) == answer.proposal);
+            match (answer.proposal.filter(|id| waiting.contains(id)), ending) {
+                (Some(id), _) if is_first => {
+                    let (left, remark) = decisions::decide(ledger, self.decider.as_ref(), id, &answer).await;
+                    leave = leave.max(left);
+                    chunks.remarks.extend(remark.map(|remark| (answer.call_id.clone(), remark)));
+                    awaited.push(answer.call_id);
+                }
+                (Some(_), _) => awaited.push(answer.call_id),
+                (None, Some((_, ending))) if is_first => {
+                    chunks.end_call(&answer.call_id, ending);
+                    told.insert(answer.call_id);
+                }
+                (None, Some(_)) if told.contains(&answer.call_id) => {}
+                (None, _) => {
+                    // It may be about a proposal that one of those that wait has replaced.
+                    if !answer.approved && !waiting.is_empty() {
+                        leave = leave.max(Leave::Look);
+                    }
+                    chunks.end_call(&answer.call_id, &Ending::Error(UNKNOWN.into()));
+                }
             }
-            awaited.push(answer.call_id);
         }
-        awaited
+        (leave, awaited)
     }
 
     /// A message that is sent again after a failure is there already.
@@ -109,8 +141,13 @@ impl<C: Caller> Turn<C> {
     }
 
     /// Step 2.
-    async fn run(&mut self, chat_id: &str, chunks: &mut Chunks<'_>) -> Run {
+    async fn run(&mut self, chat_id: &str, leave: Leave, chunks: &mut Chunks<'_>) -> Run {
         let (stop, history) = (Cancellation::new(), self.held.state.history.clone());
+        let mut is_shut_down = self.is_shut_down.clone();
+        if leave == Leave::Look {
+            // A run that is cancelled from the start still asks the ledger about each write.
+            stop.cancel();
+        }
         let (mut resumed, mut endings) = (history.waiting().to_vec().into_iter(), Vec::new());
         let start = match history {
             History::Conversation(conversation) => self.agent.run(&self.context, conversation),
@@ -133,7 +170,17 @@ impl<C: Caller> Turn<C> {
         };
         let run = {
             let start = start.reference("chat", chat_id).cancel_on(stop.clone()).on_every_event(listener);
-            let mut running = pin!(start.into_future());
+            let mut run = start.into_future();
+            let mut stop_at_shutdown = pin!(async {
+                if is_shut_down.wait_for(|is_shut_down| *is_shut_down).await.is_ok() {
+                    stop.cancel();
+                }
+                pending::<()>().await;
+            });
+            let mut running = poll_fn(|cx| {
+                let _ = stop_at_shutdown.as_mut().poll(cx);
+                run.as_mut().poll(cx)
+            });
             loop {
                 if let Ok(run) = time::timeout(RENEW_EVERY, &mut running).await {
                     break run;

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use super::{
     approvals::Approvals,
+    approver::Approver,
     charges::{Purse, Shortfall},
     error::ApprovalError,
+    grant::Grant,
     keys::Signature,
-    ledger::Lookup,
+    ledger::{LedgerError, Lookup},
     message::Message,
     policy::Action,
     record::Record,
 };
-use crate::tool::{Principal, ProposalId, ProposalState};
+use crate::tool::{Principal, Proposal, ProposalId, ProposalState};
 
 /// Why an open proposal would not run if it were approved and started now.
 pub(crate) enum Obstacle {
@@ -71,6 +73,14 @@ impl Approvals {
         Ok(shortfall.map(Obstacle::OverCeiling))
     }
 
+    /// The grant that was made from a proposal which the viewer has been shown. Its uses are not counted.
+    pub(crate) async fn grant_from(&self, proposal: &Proposal) -> Result<Option<Grant>, LedgerError> {
+        if !self.keeps_quotas() {
+            return Ok(None);
+        }
+        self.load_grant(proposal.id(), self.store().now().await?.now).await
+    }
+
     pub(crate) fn approval_lifetime(&self) -> Duration {
         self.settings().approval_lifetime
     }
@@ -86,5 +96,29 @@ impl Approvals {
 
     fn stamped(&self, fields: &[&str]) -> Message {
         fields.iter().fold(Message::new("stamp").field(self.store().ledger_id), Message::field)
+    }
+}
+
+impl Approver {
+    /// Up to `most` of the tenant's grants after the first `skipped`, each with whether the viewer can revoke it.
+    ///
+    /// Those that are neither revoked nor past their end come first, and then the newest.
+    pub(crate) async fn some_grants(
+        &self,
+        viewer: &Principal,
+        skipped: usize,
+        most: usize,
+    ) -> Result<Vec<(Grant, bool)>, ApprovalError> {
+        let (approvals, mut shown) = (self.approvals(), Vec::new());
+        let mut grants = self.grants(viewer).await?;
+        grants.sort_by_key(|grant| !grant.holds());
+        for grant in grants.into_iter().skip(skipped).take(most) {
+            let mut can_revoke = grant.is_live();
+            if can_revoke && let Some(source) = approvals.load(grant.id()).await? {
+                can_revoke = approvals.refusal(Action::Revoke, &source, viewer).await.is_none();
+            }
+            shown.push((grant, can_revoke));
+        }
+        Ok(shown)
     }
 }

@@ -1,33 +1,14 @@
 //! Times as a person reads them, in the application's time zone.
 
-use std::{
-    error::Error,
-    fmt,
-    time::{Duration, SystemTime, UNIX_EPOCH},
-};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use tz::{DateTime, TimeZone, UtcDateTime};
+
+use crate::web::SettingError;
 
 const MONTHS: [&str; 12] =
     ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const UNITS: [(u64, &str); 4] = [(86_400, "day"), (3_600, "hour"), (60, "minute"), (1, "second")];
-
-/// The name is neither in the system's time zone database nor a POSIX rule.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct UnknownTimeZone(String);
-
-impl fmt::Display for UnknownTimeZone {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "the time zone {:?} is unknown; give a name such as \"Europe/Berlin\", which needs the system's tzdata, \
-             or a POSIX rule such as \"CET-1CEST,M3.5.0,M10.5.0/3\"",
-            self.0
-        )
-    }
-}
-
-impl Error for UnknownTimeZone {}
 
 #[derive(Clone)]
 pub(super) struct Clock(TimeZone);
@@ -37,8 +18,13 @@ impl Clock {
         Self(TimeZone::utc())
     }
 
-    pub(super) fn named(name: &str) -> Result<Self, UnknownTimeZone> {
-        TimeZone::from_posix_tz(name).map(Self).map_err(|_| UnknownTimeZone(name.to_owned()))
+    pub(super) fn named(name: &str) -> Result<Self, SettingError> {
+        TimeZone::from_posix_tz(name).map(Self).map_err(|_| {
+            SettingError(format!(
+                "the time zone {name:?} is unknown; give a name such as \"Europe/Berlin\", which needs the system's \
+                 tzdata, or a POSIX rule such as \"CET-1CEST,M3.5.0,M10.5.0/3\""
+            ))
+        })
     }
 
     /// Such as `29 Dec 2026, 14:03 CET`.

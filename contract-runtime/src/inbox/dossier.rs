@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{decision::Act, problem::Problem, visit::Visit, words};
+use super::{decision::Act, problem::Problem, visit::Visit};
 use crate::{
     approval::{Action, AuditEvent, Cause, Finding, Obstacle, Query, Record},
     tool::{Need, Proposal, ProposalId, ProposalState, Spend},
@@ -16,6 +16,10 @@ pub(super) struct Dossier {
     pub(super) obstacle: Option<Obstacle>,
     /// The tool's own checks were tried, and gave no answer.
     pub(super) is_unchecked: bool,
+    /// Whether the inbox has its tool, and a context for its asker.
+    acts_as_asker: bool,
+    /// Whether the inbox itself would run it once it is approved.
+    pub(super) runs_here: bool,
     /// Whether the client that asked will start it, by making its call again.
     pub(super) calls_again: bool,
     pub(super) quotas: Vec<QuotaLeft>,
@@ -53,6 +57,8 @@ impl Dossier {
             audit: approver.audit(id, person).await?,
             obstacle: None,
             is_unchecked: false,
+            acts_as_asker: false,
+            runs_here: false,
             calls_again: record.terms().background.calls_again,
             quotas: Vec::new(),
             same_target,
@@ -77,12 +83,19 @@ impl Dossier {
 
     async fn foresee(&mut self, visit: &Visit, record: &Record) -> Result<(), Problem> {
         self.obstacle = visit.settings.approvals().obstacle(record, &visit.person).await?;
-        // Behind a fence, the hooks would judge a world that nobody knows yet.
-        if let (None, Some(tools)) = (&self.obstacle, visit.settings.tools_for(&self.proposal)) {
-            match tools.foresee(record).await {
+        let proposal = self.proposal.clone();
+        let Some(tools) = visit.settings.tools_for(&proposal) else { return Ok(()) };
+        let asker = tools.as_asker(&proposal).await;
+        self.acts_as_asker = asker.is_some();
+        self.runs_here = self.acts_as_asker && visit.settings.runner_of(&proposal).is_some();
+        match asker {
+            // Behind a fence, the hooks would judge a world that nobody knows yet.
+            _ if self.obstacle.is_some() => {}
+            Some(asker) => match asker.foresee(record).await {
                 Ok(obstacle) => self.obstacle = obstacle,
                 Err(_) => self.is_unchecked = true,
-            }
+            },
+            None => self.is_unchecked = true,
         }
         Ok(())
     }
@@ -113,12 +126,10 @@ impl Dossier {
         let can_run = proposal.is_verified() && !self.is_doomed();
         let would_count = !proposal.agreed().contains(&visit.person)
             && (people == 1 || *proposal.principal() != visit.person);
-        let can_start = can_run && self.obstacle.is_none() && settings.runner_of(proposal).is_some();
-        let can_amend = proposal.is_verified()
-            && settings.tools_for(proposal).is_some()
-            && !matches!(self.obstacle, Some(Obstacle::Fenced(..)));
-        let is_finding =
-            words::entering(state, &self.audit).is_some_and(|event| event.cause() == Cause::Reconciled);
+        let can_start = can_run && self.obstacle.is_none() && self.runs_here;
+        let can_amend = self.acts_as_asker && !matches!(self.obstacle, Some(Obstacle::Fenced(..)));
+        // A late report of the tool settles what a person had found.
+        let is_finding = self.audit.last().is_some_and(|event| event.cause() == Cause::Reconciled);
         let has_ended = proposal.grace_ends_at().is_none();
 
         let conditions = [

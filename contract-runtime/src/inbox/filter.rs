@@ -54,6 +54,8 @@ pub(super) struct Filter {
     pub(super) from: String,
     pub(super) to: String,
     pub(super) after: Option<Cursor>,
+    /// How many pages of grants come before this one.
+    pub(super) earlier_pages: usize,
 }
 
 impl Filter {
@@ -73,6 +75,10 @@ impl Filter {
                 }
                 "state" => filter.state = Some(value.parse().map_err(|_| unknown("a state"))?),
                 "after" => filter.after = Some(value.parse().map_err(|_| unknown("a page"))?),
+                "page" => {
+                    let earlier = value.parse::<usize>().ok().and_then(|page| page.checked_sub(1));
+                    filter.earlier_pages = earlier.ok_or(unknown("a page"))?;
+                }
                 "q" => filter.text = value.trim().into(),
                 "tool" => filter.tool = value.into(),
                 "asker" => filter.asker = value.into(),
@@ -105,6 +111,7 @@ impl Filter {
     /// With its question mark, unless it is empty.
     pub(super) fn to_query_string(&self) -> String {
         let after = self.after.map(String::from).unwrap_or_default();
+        let page = if self.earlier_pages == 0 { String::new() } else { (self.earlier_pages + 1).to_string() };
         let pairs = [
             ("tab", if self.tab == Tab::default() { "" } else { self.tab.name() }),
             ("q", &self.text),
@@ -115,6 +122,7 @@ impl Filter {
             ("from", &self.from),
             ("to", &self.to),
             ("after", &after),
+            ("page", &page),
         ];
         let given = pairs.into_iter().filter(|(_, value)| !value.is_empty());
         let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();

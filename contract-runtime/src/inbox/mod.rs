@@ -21,7 +21,6 @@ mod tools;
 mod visit;
 mod words;
 
-pub use clock::UnknownTimeZone;
 pub use service::Inbox;
 
-pub use crate::web::Body;
+pub use crate::web::{Body, SettingError};

@@ -61,6 +61,16 @@ impl Problem {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "in_doubt", message)
     }
 
+    /// For an error of the step that stores a decision. Only that step knows that nothing was changed.
+    pub(super) fn undecided(error: ApprovalError) -> Self {
+        let mut problem = Self::from(error);
+        if problem.code == "unavailable" {
+            return Self::in_doubt();
+        }
+        problem.message.push_str(" Nothing was changed.");
+        problem
+    }
+
     pub(super) fn status(&self) -> StatusCode {
         StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
     }
@@ -107,7 +117,7 @@ impl From<ApprovalError> for Problem {
             ApprovalError::PolicyFailed => (
                 StatusCode::SERVICE_UNAVAILABLE,
                 "policy_failed",
-                "It could not be checked whether you may do this. Try again in a moment.".into(),
+                "Your permissions could not be checked. Try again in a moment.".into(),
             ),
             ApprovalError::StillInGrace(left) => (
                 StatusCode::CONFLICT,
@@ -123,7 +133,7 @@ impl From<ApprovalError> for Problem {
             }
             other => (StatusCode::CONFLICT, "unsuitable", format!("That cannot be done: {other}.")),
         };
-        Self::new(status, code, format!("{message} Nothing was changed."))
+        Self::new(status, code, message)
     }
 }
 

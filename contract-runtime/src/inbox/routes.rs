@@ -5,7 +5,7 @@ use std::sync::Arc;
 use http::{Method, StatusCode, header, request::Parts};
 
 use super::{
-    decision::{self, Act, Decision, Done, Form},
+    decision::{self, Decision, Done, Form},
     draft::Draft,
     filter::Filter,
     json, page,
@@ -30,6 +30,13 @@ enum Route {
 }
 
 impl Route {
+    /// A router may have taken `base` off the path, or not.
+    fn find(path: &str, base: &str) -> Option<Self> {
+        let below = path.strip_prefix(base).filter(|rest| rest.starts_with('/'));
+        let route = below.and_then(Self::parse).or_else(|| Self::parse(path));
+        route.or((path == base).then_some(Self::List))
+    }
+
     fn parse(path: &str) -> Option<Self> {
         let parts: Vec<_> = path.split('/').filter(|part| !part.is_empty()).take(4).collect();
         Some(match parts[..] {
@@ -79,9 +86,7 @@ async fn route(
     upload: Upload,
 ) -> Result<Reply, Problem> {
     settings.site.check(&head).map_err(|why| Problem::new(StatusCode::FORBIDDEN, "other_site", why))?;
-    let path = head.uri.path();
-    let route = Route::parse(path).or_else(|| Route::parse(path.strip_prefix(&settings.base)?));
-    let route = route.ok_or_else(Problem::not_found)?;
+    let route = Route::find(head.uri.path(), &settings.base).ok_or_else(Problem::not_found)?;
     let filter = Filter::parse(head.uri.query().unwrap_or_default())?;
     let exchange = Exchange { settings, path: route.page(&settings.base), route, filter, head };
 
@@ -89,13 +94,12 @@ async fn route(
         (&Method::GET | &Method::HEAD, Route::Style) => Ok(reply::style(&settings.style)),
         (&Method::GET | &Method::HEAD, _) if wants_json => exchange.get_json().await,
         (&Method::GET | &Method::HEAD, _) => Ok(exchange.get_page().await),
-        (&Method::POST, Route::Proposal(_) | Route::Amend(_) | Route::Grant(_))
-            if is_json(&exchange.head.headers) =>
-        {
-            exchange.post_json(upload).await
-        }
-        (&Method::POST, Route::Proposal(_) | Route::Amend(_) | Route::Grant(_)) => {
-            Ok(exchange.post_form(&upload.await?).await)
+        (&Method::POST, Route::Proposal(id) | Route::Amend(id) | Route::Grant(id)) => {
+            if is_json(&exchange.head.headers) {
+                exchange.post_json(id, upload).await
+            } else {
+                Ok(exchange.post_form(id, &upload.await?).await)
+            }
         }
         _ => Err(Problem::new(
             StatusCode::METHOD_NOT_ALLOWED,
@@ -133,17 +137,18 @@ impl Exchange<'_> {
         let visit = self.visit().await.ok_or(Problem::signed_out(StatusCode::UNAUTHORIZED))?;
         match self.route {
             Route::Style | Route::List => json::list(&visit).await,
-            Route::Proposal(id) | Route::Amend(id) => json::proposal(&visit, id, None).await,
+            Route::Proposal(id) | Route::Amend(id) => json::proposal(&visit, id).await,
             Route::Grants | Route::Grant(_) => json::grants(&visit).await,
         }
     }
 
-    async fn post_json(&self, upload: Upload) -> Result<Reply, Problem> {
+    async fn post_json(&self, id: ProposalId, upload: Upload) -> Result<Reply, Problem> {
         let visit = self.visit().await.ok_or(Problem::signed_out(StatusCode::UNAUTHORIZED))?;
-        match self.decide(&visit, Decision::from_json(&upload.await?)?).await? {
-            Some(Done { id, remark }) => json::proposal(&visit, id, remark).await,
-            None => json::grants(&visit).await,
-        }
+        let decision = Decision::from_json(&upload.await?)?;
+        Ok(match self.route {
+            Route::Grant(_) => json::grant(&decision::revoke_grant(&visit, id, decision).await?),
+            _ => json::decided(&visit, decision::carry_out(&visit, id, decision).await?).await,
+        })
     }
 
     async fn get_page(&self) -> Reply {
@@ -181,14 +186,14 @@ impl Exchange<'_> {
         page::problem(self.settings, &Problem::signed_out(StatusCode::FORBIDDEN), draft, self.sign_in())
     }
 
-    async fn post_form(&self, posted: &[u8]) -> Reply {
+    async fn post_form(&self, id: ProposalId, posted: &[u8]) -> Reply {
         let (visit, headers) = (self.visit().await, &self.head.headers);
         let earlier =
             Draft::receive(headers, &self.path, self.settings).filter(|draft| draft.answers(posted));
         let problem = match (&visit, earlier) {
             (None, _) => Problem::signed_out(StatusCode::FORBIDDEN),
             (Some(_), Some(earlier)) => earlier.problem,
-            (Some(visit), None) => match self.submit(visit, &Form::parse(posted)).await {
+            (Some(visit), None) => match self.submit(visit, id, &Form::parse(posted)).await {
                 Ok(Some(Done { id, remark: None })) => return reply::redirect(&visit.address_of(id)),
                 Ok(None) => return reply::redirect(&self.address()),
                 Ok(Some(Done { remark: Some(problem), .. })) | Err(problem) => problem,
@@ -217,24 +222,15 @@ impl Exchange<'_> {
         reply::with_header(reply, header::SET_COOKIE, cookie.filter(|_| is_browser))
     }
 
-    async fn submit(&self, visit: &Visit, form: &Form) -> Result<Option<Done>, Problem> {
+    /// `None` for a grant that was revoked.
+    async fn submit(&self, visit: &Visit, id: ProposalId, form: &Form) -> Result<Option<Done>, Problem> {
         if !self.settings.accepts_form_token(&visit.person, form.get("form_token")) {
             return Err(Problem::stale_form());
         }
-        self.decide(visit, Decision::from_form(form)?).await
-    }
-
-    /// `None` for a grant that was revoked.
-    async fn decide(&self, visit: &Visit, decision: Decision) -> Result<Option<Done>, Problem> {
+        let decision = Decision::from_form(form)?;
         match self.route {
-            Route::Proposal(id) | Route::Amend(id) => {
-                decision::carry_out(visit, id, decision).await.map(Some)
-            }
-            Route::Grant(id) if decision.action == Act::Revoke => {
-                visit.approver().revoke_grant(id, &visit.person, &decision.note).await?;
-                Ok(None)
-            }
-            _ => Err(Problem::bad_request("A grant can only be revoked.")),
+            Route::Grant(_) => decision::revoke_grant(visit, id, decision).await.map(|_| None),
+            _ => decision::carry_out(visit, id, decision).await.map(Some),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One page of the list.
+//! One page of the list, or of the grants.
 
 use super::{
     filter::{Filter, Tab},
@@ -6,7 +6,7 @@ use super::{
     visit::Visit,
 };
 use crate::{
-    approval::{ApprovalError, Cursor},
+    approval::{ApprovalError, Cursor, Grant},
     tool::{PreviewField, Proposal},
 };
 
@@ -62,6 +62,16 @@ fn mentions(proposal: &Proposal, wanted: &str) -> bool {
     texts.extend(proposal.references().values().map(String::as_str));
     let text = texts.join(" ").to_lowercase();
     wanted.split_whitespace().all(|word| text.contains(word))
+}
+
+/// The grants of the visit's page, each with whether this person can revoke it, and the number of the next page.
+pub(super) async fn grants(visit: &Visit) -> Result<(Vec<(Grant, bool)>, Option<usize>), Problem> {
+    let earlier = visit.filter.earlier_pages;
+    let mut grants =
+        visit.approver().some_grants(&visit.person, earlier.saturating_mul(PAGE), PAGE + 1).await?;
+    let next = (grants.len() > PAGE).then(|| earlier + 2);
+    grants.truncate(PAGE);
+    Ok((grants, next))
 }
 
 /// How many proposals each tab of open work holds.

@@ -7,18 +7,12 @@ use std::{
 
 use http::{Request, Response, request::Parts};
 
-use super::{
-    clock::{Clock, UnknownTimeZone},
-    problem::LARGEST_BODY,
-    routes,
-    settings::Settings,
-    tools::AsAsker,
-};
+use super::{clock::Clock, problem::LARGEST_BODY, routes, settings::Settings, tools::WithContext};
 use crate::{
     approval::Approver,
     tool::{Caller, Principal, Proposal, handler::BoxFuture},
     toolbox::Toolbox,
-    web::{Body, Site, read_body},
+    web::{Body, SettingError, Site, read_body},
 };
 
 /// The approval inbox as a `tower` service, which axum or hyper can mount. Clones are cheap.
@@ -32,10 +26,23 @@ use crate::{
 /// let (approvals, approver) = Approvals::in_memory();
 /// // The application's own middleware has put whoever is signed in among the request's extensions.
 /// let inbox = Inbox::new("/approvals", approver, async |request| request.extensions.get::<Principal>().cloned())
-///     .with_allowed_origin("https://shop.example")
+///     .with_allowed_origin("https://shop.example")?
 ///     .with_sign_in("/login?next=");
 /// let app: axum::Router = axum::Router::new().nest_service("/approvals", inbox);
+/// # Ok::<_, contract_runtime::inbox::SettingError>(())
 /// ```
+///
+/// # Its defences
+///
+/// | Threat | Defence |
+/// |---|---|
+/// | Another tenant's approver | The [`Approver`] sees only the tenant of whoever is signed in, and obeys the view policies. |
+/// | Approving something other than what was shown | A decision carries the proposal's digest. |
+/// | A slip of the hand | For its first second, a page's buttons ignore the pointer. Enter in a field presses none. A second click changes nothing. |
+/// | Markup or bidirectional text | It is escaped and made visible, in JSON too, and the pages allow no script. |
+/// | A post from another site | `Origin` is checked. Each form has a signed token of its approver, good for 24 hours. JSON must be declared as such. |
+/// | Framing | Each response forbids it. |
+/// | DNS rebinding | `Host` must be a loopback one or an allowed origin's. |
 ///
 /// # As JSON
 ///
@@ -44,16 +51,24 @@ use crate::{
 /// | Request | Takes | Gives |
 /// |---|---|---|
 /// | `GET /` | `tab` (`pending`, `approved`, `uncertain` or `all`), `q`, `state`, `tool`, `asker`, `target`, the dates `from` and `to`, and `after` | `proposals`, `next`, `counts` |
-/// | `GET /proposals/{id}` | | `proposal`, `revealed` (its secret arguments), `revealed_summary`, `revealed_target`, `explanation`, `obstacle`, `actions`, `quotas`, `same_target`, `audit` |
-/// | `POST /proposals/{id}` | `action`, `digest`, `note` | The same, with a `remark` if it did not go as expected |
-/// | `GET /grants` | | `grants` |
-/// | `POST /grants/{id}` | `action` (`revoke`), `note` | `grants` |
+/// | `GET /proposals/{id}` | | `id`, `proposal`, `revealed` (its preview with nothing masked, which is what to show an approver), `explanation`, `obstacle`, `actions`, `quotas`, `same_target`, `audit` |
+/// | `POST /proposals/{id}` | `action`, `digest`, and what the action takes | The same, with a `remark` if it did not go as expected |
+/// | `GET /grants` | `page`, from 1 | Up to 50 `grants`, the ids of those that are `revocable`, and the `next` page |
+/// | `POST /grants/{id}` | `action` (`revoke`), `note` | `grant` |
 ///
-/// The actions are `approve`, `deny` and `revoke`; `succeeded` and `not_applied` for an uncertain write, and
-/// `correct_to_succeeded` and `correct_to_not_applied` for a wrong finding; `amend`, with the whole new `arguments`,
-/// which gives the new proposal; and `grant`, with `uses`, `minutes`, `any_target` and `despite_untrusted`.
+/// | Action | Takes | Does |
+/// |---|---|---|
+/// | `approve`, `deny`, `revoke` | `note` | Decides, or takes an approval back. |
+/// | `grant` | `note`, `uses` (up to 1,000), `minutes` (up to 7 days), `any_target`, `despite_untrusted` | Approves this write and the next ones like it. |
+/// | `amend` | All the new `arguments` | Replaces the proposal, and gives the new one. |
+/// | `succeeded`, `not_applied` | `note` | Records what became of an uncertain write. |
+/// | `correct_to_succeeded`, `correct_to_not_applied` | `note` | Replaces a wrong finding. |
 ///
-/// A refusal has a status of 400 or more, a stable code in `error`, and a `message` for a person.
+/// `approve`, `deny`, `grant` and `amend` need the `digest`. A member that the action does not take is refused.
+///
+/// A refusal has a status of 400 or more, a stable code in `error`, and a `message` for a person. It has stored
+/// nothing, unless its code is `in_doubt`. If a decision is stored and its proposal cannot be read afterwards, the
+/// status is 200 and the reply has only `id` and `remark`.
 #[derive(Clone)]
 #[must_use]
 pub struct Inbox(Arc<Settings>);
@@ -92,8 +107,12 @@ impl Inbox {
     /// Also takes requests for this origin, such as `https://shop.example`. Until then it takes only loopback ones.
     ///
     /// A proxy must pass on the browser's `Host`, or send a loopback one.
-    pub fn with_allowed_origin(self, origin: impl AsRef<str>) -> Self {
-        self.change(|settings| settings.site.allow(origin.as_ref()))
+    ///
+    /// # Errors
+    /// When it is not `http` or `https` with one host, or has a path.
+    pub fn with_allowed_origin(mut self, origin: impl AsRef<str>) -> Result<Self, SettingError> {
+        Arc::make_mut(&mut self.0).site.allow(origin.as_ref())?;
+        Ok(self)
     }
 
     /// Sends those who are signed out to this address, followed by the percent-encoded path to come back to.
@@ -101,12 +120,15 @@ impl Inbox {
         self.change(|settings| settings.sign_in = Some(address.into()))
     }
 
-    /// Adds a button that posts a [`form_token`](Self::accepts_form_token) to this path of the same site.
+    /// Adds a button "Sign out", which posts the field `form_token` to this path of the same site.
+    ///
+    /// Your handler ends the session, once [`accepts_form_token`](Self::accepts_form_token) has passed that field.
     pub fn with_sign_out(self, path: impl Into<String>) -> Self {
         self.change(|settings| settings.sign_out = Some(path.into()))
     }
 
-    /// Whether `token` comes from a page that was shown to `person` in the last 24 hours.
+    /// Whether `token` comes from a page that was shown to `person` in the last 24 hours, and so not from
+    /// another site.
     #[must_use]
     pub fn accepts_form_token(&self, person: &Principal, token: &str) -> bool {
         self.0.accepts_form_token(person, token)
@@ -128,7 +150,7 @@ impl Inbox {
     ///
     /// # Errors
     /// When the name is neither in the system's time zone database nor a POSIX rule.
-    pub fn with_time_zone(self, name: &str) -> Result<Self, UnknownTimeZone> {
+    pub fn with_time_zone(self, name: &str) -> Result<Self, SettingError> {
         let clock = Clock::named(name)?;
         Ok(self.change(|settings| settings.clock = clock))
     }
@@ -151,7 +173,7 @@ impl Inbox {
     /// Lets approvers amend, and lets a page say beforehand that the tool would now refuse a write.
     ///
     /// `context` makes the context of a proposal's [asker](Proposal::principal), if they still have one. Each view of
-    /// an open proposal then runs its `authorize`, `validate`, preview and rule hooks.
+    /// an open proposal then runs its `authorize`, `validate`, preview and rule hooks, but not the guards.
     pub fn with_toolbox<C: Caller, F>(
         self,
         toolbox: Toolbox<C>,
@@ -160,20 +182,35 @@ impl Inbox {
     where
         F: Future<Output = Option<C>> + Send + 'static,
     {
-        let tools = AsAsker { toolbox, context: Box::new(move |proposal| Box::pin(context(proposal))) };
+        let tools = WithContext { toolbox, context: Box::new(move |proposal| Box::pin(context(proposal))) };
         self.change(|settings| settings.tools = Some(Arc::new(tools)))
     }
 
-    /// Runs each write of the [toolbox](Self::with_toolbox) once it is approved here, and shows its result.
+    /// Runs each write once it is approved here, and shows its result.
     ///
-    /// Whoever resumes the proposal later is given the recorded outcome.
-    pub fn run_on_approval(self) -> Self {
+    /// Whoever resumes the proposal later is given the recorded outcome. Before the process exits,
+    /// [`Approvals::shut_down`](crate::Approvals::shut_down) waits for the writes that have started.
+    ///
+    /// # Errors
+    /// When [`with_toolbox`](Self::with_toolbox) has not been called yet.
+    pub fn run_on_approval(self) -> Result<Self, SettingError> {
         self.run_on_approval_if(|_| true)
     }
 
-    /// [`run_on_approval`](Self::run_on_approval), for only some proposals.
-    pub fn run_on_approval_if(self, runs: impl Fn(&Proposal) -> bool + Send + Sync + 'static) -> Self {
-        self.change(|settings| settings.runs = Arc::new(runs))
+    /// Like [`run_on_approval`](Self::run_on_approval), but only for the proposals that `runs` picks.
+    ///
+    /// # Errors
+    /// When [`with_toolbox`](Self::with_toolbox) has not been called yet.
+    pub fn run_on_approval_if(
+        self,
+        runs: impl Fn(&Proposal) -> bool + Send + Sync + 'static,
+    ) -> Result<Self, SettingError> {
+        if self.0.tools.is_none() {
+            return Err(SettingError(
+                "an inbox needs a toolbox to run writes; call `with_toolbox` first".into(),
+            ));
+        }
+        Ok(self.change(|settings| settings.runs = Arc::new(runs)))
     }
 
     fn change(mut self, change: impl FnOnce(&mut Settings)) -> Self {

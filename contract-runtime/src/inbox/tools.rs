@@ -6,55 +6,66 @@ use crate::{
     toolbox::Toolbox,
 };
 
-/// Each method acts as the proposal's asker. `None` means that the application gave no context for them.
 pub(super) trait Tools: Send + Sync {
     fn has(&self, tool: &str) -> bool;
 
+    /// `None` if the application gives no context for the proposal's asker.
+    fn as_asker<'a>(&'a self, proposal: &'a Proposal) -> BoxFuture<'a, Option<Box<dyn AsAsker + 'a>>>;
+}
+
+/// What the tools can do with one proposal, in the context of its asker.
+pub(super) trait AsAsker: Send + Sync {
     fn foresee<'a>(&'a self, record: &'a Record) -> BoxFuture<'a, Result<Option<Obstacle>, Unforeseeable>>;
 
     fn amend<'a>(
         &'a self,
-        shown: &'a Proposal,
         actor: &'a Principal,
         arguments: &'a str,
-    ) -> BoxFuture<'a, Option<Result<Proposal, ApprovalError>>>;
+    ) -> BoxFuture<'a, Result<Proposal, ApprovalError>>;
 
-    fn run<'a>(&'a self, proposal: &'a Proposal) -> BoxFuture<'a, Option<Outcome>>;
+    fn run(&self) -> BoxFuture<'_, Outcome>;
 }
 
-pub(super) struct AsAsker<C> {
+pub(super) struct WithContext<C> {
     pub(super) toolbox: Toolbox<C>,
     pub(super) context: Box<dyn Fn(Proposal) -> BoxFuture<'static, Option<C>> + Send + Sync>,
 }
 
-impl<C: Caller> Tools for AsAsker<C> {
+struct Acting<'a, C> {
+    toolbox: &'a Toolbox<C>,
+    context: C,
+    proposal: &'a Proposal,
+}
+
+impl<C: Caller> Tools for WithContext<C> {
     fn has(&self, tool: &str) -> bool {
         self.toolbox.contract(tool).is_some()
     }
 
-    fn foresee<'a>(&'a self, record: &'a Record) -> BoxFuture<'a, Result<Option<Obstacle>, Unforeseeable>> {
-        Box::pin(async {
-            let context = (self.context)(record.to_proposal()).await.ok_or(Unforeseeable)?;
-            self.toolbox.foresee(&context, record).await
+    fn as_asker<'a>(&'a self, proposal: &'a Proposal) -> BoxFuture<'a, Option<Box<dyn AsAsker + 'a>>> {
+        Box::pin(async move {
+            let context = (self.context)(proposal.clone()).await?;
+            (context.principal() == *proposal.principal())
+                .then(|| Box::new(Acting { toolbox: &self.toolbox, context, proposal }) as Box<dyn AsAsker>)
         })
+    }
+}
+
+impl<C: Caller> AsAsker for Acting<'_, C> {
+    fn foresee<'a>(&'a self, record: &'a Record) -> BoxFuture<'a, Result<Option<Obstacle>, Unforeseeable>> {
+        Box::pin(self.toolbox.foresee(&self.context, record))
     }
 
     fn amend<'a>(
         &'a self,
-        shown: &'a Proposal,
         actor: &'a Principal,
         arguments: &'a str,
-    ) -> BoxFuture<'a, Option<Result<Proposal, ApprovalError>>> {
-        Box::pin(async {
-            let context = (self.context)(shown.clone()).await?;
-            Some(self.toolbox.amend(&context, shown.id(), shown.digest(), actor, arguments).await)
-        })
+    ) -> BoxFuture<'a, Result<Proposal, ApprovalError>> {
+        let (id, digest) = (self.proposal.id(), self.proposal.digest());
+        Box::pin(self.toolbox.amend(&self.context, id, digest, actor, arguments))
     }
 
-    fn run<'a>(&'a self, proposal: &'a Proposal) -> BoxFuture<'a, Option<Outcome>> {
-        Box::pin(async {
-            let context = (self.context)(proposal.clone()).await?;
-            Some(self.toolbox.resume(&context, proposal.id()).await)
-        })
+    fn run(&self) -> BoxFuture<'_, Outcome> {
+        Box::pin(self.toolbox.resume(&self.context, self.proposal.id()))
     }
 }

@@ -36,19 +36,19 @@ pub(super) fn explanation(proposal: &Proposal, audit: &[AuditEvent]) -> String {
         }
         ProposalState::Running => "It has started, and has not reported back yet.".into(),
         ProposalState::Uncertain => {
-            "It was started, and may or may not have happened. It is never tried again, and \
-                                     its tool starts nothing else on this target until someone records what happened."
+            "It was started, and may or may not have happened. It will not be tried again. Until someone records what \
+             happened, its tool starts nothing else on this target."
                 .into()
         }
-        ProposalState::Succeeded if is_finding => format!("It happened, as {by} found on checking."),
+        ProposalState::Succeeded if is_finding => format!("It happened, according to {by}, who checked."),
         ProposalState::Succeeded => match proposal.approver() {
             Some(rule) if rule.is_rule() => {
-                format!("It happened. Nobody was asked: it fitted {}.", name(rule))
+                format!("It happened. It needed no approval, since {} covered it.", name(rule))
             }
             Some(person) => format!("It happened, once, after {} approved it.", name(person)),
             None => "It happened.".into(),
         },
-        ProposalState::NotApplied if is_finding => format!("It did not happen, as {by} found on checking."),
+        ProposalState::NotApplied if is_finding => format!("It did not happen, according to {by}, who checked."),
         ProposalState::NotApplied => "It was started, but failed and changed nothing.".into(),
         ProposalState::Denied => format!("It was denied by {by}, and never ran."),
         ProposalState::Revoked => format!("Its approval was taken back by {by}, and it never ran."),
@@ -64,7 +64,7 @@ pub(super) fn explanation(proposal: &Proposal, audit: &[AuditEvent]) -> String {
             format!("Its arguments were changed by {by}, so a new request replaces it. This one never ran.")
         }
         ProposalState::Stale => {
-            "Things changed after it was asked for, so it never ran. It must be asked for again.".into()
+            "Something that it depends on changed after it was asked for, so it never ran. It must be asked for again.".into()
         }
     }
 }
@@ -82,19 +82,21 @@ pub(super) fn event(event: &AuditEvent) -> String {
         (Cause::Decided, ProposalState::Revoked) => format!("Approval taken back by {who}"),
         (Cause::Decided, _) => format!("Approved by {who}"),
         (Cause::Lapsed, ProposalState::Uncertain) => "It did not report back in time".into(),
-        (Cause::Lapsed, _) => "Its time ran out".into(),
+        (Cause::Lapsed, _) => "Expired".into(),
         (Cause::Outdated, _) => "Found to be out of date".into(),
         (Cause::Claimed, _) => format!("Started on behalf of {who}"),
-        (Cause::Allowed, _) => format!("Started unasked, under {who}"),
-        (Cause::Released, _) => "Stopped before it began, as a check gave no answer".into(),
+        (Cause::Allowed, _) => format!("Started without an approval, since {who} covered it"),
+        (Cause::Released, _) => "Not started after all, since a check could not be made".into(),
         (Cause::Finished, ProposalState::Succeeded) => "Finished".into(),
         (Cause::Finished, ProposalState::NotApplied) => "Failed, and changed nothing".into(),
         (Cause::Finished, _) => "Failed without saying whether it changed anything".into(),
-        (Cause::LateResult, ProposalState::Succeeded) => "Reported late that it happened".into(),
-        (Cause::LateResult, _) => "Reported late that it changed nothing".into(),
+        (Cause::LateResult, ProposalState::Succeeded) => "The tool reported late that it happened".into(),
+        (Cause::LateResult, _) => "The tool reported late that it changed nothing".into(),
         (Cause::Reconciled, ProposalState::Succeeded) => format!("Found by {who} to have happened"),
         (Cause::Reconciled, _) => format!("Found by {who} not to have happened"),
-        (Cause::Overridden, _) => "Reported that it happened after all, against the finding".into(),
+        (Cause::Overridden, _) => {
+            "The tool reported late that it happened, which overrules the earlier finding".into()
+        }
         (Cause::Amended, _) => format!("Arguments changed by {who}"),
         (Cause::Replayed, _) => format!("Its result was given to {who}"),
     }

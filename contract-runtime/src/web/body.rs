@@ -13,7 +13,7 @@ use tokio::time;
 
 const LONGEST_UPLOAD: Duration = Duration::from_mins(1);
 
-/// The body of a response.
+/// The body of a response of an inbox or a chat.
 #[derive(Debug)]
 pub struct Body(Source);
 

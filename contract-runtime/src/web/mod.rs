@@ -2,9 +2,11 @@
 
 mod body;
 mod json;
+mod setting;
 mod site;
 
 pub use body::Body;
 pub(crate) use body::{Unread, read_body};
 pub(crate) use json::{is_json, to_json};
+pub use setting::SettingError;
 pub(crate) use site::Site;

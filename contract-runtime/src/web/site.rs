@@ -6,6 +6,8 @@ use http::{
     uri::Authority,
 };
 
+use super::setting::SettingError;
+
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 /// The origins under which browsers reach a service, besides the loopback ones.
@@ -15,10 +17,21 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(crate) fn allow(&mut self, origin: &str) {
-        let origin = origin.trim_end_matches('/').to_ascii_lowercase();
-        let default_port = if origin.starts_with("https:") { ":443" } else { ":80" };
+    /// Keeps the origin as a browser would send it.
+    pub(crate) fn allow(&mut self, given: &str) -> Result<(), SettingError> {
+        let origin = given.trim_end_matches('/').to_ascii_lowercase();
+        let default_port = match origin.split_once("://") {
+            Some(("https", host)) if is_host(host) => ":443",
+            Some(("http", host)) if is_host(host) => ":80",
+            _ => {
+                return Err(SettingError(format!(
+                    "{given:?} is not an origin; give http or https and one host in ASCII, with a port if it needs \
+                     one but no path, such as \"https://shop.example\""
+                )));
+            }
+        };
         self.origins.push(origin.strip_suffix(default_port).unwrap_or(&origin).to_owned());
+        Ok(())
     }
 
     /// Says what is wrong with the request's `Host` or `Origin`, if anything is.
@@ -43,6 +56,14 @@ impl Site {
             Err("This request came from another site, so nothing was changed.")
         }
     }
+}
+
+/// Whether it is a name or an address, with or without a port, and nothing else.
+fn is_host(text: &str) -> bool {
+    let Ok(authority) = text.parse::<Authority>() else { return false };
+    let name = authority.host();
+    let port = authority.port_u16().map(|port| format!(":{port}")).unwrap_or_default();
+    !name.is_empty() && !name.contains('*') && text == format!("{name}{port}")
 }
 
 fn name_of(host: &str) -> String {

@@ -48,6 +48,7 @@ enum Command {
 
 async fn run(matches: &ArgMatches) -> Result<()> {
     let Cli { command, storage } = Cli::from_arg_matches(matches)?;
+    let names_model = |command| matches.subcommand_matches(command).is_some_and(ModelChoice::is_by_flag);
     match command {
         None if storage.rules => rules_tour::run().await,
         None => tour::run().await,
@@ -58,11 +59,9 @@ async fn run(matches: &ArgMatches) -> Result<()> {
         Some(Command::Chat(args)) => chat::run(args, &storage).await,
         Some(Command::Classify(args)) => classify::run(args).await,
         Some(Command::Mcp(args)) => mcp::run(args, &storage).await,
-        Some(Command::Serve(args)) => serve::run(args, &storage).await,
+        Some(Command::Serve(args)) => serve::run(args.live_if(names_model("serve")), &storage).await,
         Some(Command::Lock(args)) => lock::run(&args, &storage),
-        Some(Command::Eval(args)) => {
-            eval::run(args, matches.subcommand_matches("eval").is_some_and(ModelChoice::is_by_flag)).await
-        }
+        Some(Command::Eval(args)) => eval::run(args, names_model("eval")).await,
     }
 }
 

@@ -30,7 +30,7 @@ class State implements version7.ChatState<Message> {
 /** The client as `useChat` sets it up, for the customer ada in a tenant of its own. */
 function connect(sdk: Sdk, decider = "maria") {
   const [tenant, order, state] = [randomUUID(), randomUUID(), new State()];
-  const cookie = `customer=ada@${tenant}; person=${decider}@${tenant}`;
+  const cookie = `customer=ada@${tenant}; ${decider && `person=${decider}@${tenant}`}`;
   let posts = 0;
   const send = (path: unknown, init?: RequestInit) => {
     assert(++posts < 10, "the client posts in a loop");
@@ -169,6 +169,13 @@ for (const [name, sdk] of [
       assert.match(JSON.stringify(client.approval().descriptor), /Refund \$30.00/);
       await client.answer(true);
       assert.deepEqual([client.paid(), client.posts()], [[3000], 3]);
+    });
+
+    test("a no that is refused asks again, and the client stops posting", async () => {
+      const client = connect(sdk, "");
+      await client.refund(5000);
+      await client.answer(false);
+      assert.deepEqual([client.states(), client.paid(), client.posts()], [["approval-requested"], [], 2]);
     });
 
     test("a request can still be answered after the user has talked on", async () => {

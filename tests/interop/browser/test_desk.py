@@ -8,11 +8,18 @@ from test_page import sign_in
 
 def test_a_newcomer_sees_a_refund_asked_for_approved_and_paid(desk: Desk, page: Page) -> None:
     sign_in(page, f"{desk.url}/chat")
-    page.get_by_role("button", name="Send").click()
     log = page.get_by_role("log")
+    # A post that fails loses neither the message nor, further down, the buttons.
+    page.route("**/api/chat", lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="Send").click()
+    expect(log).to_have_text("The desk did not answer. Try again.")
+    page.get_by_role("button", name="Send").click()
     expect(log.get_by_role("heading")).to_have_text("Refund 500 cents on order-1")
     review(page, "chat")
     assert desk.refunds_paid() == []
+    page.route("**/api/chat", lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="Approve").press("Enter")
+    expect(log).to_contain_text("The desk did not answer.")
     page.get_by_role("button", name="Approve").click()
     expect(log).to_contain_text("Your refund has been paid.")
     assert desk.refunds_paid() == [500]

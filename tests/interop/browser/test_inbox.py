@@ -43,33 +43,34 @@ def test_a_refund_is_found_amended_approved_and_paid(shop: Shop, width: int) -> 
     assert len({line.split()[0] for line in log.read_text().splitlines()[logged:]}) == 2
 
 
-@pytest.mark.parametrize("width", [LAPTOP, PHONE])
-def test_the_second_half_of_a_double_click_presses_nothing(shop: Shop, width: int) -> None:
-    page = shop.open(shop.link(shop.refund("order-1", 5000)), width, scripts=True)
+def test_a_double_click_on_a_row_opens_it_and_approves_nothing(shop: Shop) -> None:
+    asked = [shop.refund(f"order-{number}", 5000) for number in range(5)]
+    page = shop.open(shop.link(asked[0]), scripts=True)
     approve = page.get_by_role("button", name="Approve", exact=True)
-    approve.scroll_into_view_if_needed()
     box = approve.bounding_box()
     assert box
-    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    # Animations stand still, so that a slow machine cannot make this pass or fail.
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Animation.enable")
+    devtools.send("Animation.setPlaybackRate", {"playbackRate": 0})
+    page.goto(shop.inbox)
 
-    # The page is held at 0.9 s after it appeared, so that a slow machine cannot make this pass or fail.
-    page.evaluate(
-        """() => {
-            const form = document.querySelector("main form");
-            form.classList.remove("decision");
-            form.getBoundingClientRect();
-            form.classList.add("decision");
-            const [shield] = document.getAnimations();
-            shield.pause();
-            shield.currentTime = 900;
-            form.onsubmit = () => { document.title = "submitted"; return false; };
-        }"""
-    )
-    page.mouse.click(*middle, click_count=2)
-    assert page.title() != "submitted"
-    page.evaluate("document.getAnimations()[0].finish()")
-    page.mouse.click(*middle)
-    assert page.title() == "submitted"
+    # The first click loads Approve under the pointer, before the second one comes.
+    with page.expect_navigation():
+        page.mouse.click(x, y)
+    assert approve.bounding_box() == box
+    page.evaluate("() => { onsubmit = () => { document.title = 'submitted'; }; }")
+    page.evaluate("document.getAnimations()[0].currentTime = 900")
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.mouse.dblclick(x, y)
+    assert page.title() == "Waiting: refund · Acme approvals"
+
+    page.evaluate("document.getAnimations()[0].currentTime = 1001")
+    page.mouse.dblclick(x, y)
+    expect(page.locator(".result")).to_be_visible()
+    assert len(shop.paid()) == 1
 
 
 def test_enter_in_a_field_decides_nothing(shop: Shop) -> None:

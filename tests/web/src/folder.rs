@@ -26,7 +26,7 @@ impl Folder {
         let mut text = String::new();
         file.read_to_string(&mut text)?;
         match text.split_once('\n') {
-            Some((revision, text)) => Ok((file, Some(StoredChat::new(revision.parse()?, text.into())))),
+            Some((revision, text)) => Ok((file, Some(StoredChat::new(revision.parse()?, text)))),
             None => Ok((file, None)),
         }
     }

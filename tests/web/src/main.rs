@@ -73,7 +73,7 @@ async fn main() -> Result<()> {
             .with_store(chats);
     let inbox =
         Inbox::new("/staff/approvals", approver, async |request| signed_in(&request.headers, "person="))
-            .with_allowed_origin(&origin)
+            .with_allowed_origin(&origin)?
             .with_sign_in("/login?next=")
             .with_name("Acme approvals")
             .with_time_zone("CET-1CEST,M3.5.0,M10.5.0/3")?
@@ -81,7 +81,7 @@ async fn main() -> Result<()> {
             .with_toolbox(toolbox.clone(), move |proposal| {
                 ready(Some(as_asker(proposal.principal().clone())))
             })
-            .run_on_approval();
+            .run_on_approval()?;
 
     let sign_in = async |Query(Back { next }), Form(Person { name, tenant })| {
         ([(header::SET_COOKIE, format!("person={name}@{tenant}; Path=/; Secure"))], Redirect::to(&next))

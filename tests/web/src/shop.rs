@@ -112,8 +112,9 @@ async fn send_message(_: &Approved, to: String, text: String, copies: Vec<u64>) 
 
 /// Set the account that refunds go to.
 #[tool(write, preview = format!("Pay {holder} on {}", iban.expose()), target = iban.expose())]
-async fn set_account(_: &Approved, holder: String, iban: Secret<String>) {
-    let _ = (holder, iban);
+async fn set_account(_: &Approved, invocation: &Invocation, holder: String, iban: Secret<String>) -> String {
+    invocation.report(Progress::new(1).with_message(format!("Checking {}", iban.expose())));
+    format!("{holder} is paid on {}", iban.expose())
 }
 
 /// Read what a customer wrote.

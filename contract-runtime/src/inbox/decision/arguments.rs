@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::request::Form;
+use super::request::Decision;
 use crate::{
     inbox::{problem::Problem, words},
     tool::{Proposal, visible, visible_json},
@@ -38,10 +38,14 @@ pub(in crate::inbox) fn editable(proposal: &Proposal) -> Vec<Editable> {
     editable
 }
 
-pub(super) fn amended(proposal: &Proposal, form: &Form) -> Result<String, Problem> {
+/// All the arguments of an amendment, as JSON.
+pub(super) fn amended(proposal: &Proposal, decision: &Decision) -> Result<String, Problem> {
+    if let Some(whole) = &decision.arguments {
+        return Ok(whole.get().to_owned());
+    }
     let mut arguments = members(proposal);
     for Editable { name, field, label, is_text, .. } in editable(proposal) {
-        let Some(typed) = form.find(&field) else { continue };
+        let Some(typed) = decision.form.find(&field) else { continue };
         let value = if is_text { to_raw_value(typed) } else { serde_json::from_str(typed) };
         let not_json = format!(
             "The value of {label} cannot be read. Write a number without separators, text in double quotes, true, \

@@ -23,7 +23,9 @@ struct GrantsPage<'a> {
     visit: &'a Visit,
     clock: &'a Clock,
     tabs: Vec<TabLink>,
-    grants: Vec<Grant>,
+    /// Each with whether this person can revoke it.
+    grants: Vec<(Grant, bool)>,
+    next: Option<usize>,
     problem: Option<&'a Problem>,
     /// The grant that could not be revoked, and the reason that was typed.
     typed: (String, String),
@@ -34,8 +36,7 @@ pub(in crate::inbox) async fn grants(
     status: StatusCode,
     draft: Option<&Draft>,
 ) -> Result<Reply, Problem> {
-    let mut grants = visit.approver().grants(&visit.person).await?;
-    grants.sort_by_key(|grant| !grant.is_live());
+    let (grants, next) = search::grants(visit).await?;
     let form = draft.map(Draft::form).unwrap_or_default();
     let page = GrantsPage {
         frame: Frame::of(visit),
@@ -43,6 +44,7 @@ pub(in crate::inbox) async fn grants(
         clock: &visit.settings.clock,
         tabs: frame::tabs(visit, &search::counts(visit).await?, None),
         grants,
+        next,
         problem: draft.map(|draft| &draft.problem),
         typed: (form.get("grant").to_owned(), form.get("note").to_owned()),
     };
@@ -52,6 +54,12 @@ pub(in crate::inbox) async fn grants(
 impl GrantsPage<'_> {
     fn typed_for(&self, grant: &Grant) -> Option<&str> {
         (self.typed.0 == grant.id().to_string()).then_some(&self.typed.1)
+    }
+
+    /// A reason that no form on this page would bring back.
+    fn orphaned_note(&self) -> Option<String> {
+        let has_form = self.grants.iter().any(|(grant, can)| *can && self.typed_for(grant).is_some());
+        (!has_form && !self.typed.1.is_empty()).then(|| words::lines(&self.typed.1))
     }
 }
 

@@ -14,7 +14,7 @@ use super::{
     row::{Row, headline},
 };
 use crate::{
-    approval::{Cause, Obstacle},
+    approval::{AuditEvent, Cause, Obstacle},
     inbox::{
         clock::{Clock, ago, span},
         decision::{self, Act, Editable, Form},
@@ -143,7 +143,7 @@ impl ProposalPage<'_> {
         let (proposal, settings) = (self.proposal, &self.visit.settings);
         let missing =
             proposal.need().people().saturating_sub(proposal.agreed().len().try_into().unwrap_or(u32::MAX));
-        let runs_here = settings.runner_of(proposal).is_some();
+        let runs_here = self.dossier.runs_here;
         let start = match &self.dossier.obstacle {
             Some(_) if runs_here => "once the other write is settled and someone starts it here",
             Some(_) => "once the other write is settled and the asker takes it up again",
@@ -203,12 +203,32 @@ impl ProposalPage<'_> {
         }
     }
 
-    /// A note that no form on this page would bring back.
-    fn orphaned_note(&self) -> Option<String> {
-        let (note, has_form) =
-            (self.typed.get("note"), self.dossier.acts.iter().any(|&act| act != Act::Amend));
-        let is_recorded = self.dossier.audit.iter().any(|event| event.note() == Some(note.trim()));
-        (!note.is_empty() && !has_form && !is_recorded).then(|| words::lines(note))
+    /// The note that was typed, unless it is on the record.
+    fn typed_note(&self) -> &str {
+        let (note, person) = (self.typed.get("note"), Some(&self.visit.person));
+        let is_it = |event: &AuditEvent| (event.actor(), event.note()) == (person, Some(note.trim()));
+        if self.dossier.audit.iter().any(is_it) { "" } else { note }
+    }
+
+    /// What was typed and was not stored, if no field on this page would bring it back.
+    fn orphaned(&self) -> Vec<String> {
+        let takes_note = |act: &Act| match act {
+            Act::Amend | Act::Grant => false,
+            Act::Approve => self.proposal.state() == ProposalState::Pending,
+            _ => true,
+        };
+        let has_note_field = self.editable.is_none() && self.dossier.acts.iter().any(takes_note);
+        let mut texts = Vec::new();
+        if !has_note_field && !self.typed_note().is_empty() {
+            texts.push(words::lines(self.typed_note()));
+        }
+        if self.editable.is_none() {
+            for Editable { field, label, value, .. } in decision::editable(self.proposal) {
+                let changed = self.typed.find(&field).filter(|typed| *typed != value);
+                texts.extend(changed.map(|typed| format!("{label}: {}", words::lines(typed))));
+            }
+        }
+        texts
     }
 }
 

@@ -73,7 +73,7 @@ fn flags(visit: &Visit, proposal: &Proposal) -> Vec<(&'static str, String)> {
         (is_pending && people > 1, "plain", format!("{} of {people} approvals", proposal.agreed().len())),
         (is_pending && proposal.agreed().contains(&visit.person), "good", "You approved".into()),
         (proposal.amendment().is_some(), "plain", "Changed by a person".into()),
-        (proposal.why_asked().is_none(), "plain", "Ran unasked".into()),
+        (proposal.why_asked().is_none(), "plain", "Needed no approval".into()),
     ];
     flags.into_iter().filter_map(|(holds, tone, text)| holds.then_some((tone, text))).collect()
 }

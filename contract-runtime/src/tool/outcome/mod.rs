@@ -272,7 +272,7 @@ impl Outcome {
     }
 
     /// What may be printed of it.
-    fn masked(&self) -> Cow<'_, Self> {
+    pub(crate) fn masked(&self) -> Cow<'_, Self> {
         let Some(echoes) = self.verdict.echoes() else { return Cow::Borrowed(self) };
         let mut masked = self.clone();
         let preface = echoes.mask(self.preface());

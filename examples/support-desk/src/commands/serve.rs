@@ -24,11 +24,19 @@ pub struct Args {
     /// Bearer tokens of MCP clients, and passwords of approvers. It is generated if it is missing
     #[arg(long, value_name = "FILE", default_value = "support-desk-accounts.json")]
     accounts: PathBuf,
-    /// Have the model below answer in the chat page, in place of a script
+    /// Have the model below answer in the chat page, in place of a script. Its flags imply this
     #[arg(long)]
     live: bool,
     #[command(flatten)]
     model: ModelChoice,
+}
+
+impl Args {
+    /// Turns `--live` on if the command line names a model. One that is only in the environment is left alone.
+    #[must_use]
+    pub fn live_if(self, names_model: bool) -> Self {
+        Self { live: self.live || names_model, ..self }
+    }
 }
 
 /// Serves MCP at `/mcp`, the inbox at `/` and a chat at `/chat`, until it is interrupted.
@@ -41,7 +49,9 @@ pub async fn run(Args { port, accounts: file, live, model }: Args, storage: &Sto
     let address = listener.local_addr()?;
 
     let approvers = Arc::clone(&accounts);
-    let page = page::router(&desk, model, address, move |name, password| approvers.approver(name, password))?;
+    let (page, chat) = page::router_with_chat(&desk, model, address, move |name, password| {
+        approvers.approver(name, password)
+    })?;
     let approvals = desk.approvals.clone();
     let mcp = super::mcp::server(&desk)
         .with_approval_hint(move |proposal| {
@@ -61,7 +71,7 @@ pub async fn run(Args { port, accounts: file, live, model }: Args, storage: &Sto
         () = stop.cancelled() => {}
     }
     // These wait for writes. Waiting for connections too would let one stalled client hold the process.
-    mcp.shut_down().await;
+    tokio::join!(mcp.shut_down(), chat.shut_down());
     approvals.shut_down().await;
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{summary: string | null, tool: string, fields: {name: string, value: string}[]}} Preview
- * @typedef {{proposalId: string, digest: string, preview: Preview, revealed: Record<string, string>, why: string, remark: string | null}} Descriptor
+ * @typedef {{proposalId: string, digest: string, preview: Preview, why: string, remark: string | null}} Descriptor
  * @typedef {{type: string, delta: string, toolCallId: string, toolName: string, output: unknown, preliminary?: boolean,
  *   errorText: string, approvalId: string, approvalDescriptor: Descriptor}} Chunk
  * @typedef {{title: string, card: HTMLElement}} Shown
@@ -15,7 +15,14 @@ const chatId = crypto.randomUUID();
 /** @type {Map<string, Shown>} */
 const calls = new Map();
 let prose = element("p", "");
-let lastPost = Promise.resolve();
+let lastPost = Promise.resolve(true);
+/**
+ * Each no goes with every post until the server has answered it. A post without it could start the write.
+ * @type {Map<string, object>}
+ */
+const refusals = new Map();
+/** The message whose post failed. Sent again under the same id, it reaches the model once. */
+let unsent = { id: "", text: "" };
 
 /**
  * Strings become text nodes, so nothing that a model or a tool wrote is ever markup.
@@ -52,19 +59,25 @@ function showCall(callId, tone, state, ...content) {
 }
 
 /** @param {Chunk} chunk */
-function askForDecision({ toolCallId, approvalId, approvalDescriptor: descriptor }) {
-  const { proposalId, digest, preview, revealed, why, remark } = descriptor;
+function askForDecision(chunk) {
+  const { toolCallId, approvalId, approvalDescriptor: descriptor } = chunk;
+  const { proposalId, digest, preview, why, remark } = descriptor;
   const call = calls.get(toolCallId);
   if (call) call.title = preview.summary ?? preview.tool;
 
   /** @param {string} label @param {string} className @param {boolean} approved */
   const button = (label, className, approved) => {
     const made = element("button", className, label);
-    made.onclick = () => {
+    made.onclick = async () => {
       showCall(toolCallId, "running", "Sending your decision");
       words.focus();
       const approval = { id: approvalId, approved, descriptor: { digest } };
-      post("assistant", [{ type: "dynamic-tool", toolCallId, state: "approval-responded", approval }]);
+      const part = { type: "dynamic-tool", toolCallId, state: "approval-responded", approval };
+      if (approved) refusals.delete(toolCallId);
+      else refusals.set(toolCallId, part);
+      await post(approved ? [part] : []);
+      // Nothing has been said of it, so the post failed.
+      if (calls.get(toolCallId)?.card.querySelector(".running")) askForDecision(chunk);
     };
     return made;
   };
@@ -73,7 +86,7 @@ function askForDecision({ toolCallId, approvalId, approvalDescriptor: descriptor
     target: "_blank",
   });
   const buttons = element("div", "buttons", button("Approve", "primary", true), button("Deny", "danger", false), link);
-  const fields = values(preview.fields.map(({ name, value }) => [name, revealed[name] ?? value]));
+  const fields = values(preview.fields.map(({ name, value }) => [name, value]));
   showCall(
     toolCallId,
     "pending",
@@ -87,6 +100,7 @@ function askForDecision({ toolCallId, approvalId, approvalDescriptor: descriptor
 /** @param {Chunk} chunk */
 function show(chunk) {
   const { type, toolCallId } = chunk;
+  if (type.startsWith("tool-output") || type === "tool-approval-request") refusals.delete(toolCallId);
   if (type === "text-start" || type === "reasoning-start") {
     prose = log.appendChild(element("p", type === "text-start" ? "" : "reasoning"));
   } else if (type === "text-delta" || type === "reasoning-delta") {
@@ -111,44 +125,67 @@ function show(chunk) {
 }
 
 /**
- * The server keeps the history, so only the last message is sent.
- * @param {string} role @param {object[]} parts
+ * The server keeps the history, so only the answers and the new message are sent.
+ * @param {object[]} answers @param {object[]} said
  */
-async function exchange(role, parts) {
-  const body = JSON.stringify({ id: chatId, messages: [{ id: crypto.randomUUID(), role, parts }] });
+async function exchange(answers, said) {
+  const sent = new Map(refusals);
+  const parts = [...sent.values(), ...answers];
+  const body = JSON.stringify({ id: chatId, messages: [{ id: "answers", role: "assistant", parts }, ...said] });
   const response = await fetch("/api/chat", { method: "POST", headers: { "content-type": "application/json" }, body });
   if (!response.ok || !response.body) throw new Error(await response.text());
 
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
+  let isDone = false;
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
     const events = (unread + piece.value).split("\n\n");
     unread = events.pop() ?? "";
     for (const event of events.filter((event) => event.startsWith("data: {")))
       show(JSON.parse(event.slice("data: ".length)));
+    isDone ||= events.includes("data: [DONE]");
     composer.scrollIntoView({ block: "nearest" });
   }
+  if (!isDone) throw new Error("The answer was cut off.");
+  for (const [callId, part] of sent) if (refusals.get(callId) === part) refusals.delete(callId);
 }
 
-/** @param {string} role @param {object[]} parts */
-function post(role, parts) {
-  const complain = (/** @type {Error} */ error) => log.append(element("p", "notice bad", error.message));
-  lastPost = lastPost.then(() => exchange(role, parts)).catch(complain);
+/**
+ * Says whether it worked. Posts go one at a time.
+ * @param {object[]} answers @param {object[]} said
+ */
+function post(answers, ...said) {
+  lastPost = lastPost.then(async () => {
+    log.querySelector(".failure")?.remove();
+    try {
+      await exchange(answers, said);
+      return true;
+    } catch (error) {
+      const text = error instanceof TypeError ? "The desk did not answer. Try again." : /** @type {Error} */ (error).message;
+      log.append(element("p", "notice bad failure", text));
+      return false;
+    }
+  });
+  return lastPost;
 }
 
-composer.onsubmit = (event) => {
+composer.onsubmit = async (event) => {
   event.preventDefault();
-  log.append(element("p", "user", words.value));
-  post("user", [{ type: "text", text: words.value }]);
+  const text = words.value;
+  const id = text === unsent.text ? unsent.id : crypto.randomUUID();
+  const bubble = log.appendChild(element("p", "user", text));
   words.value = "";
+  unsent = { id: "", text: "" };
+  const isSent = await post([], { id, role: "user", parts: [{ type: "text", text }] });
+  if (!isSent && words.value === "") {
+    bubble.remove();
+    words.value = text;
+    unsent = { id, text };
+  }
 };
 
-// Someone may have decided in the inbox meanwhile. A post with no answer only looks.
+// Someone may have decided in the inbox meanwhile. A post with no answer goes on from there.
 window.onfocus = () => {
   const waiting = [...calls].filter(([, { card }]) => card.querySelector(".pending"));
-  if (waiting.length > 0)
-    post(
-      "assistant",
-      waiting.map(([toolCallId]) => ({ type: "dynamic-tool", toolCallId })),
-    );
+  if (waiting.length > 0) post(waiting.map(([toolCallId]) => ({ type: "dynamic-tool", toolCallId })));
 };

@@ -13,7 +13,11 @@ use axum::{
 use contract_runtime::{ai_sdk::Chat, provider::Model};
 
 use super::{error::render, session::Sessions};
-use crate::{desk::Desk, tasks, tools::TENANT};
+use crate::{
+    desk::Desk,
+    tasks,
+    tools::{Session, TENANT},
+};
 
 const CUSTOMER: &str = "user-a";
 
@@ -23,7 +27,11 @@ struct ChatPage {
     person: String,
 }
 
-pub(super) fn routes(desk: &Desk, model: Box<dyn Model>, sessions: Sessions) -> Result<Router> {
+pub(super) fn routes(
+    desk: &Desk,
+    model: Box<dyn Model>,
+    sessions: Sessions,
+) -> Result<(Router, Chat<Session>)> {
     let staff =
         move |request: &HeaderMap| sessions.find(request).filter(|person| person.tenant() == Some(TENANT));
     let (may_chat, may_decide, customer) = (staff.clone(), staff.clone(), desk.session(CUSTOMER));
@@ -35,9 +43,10 @@ pub(super) fn routes(desk: &Desk, model: Box<dyn Model>, sessions: Sessions) -> 
         Some(person) => render(&ChatPage { person: person.id().into() }).into_response(),
         None => Redirect::to("/sign-in?next=/chat").into_response(),
     };
-    Ok(Router::new()
+    let routes = Router::new()
         .route("/chat", get(page))
         .route("/chat.js", get(([(header::CONTENT_TYPE, "text/javascript")], include_str!("chat.js"))))
         .route("/chat.css", get(([(header::CONTENT_TYPE, "text/css")], include_str!("chat.css"))))
-        .nest_service("/api/chat", chat))
+        .nest_service("/api/chat", chat.clone());
+    Ok((routes, chat))
 }

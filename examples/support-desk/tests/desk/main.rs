@@ -8,6 +8,7 @@ mod common;
 mod inbox;
 mod model_server;
 mod rules;
+mod serve;
 #[cfg(unix)]
 mod signals;
 mod storage;

@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use contract_runtime::{Approvals, Controls, ProposalState};
+use contract_runtime::{
+    Approvals, Controls, ProposalState, ToolError,
+    approval::{Action, Review},
+    inbox::Inbox,
+};
 use serde_json::json;
 
 use super::office::{Office, filled, path};
@@ -76,12 +80,17 @@ async fn a_write_goes_on_when_its_approver_has_gone() {
 }
 
 #[tokio::test]
-async fn an_asker_without_a_context_is_said_not_to_have_started() {
+async fn nothing_is_promised_for_an_asker_without_a_context() {
     let office = Office::running();
     let refund = office.ask("gone", "refund", json!({"order_id": "order-1", "cents": 5000})).await;
-    office.page("maria", &refund).await.says("It could not be checked");
+    office
+        .page("maria", &refund)
+        .await
+        .says("It could not be checked")
+        .lacks("at once")
+        .lacks("Change the arguments");
     let page = office.press("maria", &refund, &[("action", "approve")]).await;
-    page.says("It is approved, but did not start").says("Start it now");
+    page.says("It is approved, but did not start").lacks("Start it now");
     assert!(office.paid().is_empty());
 }
 
@@ -116,8 +125,18 @@ async fn an_amendment_is_reviewed_before_it_runs() {
     amend("0").await.says("The new arguments cannot be used: cents:");
     amend("200000").await.says("over a limit that no approval can lift").lacks("Repeating the same call");
     amend("5000").await.says("the same as the old");
-    amend(" 3000\r\n").await.says("Refund $30.00").says("cents from 5000 to 3000");
-    amend("2500").await.says("came too late").says("Go to the new request");
+    for _click in 0..2 {
+        amend(" 3000\r\n")
+            .await
+            .says("Refund $30.00")
+            .says("cents from 5000 to 3000")
+            .lacks(r#"role="alert""#);
+    }
+    let late = amend("2500").await;
+    late.says("came too late")
+        .says("Go to the new request")
+        .says("cents: 2500")
+        .lacks("order_id: order-1</bdi>");
     assert!(office.paid().is_empty());
 
     let new = office.get("maria", "/inbox/").await.json()["proposals"][0].take();
@@ -181,7 +200,7 @@ async fn a_grant_covers_the_next_ones_until_it_is_revoked() {
     };
     assert!(next("order-2", Controls::new().trusted_history()).await.is_ok());
     assert_eq!(next("order-3", Controls::new()).await.code(), "approval_required");
-    office.list("tab=all").await.says("Ran unasked");
+    office.list("tab=all").await.says("Needed no approval");
 
     let grants = office.browse("omar", "/inbox/grants", None).await;
     grants.says("In force").says("2 of 3").says("any target").says("Recall");
@@ -207,7 +226,7 @@ async fn an_uncertain_write_gives_its_tools_advice_and_a_wrong_finding_is_correc
     office
         .press("maria", &refund, &[("action", "not_applied"), ("note", "Not in the list")])
         .await
-        .says("as maria found");
+        .says("according to maria");
     // Only someone who has seen the finding can overturn it.
     office.browse("maria", &path(&refund), Some(&stale_form)).await.says("came too late");
     assert_eq!(office.actions("omar", &refund).await, json!(["correct_to_succeeded"]));
@@ -216,4 +235,77 @@ async fn an_uncertain_write_gives_its_tools_advice_and_a_wrong_finding_is_correc
         office.press("omar", &refund, &[("action", "correct_to_succeeded"), ("note", "It came later")]).await;
     page.says("Found by maria not to have happened").says("Found by omar to have happened");
     assert_eq!(office.state(&refund).await, ProposalState::Succeeded);
+}
+
+#[tokio::test]
+async fn a_second_click_on_a_grant_is_no_failure_but_other_terms_are() {
+    for office in [Office::new(), Office::running()] {
+        let refund = office.refund("order-1", 5000).await;
+        let grant = async |name, uses: u32, minutes: u32| {
+            let body =
+                json!({"action": "grant", "digest": refund.digest(), "uses": uses, "minutes": minutes});
+            office.post(name, &path(&refund), body).await.status
+        };
+        for (uses, minutes) in [(0, 60), (1001, 60), (3, 0), (3, 10_081)] {
+            assert_eq!(grant("maria", uses, minutes).await, 400);
+        }
+        assert_eq!([grant("maria", 1000, 10_080).await, grant("maria", 1000, 10_080).await], [200, 200]);
+        assert_eq!([grant("maria", 4, 10_080).await, grant("omar", 1000, 10_080).await], [409, 409]);
+    }
+}
+
+#[tokio::test]
+async fn grants_come_in_pages_and_only_someone_whom_the_policies_allow_is_offered_to_revoke() {
+    let only_omar = |review: &Review| match (review.action(), review.actor().id()) {
+        (Action::Revoke, "maria") => Err(ToolError::new("only omar revokes")),
+        _ => Ok(()),
+    };
+    let office = Office::with(Approvals::builder().policy(only_omar), Ok);
+    for order in 0..51 {
+        let refund = office.refund(&order.to_string(), 5000).await;
+        let body = json!({"action": "grant", "digest": refund.digest(), "uses": 1, "minutes": 1});
+        office.post("maria", &path(&refund), body).await;
+    }
+    let first = office.get("maria", "/inbox/grants").await.json();
+    assert_eq!(first["grants"].as_array().unwrap().len(), 50);
+    assert_eq!([&first["next"], &first["revocable"]], [&json!(2), &json!([])]);
+    let page = office.browse("maria", "/inbox/grants", None).await;
+    page.says("/inbox/grants?page=2").lacks("End this grant");
+    office.browse("omar", "/inbox/grants?page=2", None).await.says("End this grant").lacks("Next page");
+
+    let last = office.get("omar", "/inbox/grants?page=2").await.json();
+    let id = last["revocable"][0].as_str().unwrap();
+    assert!(!first.to_string().contains(id));
+    let address = format!("/inbox/grants/{id}");
+    let form = filled(
+        &office.page("maria", &office.refund("other", 5000).await).await,
+        &[("action", "revoke"), ("grant", id), ("note", "Recall over")],
+    );
+    let form = form.replace("digest=", "unused=");
+    office.browse("maria", &address, Some(&form)).await.says("only omar revokes").says("Recall over");
+    assert_eq!(
+        office.post("omar", &address, json!({"action": "revoke"})).await.json()["grant"]["live"],
+        false
+    );
+}
+
+#[tokio::test]
+async fn a_stored_decision_is_never_reported_as_a_refusal() {
+    let failures: [fn() -> ToolError; 2] =
+        [|| ToolError::new("hidden"), || std::io::Error::other("down").into()];
+    for failure in failures {
+        let only_pending = move |review: &Review| match review.proposal().state() {
+            ProposalState::Pending => Ok(()),
+            _ => Err(failure()),
+        };
+        let office = Office::with(Approvals::builder().view_policy(only_pending), Inbox::run_on_approval);
+        let (by_json, by_form) = (office.refund("order-1", 5000).await, office.refund("order-2", 5000).await);
+        let answer = office.act("maria", &by_json, "approve").await;
+        assert_eq!(
+            (answer.says("decision is stored").status, &answer.json()["id"]),
+            (200, &json!(by_json.id()))
+        );
+        office.press("maria", &by_form, &[("action", "approve")]).await.lacks("Nothing was changed");
+        assert_eq!(office.paid(), ["order-1 5000", "order-2 5000"]);
+    }
 }

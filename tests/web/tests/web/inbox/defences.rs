@@ -97,7 +97,7 @@ async fn the_signed_out_and_other_tenants_get_nothing() {
 
 #[tokio::test]
 async fn a_sign_out_form_carries_a_token_that_the_application_can_check() {
-    let office = Office::with(Approvals::builder(), |inbox| inbox.with_sign_out("/sign-out"));
+    let office = Office::with(Approvals::builder(), |inbox| Ok(inbox.with_sign_out("/sign-out")));
     let form = filled(office.list("").await.says(r#"action="/sign-out""#), &[]);
     let token = form.strip_prefix("form_token=").unwrap();
     assert!(office.inbox.accepts_form_token(&person("maria"), token));
@@ -164,11 +164,78 @@ async fn a_secret_shows_only_on_its_own_page_and_survives_an_amendment() {
     office.list("").await.says("Pay Ada").lacks(IBAN);
     office.get("maria", "/inbox/").await.says("Pay Ada").lacks(IBAN);
     office.list("q=DE0212").await.lacks("Pay Ada");
-    office.page("maria", &first).await.says(IBAN).lacks(&format!("={IBAN}"));
-    assert_eq!(office.get("maria", &path(&first)).await.json()["revealed"]["iban"], format!("{IBAN:?}"));
+    let page = office.page("maria", &first).await;
+    page.lacks(&format!("={IBAN}")).says(&format!("<dd><bdi>{IBAN}</bdi>"));
+    page.says(&format!("<h1><bdi>Pay Ada on {IBAN}")).says(&format!("not only <bdi>{IBAN}"));
+    let revealed = office.get("maria", &path(&first)).await.json()["revealed"].take();
+    assert_eq!([&revealed["target"], &revealed["fields"][1]["value"]], [IBAN, &format!("{IBAN:?}")]);
 
     let address = format!("{}/amend", path(&first));
     let page = office.browse("maria", &address, None).await;
     let form = filled(page.lacks("argument.1"), &[("action", "amend"), ("argument.0", "Ada L.")]);
     office.browse("maria", &address, Some(&form)).await.says("Pay Ada L.").says(IBAN);
+}
+
+#[tokio::test]
+async fn a_decision_with_a_member_of_another_action_is_refused() {
+    let office = Office::running();
+    let refund = office.refund("order-1", 5000).await;
+    let arguments = json!({"order_id": "order-1", "cents": 1});
+    for (mut body, named) in [
+        (json!({"action": "approve", "arguments": arguments}), "`arguments`"),
+        (json!({"action": "grant", "uses": 1, "minutes": 1, "arguments": arguments}), "`arguments`"),
+        (json!({"action": "approve", "uses": 1}), "`uses`"),
+        (json!({"action": "deny", "minutes": 1}), "`minutes`"),
+        (json!({"action": "approve", "any_target": false}), "`any_target`"),
+        (json!({"action": "approve", "despite_untrusted": true}), "`despite_untrusted`"),
+        (json!({"action": "amend", "arguments": arguments, "note": "Less"}), "`note`"),
+        (json!({"action": "amend"}), "`arguments`"),
+    ] {
+        body["digest"] = json!(refund.digest());
+        assert_eq!(office.post("maria", &path(&refund), body).await.says(named).status, 400);
+    }
+    let form = [("action", "approve"), ("argument.0", "1")];
+    office.press("maria", &refund, &form).await.says("Only an amendment takes arguments");
+    assert_eq!(office.state(&refund).await, ProposalState::Pending);
+}
+
+#[test]
+fn a_setting_that_cannot_work_is_an_error() {
+    let inbox = bare_inbox(Approvals::in_memory().1);
+    for origin in [
+        "",
+        "shop.example",
+        "https://",
+        "ftp://shop.example",
+        "https://shop.example/approvals",
+        "https://shop.example?a",
+        "https://*.example",
+        "https://me@shop.example",
+        "https://shop.example:",
+        "https://shop.example:99999",
+        "https://shop.example ",
+        "https://b\u{fc}cher.example",
+    ] {
+        let error = inbox.clone().with_allowed_origin(origin).unwrap_err();
+        assert!(error.to_string().contains("is not an origin"), "{origin}");
+    }
+    assert!(inbox.clone().with_allowed_origin("http://[2001:db8::1]:8080").is_ok());
+    assert!(inbox.run_on_approval().unwrap_err().to_string().contains("with_toolbox"));
+}
+
+#[tokio::test]
+async fn its_path_may_be_named_like_one_of_its_own_pages() {
+    let approver = Approvals::in_memory().1;
+    for (base, address, member) in [
+        ("/grants", "/grants/", "proposals"),
+        ("/grants", "/grants/grants", "grants"),
+        ("/grants", "/grants", "grants"),
+        ("/inbox", "/inbox", "proposals"),
+        ("/inbox", "/inboxgrants", "error"),
+    ] {
+        let inbox = Inbox::new(base, approver.clone(), async |request| request.extensions.get().cloned());
+        let answer =
+            send(&inbox, request("GET", address, "maria").header("accept", "application/json"), "").await;
+        assert!(answer.json().get(member).is_some(), "{address} under {base}: {}", answer.text);
+    }
 }

@@ -1,6 +1,10 @@
 //! When a decision is not taken, what was typed survives and a reload only reads.
 
-use contract_runtime::ProposalState;
+use contract_runtime::{
+    Approvals, ProposalState, ToolError,
+    approval::{Action, Review},
+    inbox::Inbox,
+};
 
 use super::office::{Office, filled, path};
 
@@ -95,4 +99,17 @@ async fn signing_in_again_leads_back_to_the_note_for_its_author_alone() {
         );
         assert_eq!(office.state(&refund).await, ProposalState::Pending);
     }
+}
+
+#[tokio::test]
+async fn a_note_is_shown_when_the_only_button_left_takes_none() {
+    let no_revoking = |review: &Review| match review.action() {
+        Action::Revoke => Err(ToolError::new("only the owner revokes")),
+        _ => Ok(()),
+    };
+    let office = Office::with(Approvals::builder().policy(no_revoking), Inbox::run_on_approval);
+    let refund = office.refund("order-1", 5000).await;
+    let form = filled(&office.page("maria", &refund).await, &[("action", "deny"), ("note", "Looks wrong")]);
+    office.approver.approve(refund.id(), refund.digest(), &crate::rig::person("omar")).await.unwrap();
+    office.browse("maria", &path(&refund), Some(&form)).await.says("Start it now").says("Looks wrong");
 }

@@ -9,9 +9,8 @@ use super::office::{Office, bare_inbox, path};
 
 /// `order-0` is the oldest, and each is 10 minutes younger than the one before.
 async fn with_orders(count: u32) -> Office {
-    let office = Office::with(Approvals::builder(), |inbox| {
-        inbox.with_time_zone("CET-1CEST,M3.5.0,M10.5.0/3").unwrap()
-    });
+    let office =
+        Office::with(Approvals::builder(), |inbox| inbox.with_time_zone("CET-1CEST,M3.5.0,M10.5.0/3"));
     for number in 0..count {
         let arguments = json!({"order_id": format!("order-{number}"), "cents": 5000 + number});
         office.ask(["ada", "bo"][number as usize % 2], "refund", arguments).await;
@@ -117,7 +116,7 @@ async fn the_application_sets_its_name_colours_and_links() {
     let adjust = |inbox: Inbox| {
         let inbox =
             inbox.with_name("A & B").with_style(":root { --accent: teal }").with_link("Orders", "/orders");
-        inbox.with_target_link(|proposal| Some(proposal.target().to_owned()))
+        Ok(inbox.with_target_link(|proposal| Some(proposal.target().to_owned())))
     };
     let office = Office::with(Approvals::builder(), adjust);
     office

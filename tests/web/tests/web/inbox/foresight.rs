@@ -141,7 +141,7 @@ async fn it_says_why_it_asks_and_what_the_model_had_read() {
 
 #[tokio::test]
 async fn a_policy_takes_its_buttons_away_and_still_guards_the_post() {
-    let office = Office::with(Approvals::builder().policy(FourEyes), |inbox| inbox);
+    let office = Office::with(Approvals::builder().policy(FourEyes), Ok);
     let refund = office.refund("order-1", 5000).await;
     assert_eq!(office.actions("maria", &refund).await, json!(["approve", "deny", "grant", "amend"]));
     assert_eq!(office.actions("ada", &refund).await, json!(["deny"]));
@@ -193,4 +193,27 @@ async fn an_unverified_proposal_can_only_be_denied() {
     assert_eq!(office.act("maria", &refund, "approve").await.json()["error"], "unverified");
     office.press("maria", &refund, &[("action", "deny")]).await;
     assert_eq!(approver.get(refund.id(), &person("maria")).await.unwrap().state(), ProposalState::Denied);
+}
+
+#[tokio::test]
+async fn a_finding_that_the_tool_has_confirmed_late_cannot_be_corrected() {
+    let office = Office::new();
+    let (refund, ada) = (office.refund("order-1", 5000).await, office.session("ada"));
+    office.act("maria", &refund, "approve").await;
+    office.set("order-1.slow", true);
+    let find_it_done = async {
+        while office.state(&refund).await != ProposalState::Running {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+        office.clock.advance(Duration::from_hours(24));
+        assert_eq!(
+            office.act("maria", &refund, "succeeded").await.json()["actions"],
+            json!(["correct_to_not_applied"])
+        );
+        office.set("order-1.slow", false);
+    };
+    let _ = tokio::join!(office.toolbox.resume(&ada, refund.id()), find_it_done);
+
+    office.page("maria", &refund).await.says("The tool reported late").lacks("Correct the finding");
+    assert_eq!(office.actions("maria", &refund).await, json!([]));
 }

@@ -18,7 +18,7 @@ use contract_runtime::{
             Insertion, Ledger, LedgerFuture, Listing, Lookup, MemoryLedger, Quotas, Row, Snapshot, Timestamp,
         },
     },
-    inbox::Inbox,
+    inbox::{Inbox, SettingError},
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -41,14 +41,17 @@ pub struct Office {
 
 impl Office {
     pub fn new() -> Self {
-        Self::with(Approvals::builder(), |inbox| inbox)
+        Self::with(Approvals::builder(), Ok)
     }
 
     pub fn running() -> Self {
         Self::with(Approvals::builder(), Inbox::run_on_approval)
     }
 
-    pub fn with(settings: ApprovalsBuilder, adjust: impl FnOnce(Inbox) -> Inbox) -> Self {
+    pub fn with(
+        settings: ApprovalsBuilder,
+        adjust: impl FnOnce(Inbox) -> Result<Inbox, SettingError>,
+    ) -> Self {
         let (clock, world) = (ManualClock::starting_at(UNIX_EPOCH + START), TempDir::new().unwrap());
         let ledger = Arc::new(Unsteady {
             inner: MemoryLedger::new().with_clock(clock.clone()),
@@ -61,7 +64,15 @@ impl Office {
             let customer = proposal.principal().clone();
             ready((customer.id() != "gone").then(|| Session { customer, world: folder.clone() }))
         });
-        Self { inbox: adjust(inbox), approver, toolbox, clock, ledger, world, cookie: Mutex::default() }
+        Self {
+            inbox: adjust(inbox).unwrap(),
+            approver,
+            toolbox,
+            clock,
+            ledger,
+            world,
+            cookie: Mutex::default(),
+        }
     }
 
     pub fn session(&self, customer: &str) -> Session {
