@@ -80,7 +80,7 @@ pub use tool::{
     Gate, Image, Invocation, Need, Outcome, OutcomeKind, Part, Principal, Progress, Proposal, ProposalId,
     Provides, Quota, Spend, StdToolError, Tool, ToolError, Tools, handler::BoxFuture,
 };
-pub use toolbox::{BuildError, BuildFault, GuardedCall, Observed, Toolbox, ToolboxBuilder};
+pub use toolbox::{BuildError, BuildFault, GuardedCall, ObservedCall, Toolbox, ToolboxBuilder};
 
 /// Types and traits that the compiler uses to check a toolbox. Programs rarely name them.
 pub mod marker {

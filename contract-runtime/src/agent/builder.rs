@@ -43,7 +43,7 @@ impl<C> AgentBuilder<C> {
             concurrency: DEFAULT_CONCURRENCY,
             stream: false,
             max_tokens: None,
-            history_tokens: None,
+            max_history_tokens: None,
             prompt_cache: None,
             options: Vec::new(),
             export_options: ExportOptions::new(),
@@ -83,15 +83,15 @@ impl<C, T> AgentBuilder<C, T> {
         self
     }
 
-    /// Offers only these tools, unless a run or a round [chooses others](super::Overrides::with_tools). The toolbox
+    /// Offers only these tools, unless a run or a round [chooses others](super::Overrides::with_offered_tools). The toolbox
     /// may then hold more than the provider takes in one request.
-    pub fn offer(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn offered_tools(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.settings.offered = Some(names.into_iter().map(|name| name.as_ref().into()).collect());
         self
     }
 
     /// Sets whether a typed answer is asked for as a call to a tool, `final_answer`, and not in an output format.
-    /// By default it is if the model's [server](crate::provider::Server) needs that.
+    /// By default it is if the model's [quirks](crate::provider::Quirks) call for that.
     pub fn answer_as_tool(mut self, as_tool: bool) -> Self {
         self.settings.answer_as_tool = Some(as_tool);
         self
@@ -103,8 +103,8 @@ impl<C, T> AgentBuilder<C, T> {
     /// [trimmed](crate::provider::Conversation::trim_to) to three quarters of that, so that the next few requests
     /// share a prefix which the provider can cache. The model's last turn, all after it, and the user's message that led
     /// to it always stay, even if they have more.
-    pub fn history_tokens(mut self, tokens: u64) -> Self {
-        self.settings.history_tokens = Some(tokens);
+    pub fn max_history_tokens(mut self, tokens: u64) -> Self {
+        self.settings.max_history_tokens = Some(tokens);
         self
     }
 
@@ -177,9 +177,9 @@ impl<C, T> AgentBuilder<C, T> {
         settings.trace_content &= !toolbox.contracts().any(|contract| contract.input_schema().has_secrets());
         let reader = (answer.reader)().map_err(AgentError::Answer)?;
 
-        let server = settings.model.server_quirks();
-        let needs_tool = server.has(Quirk::NoFormat)
-            || (server.has(Quirk::NoFormatWithTools) && toolbox.contracts().len() > 0);
+        let quirks = settings.model.quirks();
+        let needs_tool = quirks.has(Quirk::NoFormat)
+            || (quirks.has(Quirk::NoFormatWithTools) && toolbox.contracts().len() > 0);
         let answer_tool = match reader.schema() {
             Some(schema) if settings.answer_as_tool.unwrap_or(needs_tool) => {
                 Some(offer::answer_tool(&toolbox, schema).map_err(AgentError::Tools)?)

@@ -4,7 +4,7 @@ use crate::tool::{Call, Progress};
 /// Something that has just happened in a run.
 ///
 /// A round is a `Request`, the sections of its reply, an `Attempt`, and then each call's `Call` and `Outcome`. The
-/// kinds from `Begin` on reach only a listener given to [`Start::on_every_event`](super::Start::on_every_event).
+/// kinds from `SectionBegin` on reach only a listener given to [`Start::on_every_event`](super::Start::on_every_event).
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
@@ -26,9 +26,9 @@ pub enum Event<'a> {
     /// run can be resumed after a restart.
     Waiting(&'a Paused),
     /// A section of the reply begins. Every piece of text, reasoning or arguments lies within its section.
-    Begin(Section<'a>),
+    SectionBegin(Section<'a>),
     /// A section ends. Each one does before its `Attempt`, also when the request fails or is cancelled.
-    End(Section<'a>),
+    SectionEnd(Section<'a>),
     /// A piece of the model's reasoning, or of its summary. It has passed no gate.
     Reasoning(&'a str),
     /// A piece of a call's arguments, for showing only. If the reply finishes, `Call` has the real ones.

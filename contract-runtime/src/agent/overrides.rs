@@ -12,7 +12,7 @@ use crate::provider::ToolChoice;
 /// # async fn ask(agent: Agent) {
 /// let run = agent
 ///     .run(&(), "Where is order-1?")
-///     .overrides(Overrides::new().with_system("Answer in French.").with_tools(["find_order", "track"]))
+///     .overrides(Overrides::new().with_system("Answer in French.").with_offered_tools(["find_order", "track"]))
 ///     .each_round(|round, _conversation| match round {
 ///         1 => Overrides::new().with_tool_choice(ToolChoice::Required),
 ///         _ => Overrides::new(),
@@ -45,7 +45,7 @@ impl Overrides {
     ///
     /// A name that is not in the toolbox, or a set that the provider would refuse, ends the run as
     /// [`Unavailable`](super::End::Unavailable) before the request is sent.
-    pub fn with_tools(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn with_offered_tools(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self { tools: Some(names.into_iter().map(|name| name.as_ref().into()).collect()), ..self }
     }
 

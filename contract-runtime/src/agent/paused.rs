@@ -89,7 +89,7 @@ impl Paused {
     /// ```
     #[must_use]
     pub fn with_user(mut self, message: impl Into<UserMessage>) -> Self {
-        self.0.conversation.push_message(message.into());
+        self.0.conversation.push_user_message(message.into());
         (self.0.spent, self.0.repairs) = (Spent::default(), 0);
         self.0.mistakes.clear();
         self

@@ -37,7 +37,7 @@ pub(super) struct Settings {
     pub(super) concurrency: usize,
     pub(super) stream: bool,
     pub(super) max_tokens: Option<u32>,
-    pub(super) history_tokens: Option<u64>,
+    pub(super) max_history_tokens: Option<u64>,
     pub(super) prompt_cache: Option<Duration>,
     pub(super) options: Vec<Value>,
     pub(super) export_options: ExportOptions,

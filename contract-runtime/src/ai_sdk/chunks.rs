@@ -84,7 +84,7 @@ impl<'a> Chunks<'a> {
                 self.is_in_step = true;
                 self.send(&json!({"type": "start-step"}));
             }
-            Event::Begin(Section::Arguments { call_id, tool }) => {
+            Event::SectionBegin(Section::Arguments { call_id, tool }) => {
                 self.shown.remove(call_id);
                 self.unfinished.insert(call_id.into(), tool.into());
                 self.send(&json!({"type": "tool-input-start", "toolCallId": call_id, "toolName": tool}));
@@ -96,11 +96,11 @@ impl<'a> Chunks<'a> {
                     );
                 }
             }
-            Event::Begin(section) => {
+            Event::SectionBegin(section) => {
                 self.sections += 1;
                 self.mark(section, "start");
             }
-            Event::End(section) => self.mark(section, "end"),
+            Event::SectionEnd(section) => self.mark(section, "end"),
             Event::Text(text) => self.delta("text-delta", text),
             Event::Reasoning(text) => self.delta("reasoning-delta", text),
             Event::Call(call) => {
@@ -200,7 +200,7 @@ impl<'a> Chunks<'a> {
             "digest": proposal.digest(),
             "preview": preview,
             "why": proposal.why_asked().map(|why| why.to_string()),
-            "untrustedSource": proposal.untrusted_source(),
+            "untrustedFrom": proposal.untrusted_from(),
             "agreed": proposal.agreed().len(),
             "needed": proposal.need().people(),
             "expiresAt": proposal.expires_at().map(rfc3339),

@@ -62,7 +62,7 @@ type Authenticate<T> = Arc<dyn Fn(Parts) -> BoxFuture<'static, Option<T>> + Send
 /// |---|---|
 /// | `proposalId`, `digest` | What the answer is about. The client sends them back by itself. |
 /// | `preview` | The [`Preview`](crate::approval::Preview). Show it, not the call's input, since a person may have amended the call. Its secrets are masked, unless the post has an [approver](Self::with_approver) of the same tenant. |
-/// | `why`, `untrustedSource` | Why it asks, and the tool that brought untrusted text in, if any. |
+/// | `why`, `untrustedFrom` | Why it asks, and the tool that brought untrusted text in, if any. |
 /// | `agreed`, `needed` | How many people have approved it, and how many must. |
 /// | `expiresAt` | When it expires, as RFC 3339 text. |
 /// | `remark` | Why the last answer did not settle it. |

@@ -135,7 +135,7 @@ impl<C: Caller> Turn<C> {
             return;
         }
         match &mut state.history {
-            History::Conversation(conversation) => conversation.push_message(message),
+            History::Conversation(conversation) => conversation.push_user_message(message),
             History::Paused(paused) => *paused = paused.clone().with_user(message),
         }
     }

@@ -30,7 +30,7 @@ impl Approvals {
         around: &Surroundings,
     ) -> Result<Allowed, LedgerError> {
         if draft.terms.rules.need.people() > 1 || !self.keeps_quotas() {
-            return Ok(Allowed::No(WhyAsked::Rule));
+            return Ok(Allowed::No(WhyAsked::NeedsPeople));
         }
         let record = self.unstored(draft, around)?;
         let (authority, signer) = match self.signer(&record, around).await? {
@@ -53,7 +53,7 @@ impl Approvals {
         around: &Surroundings,
     ) -> Result<Result<(Authority, String), WhyAsked>, LedgerError> {
         let has_asked = around.open().is_some() || around.refusal(self.settings().denial_hold).is_some();
-        let mut why = WhyAsked::Rule;
+        let mut why = WhyAsked::NeedsPeople;
 
         if let Some(allowance) = record.terms.rules.need.allowance() {
             why = match self.objection(Purse::Allowance, allowance, record, around).await? {
@@ -76,7 +76,7 @@ impl Approvals {
         for grant in grants {
             let spend = grant.one_use();
             match self.objection(Purse::Grant, &spend, record, around).await? {
-                Some(objection) if why == WhyAsked::Rule => why = objection,
+                Some(objection) if why == WhyAsked::NeedsPeople => why = objection,
                 None if self.maker_may_approve(&grant, record).await => {
                     let name = format!("grant: {} by {}", grant.id(), grant.maker().id());
                     return Ok(Ok((Authority::Grant { id: grant.id(), spend }, name)));

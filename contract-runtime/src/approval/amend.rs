@@ -47,7 +47,7 @@ impl Approvals {
         around: &Surroundings,
     ) -> Result<Proposed, ApprovalError> {
         if draft.arguments == old.arguments() {
-            return Err(ApprovalError::Unsuitable("the new arguments are the same as the old"));
+            return Err(ApprovalError::unsuitable("the new arguments are the same as the old"));
         }
         if let Some(refused) = around.refusal(self.settings().denial_hold) {
             return Ok(Proposed::Refused(refused.clone()));

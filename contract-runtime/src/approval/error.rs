@@ -40,10 +40,20 @@ pub enum ApprovalError {
         /// How many it needs.
         needed: u32,
     },
-    /// The proposal does not lend itself to this, for this reason. Nothing has changed.
-    Unsuitable(&'static str),
+    /// This grant, amendment or correction is not possible for this proposal. Nothing has changed.
+    #[non_exhaustive]
+    Unsuitable {
+        /// Why not, in words for the approver.
+        reason: String,
+    },
     /// A gate stopped the amended arguments with this outcome. The proposal is as it was.
     Stopped(Box<Outcome>),
+}
+
+impl ApprovalError {
+    pub(crate) fn unsuitable(reason: &str) -> Self {
+        Self::Unsuitable { reason: reason.to_owned() }
+    }
 }
 
 impl fmt::Display for ApprovalError {
@@ -69,7 +79,7 @@ impl fmt::Display for ApprovalError {
             Self::Waiting { agreed, needed } => {
                 write!(f, "the approval is recorded, and {agreed} of the {needed} people needed have agreed")
             }
-            Self::Unsuitable(reason) => f.write_str(reason),
+            Self::Unsuitable { reason } => f.write_str(reason),
             Self::Stopped(outcome) => {
                 write!(f, "the new arguments were refused as `{}`: {}", outcome.code(), outcome.model_text())
             }

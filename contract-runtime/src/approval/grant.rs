@@ -105,6 +105,30 @@ struct Act {
     note: String,
 }
 
+/// How a person ended a [`Grant`] before its time.
+#[derive(Debug, Clone, Copy)]
+pub struct Revocation<'a>(&'a Act);
+
+impl<'a> Revocation<'a> {
+    /// Who revoked the grant.
+    #[must_use]
+    pub fn by(&self) -> &'a Principal {
+        &self.0.by
+    }
+
+    /// When they did, by the ledger's clock.
+    #[must_use]
+    pub fn at(&self) -> SystemTime {
+        self.0.at.into()
+    }
+
+    /// Their reason, which may be empty.
+    #[must_use]
+    pub fn reason(&self) -> &'a str {
+        &self.0.note
+    }
+}
+
 impl Grant {
     /// The id of the proposal that it was made from, which is its own id too.
     #[must_use]
@@ -144,7 +168,7 @@ impl Grant {
 
     /// Whether it applies after the model has read untrusted text.
     #[must_use]
-    pub fn is_despite_untrusted(&self) -> bool {
+    pub fn applies_despite_untrusted(&self) -> bool {
         self.text.despite_untrusted
     }
 
@@ -172,10 +196,10 @@ impl Grant {
         self.row.expires_at.into()
     }
 
-    /// Who revoked it, when, and for what reason.
+    /// Who revoked it, when and why, if somebody did.
     #[must_use]
-    pub fn revocation(&self) -> Option<(&Principal, SystemTime, &str)> {
-        self.text.revoked.as_ref().map(|act| (&act.by, act.at.into(), act.note.as_str()))
+    pub fn revocation(&self) -> Option<Revocation<'_>> {
+        self.text.revoked.as_ref().map(Revocation)
     }
 
     /// Whether it can still sign: it is not revoked, used up or past its end.
@@ -267,7 +291,7 @@ impl Serialize for Grant {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let revocation = self
             .revocation()
-            .map(|(by, at, reason)| serde_json::json!({"by": by, "at": rfc3339(at), "reason": reason}));
+            .map(|it| serde_json::json!({"by": it.by(), "at": rfc3339(it.at()), "reason": it.reason()}));
         let mut view = serializer.serialize_struct("Grant", 13)?;
         view.serialize_field("id", &self.id())?;
         view.serialize_field("principal", self.principal())?;
@@ -275,7 +299,7 @@ impl Serialize for Grant {
         view.serialize_field("target", &self.target())?;
         view.serialize_field("uses", &self.uses())?;
         view.serialize_field("uses_left", &self.uses_left())?;
-        view.serialize_field("despite_untrusted", &self.is_despite_untrusted())?;
+        view.serialize_field("despite_untrusted", &self.applies_despite_untrusted())?;
         view.serialize_field("maker", self.maker())?;
         view.serialize_field("note", self.note())?;
         view.serialize_field("created_at", &rfc3339(self.created_at()))?;

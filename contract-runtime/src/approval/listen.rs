@@ -66,7 +66,7 @@ pub struct ListenerError {
 impl ListenerError {
     /// Asks not to be told this notice again before `delay` has passed.
     #[must_use]
-    pub fn retry_after(self, delay: Duration) -> Self {
+    pub fn with_retry_after(self, delay: Duration) -> Self {
         Self { retry_after: delay, ..self }
     }
 }

@@ -47,7 +47,7 @@ pub use approver::Approver;
 pub use audit::{AuditEvent, Cause};
 pub use builder::ApprovalsBuilder;
 pub use error::ApprovalError;
-pub use grant::{Grant, GrantTerms};
+pub use grant::{Grant, GrantTerms, Revocation};
 pub use keys::{KeyError, Keys};
 pub use ledger::{LedgerError, ManualClock};
 pub use listen::{Listener, ListenerError};

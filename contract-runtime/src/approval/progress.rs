@@ -42,7 +42,11 @@ pub(super) enum Authority {
     /// The allowance in the row's terms.
     Allowance,
     /// A grant, with one use of it as an allowance.
-    Grant { id: ProposalId, spend: Spend },
+    Grant {
+        id: ProposalId,
+        #[serde(serialize_with = "Spend::serialize_stored", deserialize_with = "Spend::deserialize_stored")]
+        spend: Spend,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -202,7 +202,7 @@ impl Store {
             state: ProposalState::Pending,
             cause,
             actor: Some(actor.clone()),
-            note: (!why.is_rule()).then(|| why.to_string()),
+            note: (!why.is_default()).then(|| why.to_string()),
         };
         let text = event.encode()?;
         let insertion = self.bounded(|| self.ledger.insert(&record.row, &text, cap)).await?;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     schema::canonical_json,
-    tool::{Amendment, Background, Contract, Digest, Principal, ProposalId, Rules},
+    tool::{Amendment, Background, Contract, Digest, Principal, ProposalId, Rules, StoredAmendment},
 };
 
 /// All that an approver agrees to besides the arguments, and its background. This is the `terms` of a row.
@@ -26,6 +26,7 @@ pub(crate) struct Terms {
     #[serde(default, skip_serializing_if = "Rules::is_default")]
     pub(crate) rules: Rules,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "StoredAmendment::store", deserialize_with = "StoredAmendment::load")]
     pub(crate) amendment: Option<Amendment>,
     #[serde(default, skip_serializing_if = "Background::is_empty")]
     pub(crate) background: Background,

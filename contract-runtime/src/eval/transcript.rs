@@ -203,7 +203,7 @@ impl Transcript {
         told.add(self.conversation.system().unwrap_or_default());
         self.conversation.answered_calls().for_each(|(_, result)| told.add(&result.to_text()));
         for message in self.conversation.messages() {
-            if let Message::User { text, .. } | Message::Note(text) = message {
+            if let Message::User { text, .. } | Message::Note { text } = message {
                 told.add(text);
             }
         }

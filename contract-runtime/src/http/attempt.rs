@@ -20,7 +20,7 @@ use super::{
     secrets::Secrets,
 };
 use crate::provider::{
-    DeltaListener, ModelError, ModelErrorKind, Provider, Reply, ReplyLimits, Server, StopReason, StreamParser,
+    DeltaListener, ModelError, ModelErrorKind, Provider, Quirks, Reply, ReplyLimits, StopReason, StreamParser,
 };
 
 /// How much of an error's body is read.
@@ -39,7 +39,7 @@ pub(super) struct Inner {
 #[derive(Clone)]
 pub(super) struct Settings {
     pub(super) provider: Provider,
-    pub(super) server: Server,
+    pub(super) quirks: Quirks,
     pub(super) model: String,
     pub(super) options: Vec<Value>,
     pub(super) timeout: Duration,
@@ -53,7 +53,7 @@ impl Inner {
         &self,
         body: Bytes,
         stream: bool,
-        server: Server,
+        quirks: Quirks,
         on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
         let url = self.endpoint.url(stream);
@@ -65,7 +65,7 @@ impl Inner {
             }
         }
         let request = self.client.post(url).headers(headers).body(body);
-        let result = self.exchange(request, stream, server, on_delta).await;
+        let result = self.exchange(request, stream, quirks, on_delta).await;
         result.map_err(|error| error.map_text(|text| fresh_secrets.redact(&self.secrets.redact(text))))
     }
 
@@ -73,7 +73,7 @@ impl Inner {
         &self,
         request: RequestBuilder,
         stream: bool,
-        server: Server,
+        quirks: Quirks,
         on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
         let sending = request.send();
@@ -90,16 +90,16 @@ impl Inner {
             header(&response, CONTENT_TYPE.as_str()).is_some_and(|given| given.starts_with(media_type))
         };
         if has_type("text/event-stream") || (stream && !has_type("application/json")) {
-            self.read_stream(response, server, on_delta).await
+            self.read_stream(response, quirks, on_delta).await
         } else {
-            self.read_whole(response, server, on_delta).await
+            self.read_whole(response, quirks, on_delta).await
         }
     }
 
     async fn read_whole(
         &self,
         mut response: Response,
-        server: Server,
+        quirks: Quirks,
         on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
         let limits = self.settings.limits;
@@ -110,7 +110,7 @@ impl Inner {
             body.extend_from_slice(&chunk);
         }
         let body = str::from_utf8(&body).map_err(ModelError::malformed)?;
-        let reply = self.settings.provider.parse_reply_from(server, body, limits)?;
+        let reply = self.settings.provider.parse_reply_with_quirks(body, limits, quirks)?;
         reply.replay(on_delta);
         Ok(reply)
     }
@@ -118,11 +118,11 @@ impl Inner {
     async fn read_stream(
         &self,
         mut response: Response,
-        server: Server,
+        quirks: Quirks,
         on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
         let mut parser =
-            StreamParser::with_limits(self.settings.provider, self.settings.limits).with_server(server);
+            StreamParser::with_limits(self.settings.provider, self.settings.limits).with_quirks(quirks);
         let mut stall = None;
         while !parser.is_closed() {
             match self.unless_stalled(response.chunk()).await {

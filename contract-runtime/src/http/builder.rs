@@ -14,7 +14,7 @@ use super::{
     secrets::Secrets,
     vendor::{KeyHeader, Vendor},
 };
-use crate::provider::{ModelError, Provider, Quirk, ReplyLimits, Server};
+use crate::provider::{ModelError, Provider, Quirk, Quirks, ReplyLimits};
 
 impl HttpModel {
     /// Starts to configure a client for `model`.
@@ -62,7 +62,7 @@ impl HttpModelBuilder {
     fn new(provider: Provider, model: String) -> Self {
         let settings = Settings {
             provider,
-            server: Server::default(),
+            quirks: Quirks::default(),
             model,
             options: Vec::new(),
             timeout: Duration::from_mins(10),
@@ -94,9 +94,9 @@ impl HttpModelBuilder {
         Self { url: Some(url.into()), ..self }
     }
 
-    /// Allows for the quirks of a compatible server, such as [`Server::OLLAMA`].
-    pub fn server(mut self, server: Server) -> Self {
-        self.settings.server = server;
+    /// Allows for the quirks of a compatible server, such as [`Quirks::OLLAMA`].
+    pub fn quirks(mut self, quirks: Quirks) -> Self {
+        self.settings.quirks = quirks;
         self
     }
 
@@ -241,7 +241,7 @@ impl HttpModelBuilder {
             KeyHeader::Named(name) => (name, key.into()),
         };
         if self.api_key.is_some() || self.base_url.is_some() || self.url.is_some() || self.hook.is_some() {
-            let is_named = self.settings.server.has(Quirk::ApiKeyHeader);
+            let is_named = self.settings.quirks.has(Quirk::ApiKeyHeader);
             let style = if is_named { KeyHeader::Named("api-key") } else { vendor.key_header };
             let key = self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
             return Vec::from_iter(key.map(|key| header(style, key)));

@@ -5,7 +5,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::attempt::{Inner, Settings};
 use crate::{
     provider::{
-        Delta, DeltaListener, Model, ModelError, ModelErrorKind, Provider, Reply, Request, Server,
+        Delta, DeltaListener, Model, ModelError, ModelErrorKind, Provider, Quirks, Reply, Request,
         StopReason, TextListener,
     },
     tool::handler::BoxFuture,
@@ -47,11 +47,11 @@ impl Inner {
         request: Request<'_>,
         on_delta: &mut (dyn FnMut(Delta<'_>) -> bool + Send),
     ) -> Result<Reply, ModelError> {
-        let Settings { provider, server, model, options, retries, timeout: total, .. } = &self.settings;
+        let Settings { provider, quirks, model, options, retries, timeout: total, .. } = &self.settings;
         let stream = request.is_stream() && *provider != Provider::Bedrock;
-        let server = server.and(request.server());
+        let quirks = quirks.and(request.quirks());
         let body = bytes::Bytes::from(
-            request.with_server(server).with_default_options(options).body(*provider, model)?,
+            request.with_quirks(quirks).with_default_options(options).body(*provider, model)?,
         );
         let started = Instant::now();
         let time_left = || total.saturating_sub(started.elapsed());
@@ -60,7 +60,7 @@ impl Inner {
             let mut delivered = false;
             let mut on_delta = |delta: Delta<'_>| delivered |= on_delta(delta);
             let timed_out = |_| ModelError::new(ModelErrorKind::Timeout, format!("the limit is {total:?}"));
-            let attempt = timeout(time_left(), self.attempt(body.clone(), stream, server, &mut on_delta));
+            let attempt = timeout(time_left(), self.attempt(body.clone(), stream, quirks, &mut on_delta));
             let result = attempt.await.map_err(timed_out).flatten();
             let (cause, asked_delay) = match &result {
                 Ok(reply) if reply.stop_reason() == StopReason::EndedEarly => {
@@ -118,8 +118,8 @@ impl Model for HttpModel {
         })
     }
 
-    fn server_quirks(&self) -> Server {
-        self.0.settings.server
+    fn quirks(&self) -> Quirks {
+        self.0.settings.quirks
     }
 }
 

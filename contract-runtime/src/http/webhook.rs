@@ -90,7 +90,7 @@ impl Webhook {
     ///
     /// # Errors
     /// When the secret is malformed.
-    pub fn with_secret(mut self, secret: impl AsRef<str>) -> Result<Self, ConfigError> {
+    pub fn with_extra_secret(mut self, secret: impl AsRef<str>) -> Result<Self, ConfigError> {
         self.keys.push(parse_secret(secret.as_ref())?);
         Ok(self)
     }
@@ -140,7 +140,7 @@ impl Webhook {
         let (standing, now) = (self.standing(), Instant::now());
         match standing.paused_until {
             _ if standing.is_gone => Err(self.failure("has answered 410 Gone, so nothing is sent to it")),
-            Some(end) if now < end => Err(self.failure("has asked for a pause").retry_after(end - now)),
+            Some(end) if now < end => Err(self.failure("has asked for a pause").with_retry_after(end - now)),
             _ => Ok(()),
         }
     }
@@ -157,7 +157,7 @@ impl Webhook {
         standing.paused_until = standing.paused_until.max(Some(Instant::now() + pause));
         let advice =
             if status.is_redirection() { "; no redirect is followed, so change the URL" } else { "" };
-        self.failure(format_args!("answered {status}{advice}")).retry_after(pause)
+        self.failure(format_args!("answered {status}{advice}")).with_retry_after(pause)
     }
 
     fn standing(&self) -> MutexGuard<'_, Standing> {

@@ -146,7 +146,7 @@ pub(super) fn obstacle(obstacle: &Obstacle) -> (&'static str, String) {
 }
 
 pub(super) fn history(proposal: &Proposal) -> String {
-    match proposal.untrusted_source() {
+    match proposal.untrusted_from() {
         _ if proposal.has_trusted_history() => {
             "The model had read no text from outsiders when it asked.".into()
         }

@@ -35,6 +35,12 @@ impl<C> Replacer<C> {
     }
 }
 
+impl<C> Clone for Replacer<C> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 impl<C> fmt::Debug for Replacer<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Replacer").finish_non_exhaustive()

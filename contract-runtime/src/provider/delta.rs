@@ -10,22 +10,36 @@ pub enum Delta<'a> {
     /// More of the model's reasoning, or of its summary.
     Reasoning(&'a str),
     /// A call begins. One that arrives whole, or without an id of its own, may show only in the reply.
+    #[non_exhaustive]
     Call {
         /// The id that the call will have in the reply.
-        id: &'a str,
+        call_id: &'a str,
         /// The tool that the model asks for.
         tool: &'a str,
     },
     /// More of the arguments of a call that has begun.
+    #[non_exhaustive]
     Arguments {
-        /// The call's id.
-        id: &'a str,
+        /// The id of the call.
+        call_id: &'a str,
         /// A piece of JSON text.
         text: &'a str,
     },
 }
 
-impl Delta<'_> {
+impl<'a> Delta<'a> {
+    /// Makes a [`Delta::Call`], for a [`Model`](super::Model) of your own.
+    #[must_use]
+    pub fn call(call_id: &'a str, tool: &'a str) -> Self {
+        Self::Call { call_id, tool }
+    }
+
+    /// Makes a [`Delta::Arguments`], for a [`Model`](super::Model) of your own.
+    #[must_use]
+    pub fn arguments(call_id: &'a str, text: &'a str) -> Self {
+        Self::Arguments { call_id, text }
+    }
+
     /// A listener that passes only the text on.
     pub(crate) fn text_only(mut on_text: impl FnMut(&str)) -> impl FnMut(Delta<'_>) {
         move |delta| {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::{Deserialize, Serialize};
 
 use super::result::ToolResult;
 use crate::tool::{Call, Image};
@@ -31,7 +30,11 @@ pub enum Message<'a> {
         results: &'a [ToolResult],
     },
     /// What an agent told the model in the user's place, such as that a write has been decided.
-    Note(&'a str),
+    #[non_exhaustive]
+    Note {
+        /// The words.
+        text: &'a str,
+    },
 }
 
 /// What a user says, with any images and PDFs.
@@ -91,8 +94,7 @@ impl<S: AsRef<str> + ?Sized> From<&S> for UserMessage {
 }
 
 /// A file in a user's message.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Attachment {
     /// A picture.
@@ -102,10 +104,10 @@ pub enum Attachment {
 }
 
 /// A PDF in a user's message.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pdf {
-    name: String,
-    base64: String,
+    pub(super) name: String,
+    pub(super) base64: String,
 }
 
 impl Pdf {

@@ -4,9 +4,9 @@ use super::{
     delta::{Delta, DeltaListener},
     error::ModelError,
     name::Provider,
+    quirks::Quirks,
     reply::Reply,
     request::Request,
-    server::Server,
 };
 use crate::tool::handler::BoxFuture;
 
@@ -75,8 +75,8 @@ pub trait Model: Send + Sync {
     }
 
     /// How its server departs from the format. A model that wraps another should pass this on.
-    fn server_quirks(&self) -> Server {
-        Server::default()
+    fn quirks(&self) -> Quirks {
+        Quirks::default()
     }
 }
 
@@ -107,8 +107,8 @@ macro_rules! forward_model {
                 (**self).send_with_deltas(request, on_delta)
             }
 
-            fn server_quirks(&self) -> Server {
-                (**self).server_quirks()
+            fn quirks(&self) -> Quirks {
+                (**self).quirks()
             }
         }
     )*};

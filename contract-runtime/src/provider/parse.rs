@@ -4,8 +4,8 @@ use super::{
     json::{self, Object},
     limits::ReplyLimits,
     name::Provider,
+    quirks::{Quirk, Quirks},
     reply::Reply,
-    server::{Quirk, Server},
     stop::StopReason,
 };
 
@@ -36,25 +36,25 @@ impl Provider {
     ///
     /// As for [`parse_reply`](Self::parse_reply).
     pub fn parse_reply_with(self, body: &str, limits: ReplyLimits) -> Result<Reply, ModelError> {
-        self.parse_reply_from(Server::default(), body, limits)
+        self.parse_reply_with_quirks(body, limits, Quirks::default())
     }
 
-    /// Reads the JSON body of a reply from `server`, within `limits`.
+    /// Reads the JSON body of a reply, within `limits`, from a server that has these `quirks`.
     ///
     /// # Errors
     ///
     /// As for [`parse_reply`](Self::parse_reply).
-    pub fn parse_reply_from(
+    pub fn parse_reply_with_quirks(
         self,
-        server: Server,
         body: &str,
         limits: ReplyLimits,
+        quirks: Quirks,
     ) -> Result<Reply, ModelError> {
         limits.check_bytes(body.len())?;
         let body = body.trim_start_matches('\u{feff}');
         match json::parse(body) {
             Ok(object) if self.reader().is_reply(&object) => {
-                let mut draft = Draft::new(limits, server.has(Quirk::NoStopReason));
+                let mut draft = Draft::new(limits, quirks.has(Quirk::NoStopReason));
                 draft.is_whole = true;
                 self.reader().read(&object, &mut draft)?;
                 Ok(Reply::from_draft(draft, self, StopReason::Unknown))

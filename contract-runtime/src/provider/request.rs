@@ -9,7 +9,7 @@ use super::{
     format::writer::Ask,
     json::{self, Object},
     name::Provider,
-    server::Server,
+    quirks::Quirks,
 };
 
 /// What to ask a model for. It borrows its parts, so making one for each round costs nothing.
@@ -31,7 +31,7 @@ pub struct Request<'a> {
     output_format: Option<&'a Value>,
     max_tokens: Option<u32>,
     stream: bool,
-    server: Server,
+    quirks: Quirks,
     prompt_cache: Option<Duration>,
     options: Vec<&'a Value>,
 }
@@ -46,7 +46,7 @@ impl<'a> Request<'a> {
             output_format: None,
             max_tokens: None,
             stream: false,
-            server: Server::default(),
+            quirks: Quirks::default(),
             prompt_cache: None,
             options: Vec::new(),
         }
@@ -58,8 +58,8 @@ impl<'a> Request<'a> {
     }
 
     /// Allows for the quirks of the server that will get it.
-    pub fn with_server(self, server: Server) -> Self {
-        Self { server, ..self }
+    pub fn with_quirks(self, quirks: Quirks) -> Self {
+        Self { quirks, ..self }
     }
 
     /// Asks the provider to cache the tools, the instructions and the history for the next request.
@@ -157,8 +157,8 @@ impl<'a> Request<'a> {
     }
 
     /// The quirks that it allows for.
-    pub fn server(&self) -> Server {
-        self.server
+    pub fn quirks(&self) -> Quirks {
+        self.quirks
     }
 
     /// How long the prompt is to be cached.
@@ -176,7 +176,7 @@ impl<'a> Request<'a> {
         let format = provider.writer();
         let ask = Ask {
             model,
-            server: self.server,
+            quirks: self.quirks,
             system: self.conversation.system(),
             tools: self.tools,
             tool_choice: &self.tool_choice,
@@ -201,7 +201,7 @@ impl<'a> Request<'a> {
                 "`{key}` comes from the conversation, not options"
             )));
         }
-        let history = format.history(&ask, self.conversation.render(provider, self.server, 0)?)?;
+        let history = format.history(&ask, self.conversation.render(provider, self.quirks, 0)?)?;
         let body: Object = settings.into_iter().map(|(key, value)| (key, json::raw(&value))).collect();
         Ok(Box::<str>::from(json::raw(&body.with(key, &history))).into())
     }

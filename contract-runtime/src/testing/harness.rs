@@ -50,7 +50,7 @@ impl<C: Sync> Harness<C> {
     /// When `build` fails.
     #[track_caller]
     pub fn new<E: fmt::Display>(context: C, build: impl FnOnce(Approvals) -> Result<Toolbox<C>, E>) -> Self {
-        Self::under(context, Approvals::builder(), build)
+        Self::with_settings(context, Approvals::builder(), build)
     }
 
     /// [`new`](Self::new), under the application's own policies and lifetimes.
@@ -58,7 +58,7 @@ impl<C: Sync> Harness<C> {
     /// # Panics
     /// When `build` fails.
     #[track_caller]
-    pub fn under<E: fmt::Display>(
+    pub fn with_settings<E: fmt::Display>(
         context: C,
         settings: ApprovalsBuilder,
         build: impl FnOnce(Approvals) -> Result<Toolbox<C>, E>,

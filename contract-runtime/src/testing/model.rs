@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{
     provider::{
-        Delta, DeltaListener, Model, ModelError, ModelErrorKind, Provider, Reply, Request, Server,
+        Delta, DeltaListener, Model, ModelError, ModelErrorKind, Provider, Quirks, Reply, Request,
         StopReason, StreamParser, TextListener, Usage,
     },
     tool::{Call, handler::BoxFuture},
@@ -36,7 +36,7 @@ use crate::{
 #[must_use]
 pub struct ScriptedModel {
     provider: Provider,
-    server: Server,
+    quirks: Quirks,
     script: Arc<Mutex<Script>>,
 }
 
@@ -64,12 +64,12 @@ impl ScriptedModel {
 
     /// An empty script in `provider`'s format, for [recorded bodies](Self::body) and [streams](Self::stream).
     pub fn speaking(provider: Provider) -> Self {
-        Self { provider, server: Server::default(), script: Arc::default() }
+        Self { provider, quirks: Quirks::default(), script: Arc::default() }
     }
 
-    /// Gives it the quirks of `server`, which an agent then allows for.
-    pub fn with_server(self, server: Server) -> Self {
-        Self { server, ..self }
+    /// Gives it the quirks of a server, which an agent then allows for.
+    pub fn with_quirks(self, quirks: Quirks) -> Self {
+        Self { quirks, ..self }
     }
 
     /// Adds an answer.
@@ -180,8 +180,8 @@ impl Model for ScriptedModel {
         "scripted"
     }
 
-    fn server_quirks(&self) -> Server {
-        self.server
+    fn quirks(&self) -> Quirks {
+        self.quirks
     }
 
     fn send<'a>(
@@ -201,7 +201,7 @@ impl Model for ScriptedModel {
             let reply = match self.next_step(&request)? {
                 Step::Whole(reply) => (*reply).inspect(|reply| reply.replay(on_delta))?,
                 Step::Stream(events) => {
-                    let mut parser = StreamParser::new(self.provider).with_server(request.server());
+                    let mut parser = StreamParser::new(self.provider).with_quirks(request.quirks());
                     parser.push_deltas(events.as_bytes(), &mut *on_delta)?;
                     parser.finish_deltas(on_delta)?
                 }

@@ -28,7 +28,7 @@ pub(crate) async fn approve_in_turn(
     proposal: &Proposal,
     people: &[Principal],
 ) -> Result<Token, ApprovalError> {
-    let mut answer = Err(ApprovalError::Unsuitable("there are no approvers"));
+    let mut answer = Err(ApprovalError::unsuitable("there are no approvers"));
     for person in people {
         answer = approver.approve(proposal.id(), proposal.digest(), person).await;
         if !matches!(answer, Err(ApprovalError::Waiting { .. })) {

@@ -109,7 +109,7 @@ pub struct Controls {
 #[derive(Debug, Clone, Default)]
 struct Origin {
     trusted_history: bool,
-    untrusted_source: Option<String>,
+    untrusted_from: Option<String>,
     references: BTreeMap<String, String>,
     trace_parent: Option<String>,
 }
@@ -142,7 +142,7 @@ impl Controls {
     /// Names the tool that brought untrusted text in, for the approver. It outranks
     /// [`trusted_history`](Self::trusted_history).
     pub fn untrusted_from(mut self, tool: impl Into<String>) -> Self {
-        self.origin().untrusted_source = Some(tool.into());
+        self.origin().untrusted_from = Some(tool.into());
         self
     }
 
@@ -180,11 +180,11 @@ impl Controls {
     }
 
     pub(crate) fn has_trusted_history(&self) -> bool {
-        self.origin.as_ref().is_some_and(|origin| origin.trusted_history && origin.untrusted_source.is_none())
+        self.origin.as_ref().is_some_and(|origin| origin.trusted_history && origin.untrusted_from.is_none())
     }
 
-    pub(crate) fn untrusted_source(&self) -> Option<String> {
-        self.origin.as_ref()?.untrusted_source.clone()
+    pub(crate) fn untrusted_tool(&self) -> Option<String> {
+        self.origin.as_ref()?.untrusted_from.clone()
     }
 
     pub(crate) fn references(&self) -> BTreeMap<String, String> {

@@ -14,6 +14,7 @@ mod invocation;
 mod outcome;
 mod proposal;
 mod rules;
+mod stored_rules;
 
 pub use approved::Approved;
 pub use call::Call;

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 const MAX_NAME_BYTES: usize = 512;
 const MAX_QUOTAS: usize = 16;
 
@@ -28,8 +26,7 @@ const MAX_QUOTAS: usize = 16;
 /// )]
 /// async fn refund(_: &Approved, order_id: String, cents: u32) {}
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Need {
     /// This many different people. Above 1 the asker does not count, and 0 is a failure of the hook.
@@ -67,11 +64,11 @@ impl Need {
 ///
 /// All tools and processes of a tenant share a name, and each call holds its own most and window against what has
 /// been spent under it. Take the name from the context or a lookup: one that the model can spell anew is no limit.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Quota {
-    name: String,
-    most: u64,
+    pub(super) name: String,
+    pub(super) most: u64,
     pub(crate) window_micros: u64,
     pub(crate) despite_untrusted: bool,
     pub(crate) repeats_are_harmless: bool,
@@ -129,16 +126,15 @@ impl Quota {
 }
 
 /// What one write spends from one quota or more. [`Quota::spend`] gives it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
-pub struct Spend(Vec<Share>);
+pub struct Spend(pub(super) Vec<Share>);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Share {
-    quota: Quota,
-    /// `None` if it was no `u64`.
-    amount: Option<u64>,
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Share {
+    pub(super) quota: Quota,
+    /// `None` if the hook gave an amount that does not fit a `u64`.
+    pub(super) amount: Option<u64>,
 }
 
 impl Spend {
@@ -206,7 +202,7 @@ impl Spend {
 }
 
 /// What a write's `approval` and `quota` hooks gave.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Rules {
     pub(crate) need: Need,
     pub(crate) ceiling: Option<Spend>,

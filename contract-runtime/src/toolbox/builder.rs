@@ -3,7 +3,7 @@ use std::{error::Error, fmt, marker::PhantomData, sync::Arc};
 use super::{
     entry::Entry,
     error::BuildError,
-    hooks::{GuardedCall, Hooks, Observed},
+    hooks::{GuardedCall, Hooks, ObservedCall},
     tools::Toolbox,
     write::WritePath,
 };
@@ -166,7 +166,7 @@ impl<C, A> ToolboxBuilder<C, A> {
     /// Adds a function that sees each outcome of this builder's tools, and of calls that name no tool.
     ///
     /// It runs before the caller is answered, so it must not block. A panic in it is logged and changes nothing.
-    pub fn observe(mut self, observer: impl Fn(&Observed<'_, C>) + Send + Sync + 'static) -> Self {
+    pub fn observe(mut self, observer: impl Fn(&ObservedCall<'_, C>) + Send + Sync + 'static) -> Self {
         self.hooks.observers.push(Box::new(observer));
         self
     }

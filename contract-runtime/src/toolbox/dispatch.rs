@@ -6,7 +6,7 @@ use tracing::{Instrument, Span};
 
 use super::{
     entry::Entry,
-    hooks::Observed,
+    hooks::ObservedCall,
     read,
     request::{Latitude, Request, Way},
     telemetry::CallSpan,
@@ -156,7 +156,8 @@ impl<C: Sync> Toolbox<C> {
             None => verdict.answering(way.call_id()),
         };
 
-        let observed = Observed { context, call: way.call(), outcome: &outcome, elapsed: started.elapsed() };
+        let observed =
+            ObservedCall { context, call: way.call(), outcome: &outcome, elapsed: started.elapsed() };
         if let Some(span) = span {
             span.finish(tool, way, &outcome, observed.elapsed);
         }

@@ -10,7 +10,7 @@ use crate::tool::{
 
 pub(super) type Guard<C> =
     Box<dyn for<'a> Fn(GuardedCall<'a, C>) -> BoxFuture<'a, Result<(), ToolError>> + Send + Sync>;
-type Observer<C> = Box<dyn Fn(&Observed<'_, C>) + Send + Sync>;
+type Observer<C> = Box<dyn Fn(&ObservedCall<'_, C>) + Send + Sync>;
 type Mapping = Box<dyn Fn(&(dyn Error + 'static)) -> Option<ToolError> + Send + Sync>;
 
 pub(super) struct Hooks<C> {
@@ -24,7 +24,7 @@ impl<C> Hooks<C> {
         Self { guards: Vec::new(), observers: Vec::new(), mappings: Vec::new() }
     }
 
-    pub(super) fn observe(&self, observed: &Observed<'_, C>) {
+    pub(super) fn observe(&self, observed: &ObservedCall<'_, C>) {
         for observer in &self.observers {
             if let Err(panicked) = boundary::catch(|| observer(observed)) {
                 tracing::error!(cause = panicked.to_string(), "an observer failed");
@@ -87,14 +87,14 @@ impl<'a, C> GuardedCall<'a, C> {
 }
 
 /// What an [observer](super::ToolboxBuilder::observe) is given: a call that has ended.
-pub struct Observed<'a, C = ()> {
+pub struct ObservedCall<'a, C = ()> {
     pub(super) context: &'a C,
     pub(super) call: Option<&'a Call>,
     pub(super) outcome: &'a Outcome,
     pub(super) elapsed: Duration,
 }
 
-impl<'a, C> Observed<'a, C> {
+impl<'a, C> ObservedCall<'a, C> {
     /// The toolbox's context.
     #[must_use]
     pub fn context(&self) -> &'a C {
@@ -125,8 +125,8 @@ impl<C> fmt::Debug for GuardedCall<'_, C> {
     }
 }
 
-impl<C> fmt::Debug for Observed<'_, C> {
+impl<C> fmt::Debug for ObservedCall<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Observed").field("outcome", self.outcome).finish_non_exhaustive()
+        f.debug_struct("ObservedCall").field("outcome", self.outcome).finish_non_exhaustive()
     }
 }

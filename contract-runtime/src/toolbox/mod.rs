@@ -21,5 +21,5 @@ mod write;
 
 pub use builder::{NoApprovals, Permits, ToolboxBuilder, WithApprovals};
 pub use error::{BuildError, BuildFault};
-pub use hooks::{GuardedCall, Observed};
+pub use hooks::{GuardedCall, ObservedCall};
 pub use tools::Toolbox;

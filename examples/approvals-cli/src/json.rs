@@ -68,7 +68,7 @@ fn facts(proposal: &Proposal) -> Value {
         json["people"] = proposal.need().people().into();
         json["agreed"] = proposal.agreed().iter().map(Principal::id).collect();
         json["why_asked"] = json!(proposal.why_asked());
-        json["untrusted_source"] = proposal.untrusted_source().into();
+        json["untrusted_from"] = proposal.untrusted_from().into();
         json["replaces"] = json!(proposal.amendment().map(Amendment::replaces));
         json["successor"] = json!(proposal.successor());
     }

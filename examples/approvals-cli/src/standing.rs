@@ -30,6 +30,6 @@ pub(crate) async fn standings(approvals: &Approvals, proposal: &Proposal) -> Res
 pub(crate) fn has_rules(proposal: &Proposal) -> bool {
     *proposal.need() != Need::People(1)
         || proposal.ceiling().is_some()
-        || proposal.why_asked() != Some(WhyAsked::Rule)
+        || proposal.why_asked() != Some(WhyAsked::NeedsPeople)
         || proposal.successor().is_some()
 }

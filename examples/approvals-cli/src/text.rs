@@ -105,9 +105,11 @@ fn next_step(proposal: &Proposal, Program { approvals, how_to_run, .. }: &Progra
 /// Why a proposal asks a person, unless that is only because every write of its tool does.
 #[must_use]
 pub fn why_asked(proposal: &Proposal) -> Option<String> {
-    match (proposal.why_asked()?, proposal.untrusted_source(), proposal.need().people()) {
-        (WhyAsked::Rule, _, 1) => None,
-        (WhyAsked::Rule, _, people) => Some(format!("Its rule asks for {people} people besides the asker.")),
+    match (proposal.why_asked()?, proposal.untrusted_from(), proposal.need().people()) {
+        (WhyAsked::NeedsPeople, _, 1) => None,
+        (WhyAsked::NeedsPeople, _, people) => {
+            Some(format!("Its rule asks for {people} people besides the asker."))
+        }
         (why @ WhyAsked::UntrustedText, Some(tool), _) => {
             Some(format!("{why} It came from {}.", visible(tool)))
         }
@@ -131,12 +133,12 @@ pub(crate) fn grants(grants: &[Grant]) -> String {
     }
     let rows = grants.iter().map(|grant| {
         let state = match grant.revocation() {
-            Some((by, ..)) => format!("revoked by {}", name(by)),
+            Some(revocation) => format!("revoked by {}", name(revocation.by())),
             None if grant.is_live() => format!("until {}", timestamp(grant.expires_at())),
             None => "ended".into(),
         };
         let target = grant.target().map_or_else(|| "any target".into(), visible);
-        let when = if grant.is_despite_untrusted() { "even after" } else { "only before" };
+        let when = if grant.applies_despite_untrusted() { "even after" } else { "only before" };
         let covers = format!(
             "{} by {} on {target}, {when} untrusted text",
             visible(grant.tool()),

@@ -67,7 +67,7 @@ impl Model for Puppet {
                 Some(Message::Assistant { results, .. }) => {
                     results.iter().map(contract_runtime::provider::ToolResult::to_text).collect()
                 }
-                Some(Message::Note(text)) => text.to_owned(),
+                Some(Message::Note { text, .. }) => text.to_owned(),
                 _ => String::new(),
             };
             let text = format!("{count}: {last}");

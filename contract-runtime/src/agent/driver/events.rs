@@ -76,11 +76,11 @@ impl<'a> Events<'a> {
                 self.emit(Event::Reasoning(text));
             }
             Delta::Call { tool, .. } if Some(tool) == self.answer_tool => {}
-            Delta::Call { id, tool } => self.begin_call(id, tool),
-            Delta::Arguments { id, text } => {
-                if let Some(call) = self.open_calls.iter_mut().find(|call| call.id == id) {
+            Delta::Call { call_id, tool } => self.begin_call(call_id, tool),
+            Delta::Arguments { call_id, text } => {
+                if let Some(call) = self.open_calls.iter_mut().find(|call| call.id == call_id) {
                     call.heard_arguments = true;
-                    self.emit(Event::Arguments { call_id: id, text });
+                    self.emit(Event::Arguments { call_id, text });
                 }
             }
         }
@@ -98,7 +98,7 @@ impl<'a> Events<'a> {
         }
         self.turn_to(None);
         for call in mem::take(&mut self.open_calls) {
-            self.emit(Event::End(Section::Arguments { call_id: &call.id, tool: &call.tool }));
+            self.emit(Event::SectionEnd(Section::Arguments { call_id: &call.id, tool: &call.tool }));
         }
         self.heard_reasoning = false;
     }
@@ -109,10 +109,10 @@ impl<'a> Events<'a> {
             return;
         }
         if let Some(open) = mem::replace(&mut self.open_prose, section) {
-            self.emit(Event::End(open));
+            self.emit(Event::SectionEnd(open));
         }
         if let Some(section) = section {
-            self.emit(Event::Begin(section));
+            self.emit(Event::SectionBegin(section));
         }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Events<'a> {
         if self.open_calls.iter().all(|call| call.id != id) {
             self.turn_to(None);
             self.open_calls.push(OpenCall { id: id.into(), tool: tool.into(), heard_arguments: false });
-            self.emit(Event::Begin(Section::Arguments { call_id: id, tool }));
+            self.emit(Event::SectionBegin(Section::Arguments { call_id: id, tool }));
         }
     }
 

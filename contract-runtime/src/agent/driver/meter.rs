@@ -12,7 +12,7 @@ pub(super) struct Meter {
 impl Meter {
     pub(super) fn estimate(&mut self, model: &dyn Model, request: Request<'_>, reply: &Reply) -> Usage {
         let conversation = request.conversation();
-        let new = conversation.render(model.provider(), request.server(), self.messages).unwrap_or_default();
+        let new = conversation.render(model.provider(), request.quirks(), self.messages).unwrap_or_default();
         self.bytes += new.iter().map(|message| message.get().len() + ",".len()).sum::<usize>();
         self.messages = conversation.messages().len();
 

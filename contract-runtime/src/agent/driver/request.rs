@@ -10,7 +10,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     /// Settles what the next round sends and what its calls may reach.
     pub(super) fn prepare_round(&mut self) -> Result<Overrides, ModelError> {
         let conversation = &mut self.state.conversation;
-        if let Some(most) = self.agent.settings.history_tokens
+        if let Some(most) = self.agent.settings.max_history_tokens
             && conversation.estimated_tokens() > most
             && conversation.trim_read_messages_to(most - most / 4) > 0
         {
@@ -95,7 +95,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let (settings, model) = (&agent.settings, &*agent.settings.model);
         let offer = chosen.as_ref().map_or(&agent.offer, |(_, offer)| offer);
         let mut request = Request::new(&state.conversation)
-            .with_server(model.server_quirks())
+            .with_quirks(model.quirks())
             .with_stream(settings.stream)
             .with_tool_choice(overrides.tool_choice.clone().unwrap_or_default());
         request = offer.tools.iter().fold(request, Request::with_tools);

@@ -147,7 +147,7 @@ impl Approver {
                 return Err(ApprovalError::WrongState(record.state()));
             };
             if matches!(transition, Transition::Correct { .. }) && !self.rests_on_a_finding(&record).await? {
-                return Err(ApprovalError::Unsuitable(
+                return Err(ApprovalError::unsuitable(
                     "its tool reported how it ended, so there is no finding to correct",
                 ));
             }

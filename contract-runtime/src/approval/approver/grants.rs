@@ -29,27 +29,26 @@ impl Approver {
         actor: &Principal,
         terms: &GrantTerms,
     ) -> Result<(Token, Grant), ApprovalError> {
-        const GRANTED_BEFORE: ApprovalError =
-            ApprovalError::Unsuitable("a grant was already made from this proposal");
+        const GRANTED_BEFORE: &str = "a grant was already made from this proposal";
 
         if terms.uses == 0 || terms.lifetime.as_micros() == 0 {
-            return Err(ApprovalError::Unsuitable("a grant needs at least one use, and some time"));
+            return Err(ApprovalError::unsuitable("a grant needs at least one use, and some time"));
         }
         // A policy that was written before there were grants knows only the action that this asks.
         let record = self.0.approvable(id, digest, actor).await?;
         if record.terms.rules.need.people() > 1 {
-            return Err(ApprovalError::Unsuitable("a grant cannot stand in for several people"));
+            return Err(ApprovalError::unsuitable("a grant cannot stand in for several people"));
         }
         self.0.permits(Action::Grant, &record, actor).await?;
         if self.0.load_grant(id, record.read.now).await?.is_some() {
-            return Err(GRANTED_BEFORE);
+            return Err(ApprovalError::unsuitable(GRANTED_BEFORE));
         }
 
         // The approval comes first, so that a grant never outlives a decision that lost its race.
         let token = self.approve_with_note(id, digest, actor, &terms.note).await?;
         let mut grant = Grant::new(&record, actor, terms);
         if !self.0.store_grant(&mut grant).await? {
-            return Err(GRANTED_BEFORE);
+            return Err(ApprovalError::unsuitable(GRANTED_BEFORE));
         }
         tracing::info!(grant = %id, tool = grant.tool(), "a grant was made");
         Ok((token, grant))

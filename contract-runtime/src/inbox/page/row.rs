@@ -65,7 +65,7 @@ fn flags(visit: &Visit, proposal: &Proposal) -> Vec<(&'static str, String)> {
     let (is_open, people) = (proposal.state().is_open(), proposal.need().people());
     let is_pending = proposal.state() == ProposalState::Pending;
     let read_untrusted =
-        proposal.untrusted_source().is_some() || proposal.why_asked() == Some(WhyAsked::UntrustedText);
+        proposal.untrusted_from().is_some() || proposal.why_asked() == Some(WhyAsked::UntrustedText);
     let flags = [
         (!proposal.is_verified(), "bad", "Cannot be verified".into()),
         (proposal.preview().is_repeat(), "warn", "Repeat".into()),

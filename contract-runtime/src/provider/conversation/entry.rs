@@ -76,7 +76,7 @@ impl Entry {
     pub(super) fn message(&self) -> Message<'_> {
         match self {
             Self::User(text, attachments) => Message::User { text, attachments },
-            Self::Note(text) => Message::Note(text),
+            Self::Note(text) => Message::Note { text },
             Self::Portable { text, calls, results } => {
                 Message::Assistant { text: text.into(), calls, results }
             }

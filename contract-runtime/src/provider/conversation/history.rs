@@ -98,7 +98,7 @@ impl Conversation {
     }
 
     /// Adds what the user said, with its attachments.
-    pub fn push_message(&mut self, message: UserMessage) {
+    pub fn push_user_message(&mut self, message: UserMessage) {
         if message.marked_untrusted || !message.attachments.is_empty() {
             self.mark_untrusted();
         }
@@ -224,7 +224,7 @@ impl Conversation {
 impl From<UserMessage> for Conversation {
     fn from(message: UserMessage) -> Self {
         let mut conversation = Self::new();
-        conversation.push_message(message);
+        conversation.push_user_message(message);
         conversation
     }
 }

@@ -10,8 +10,8 @@ use crate::{
         json::{self, Raw},
         message::Attachment,
         name::Provider,
+        quirks::{Quirk, Quirks},
         result::{self, Piece, ResultError, ToolResult},
-        server::{Quirk, Server},
         turn::{self, Turn},
     },
     tool::Call,
@@ -25,7 +25,7 @@ impl Conversation {
     pub(crate) fn render(
         &self,
         provider: Provider,
-        server: Server,
+        quirks: Quirks,
         start: usize,
     ) -> Result<Vec<Raw>, ModelError> {
         let entries = self.entries.get(start..).unwrap_or_default();
@@ -38,7 +38,7 @@ impl Conversation {
         }
         let mut renderer = Renderer {
             provider,
-            server,
+            quirks,
             messages: Vec::new(),
             ids: HashSet::new(),
             pdfs: 0,
@@ -54,7 +54,7 @@ impl Conversation {
 
 struct Renderer<'a> {
     provider: Provider,
-    server: Server,
+    quirks: Quirks,
     messages: Vec<Raw>,
     /// The ids of the calls so far. Anthropic and Bedrock refuse a repeat anywhere in a history.
     ids: HashSet<Cow<'a, str>>,
@@ -83,7 +83,7 @@ impl<'a> Renderer<'a> {
 
     fn user(&mut self, text: &str, attachments: &[Attachment]) {
         let writer = self.provider.writer();
-        if self.server.has(Quirk::NoUserAfterResults) && self.end_of_results == Some(self.messages.len()) {
+        if self.quirks.has(Quirk::NoUserAfterResults) && self.end_of_results == Some(self.messages.len()) {
             self.messages.push(json::raw(&writer.text_message(Role::Assistant, "I have the results.")));
         }
         if attachments.is_empty() {
@@ -135,7 +135,7 @@ impl<'a> Renderer<'a> {
         results: &[ToolResult],
     ) -> Result<(), ResultError> {
         let (mut results, mut images) = (Cow::Borrowed(results), Vec::new());
-        if self.server.has(Quirk::NoImagesInResults) {
+        if self.quirks.has(Quirk::NoImagesInResults) {
             results = results.iter().map(|result| result.without_images(&mut images)).collect();
         }
         let messages = turn::result_messages(self.provider, calls, local_ids, &results)?;
@@ -154,15 +154,15 @@ impl<'a> Renderer<'a> {
     fn takes_ids_of(&self, turn: &Turn) -> bool {
         let refuses_repeats = matches!(self.provider, Provider::Anthropic | Provider::Bedrock);
         turn.calls.iter().all(|call| {
-            let is_misshapen = self.server.has(Quirk::ShortCallIds) && !self.is_well_formed(call.id());
-            let is_too_long = self.server.has(Quirk::NoLongCallIds) && call.id().len() > LONGEST_ID;
+            let is_misshapen = self.quirks.has(Quirk::ShortCallIds) && !self.is_well_formed(call.id());
+            let is_too_long = self.quirks.has(Quirk::NoLongCallIds) && call.id().len() > LONGEST_ID;
             let is_repeated = refuses_repeats && self.ids.contains(call.id());
             !is_misshapen && !is_too_long && !is_repeated
         })
     }
 
     fn is_well_formed(&self, id: &str) -> bool {
-        if self.server.has(Quirk::ShortCallIds) {
+        if self.quirks.has(Quirk::ShortCallIds) {
             id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
         } else {
             (1..=LONGEST_ID).contains(&id.len())

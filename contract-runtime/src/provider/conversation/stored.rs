@@ -13,8 +13,14 @@ use super::{
     history::{Conversation, Trust},
 };
 use crate::{
-    provider::{json, message::Attachment, name::Provider, result::ToolResult, turn::Turn},
-    tool::Call,
+    provider::{
+        json,
+        message::{Attachment, Pdf},
+        name::Provider,
+        result::ToolResult,
+        turn::Turn,
+    },
+    tool::{Call, Image},
 };
 
 const NEWEST_VERSION: u32 = 2;
@@ -48,7 +54,7 @@ enum StoredEntry<'a> {
     },
     UserWithFiles {
         text: Cow<'a, str>,
-        attachments: Cow<'a, [Attachment]>,
+        attachments: Vec<StoredAttachment<'a>>,
     },
     Note(Cow<'a, str>),
     PortableTurn {
@@ -63,6 +69,13 @@ struct StoredCall<'a> {
     id: Cow<'a, str>,
     name: Cow<'a, str>,
     arguments: Cow<'a, str>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredAttachment<'a> {
+    Image(Cow<'a, Image>),
+    Pdf { name: Cow<'a, str>, base64: Cow<'a, str> },
 }
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
@@ -85,6 +98,26 @@ fn store_calls(calls: &[Call]) -> Vec<StoredCall<'_>> {
 
 fn load_calls(calls: Vec<StoredCall<'_>>) -> Vec<Call> {
     calls.into_iter().map(|call| Call::new(call.id, call.name, call.arguments)).collect()
+}
+
+fn store_attachments(attachments: &[Attachment]) -> Vec<StoredAttachment<'_>> {
+    let stored = attachments.iter().map(|attachment| match attachment {
+        Attachment::Image(image) => StoredAttachment::Image(Cow::Borrowed(image)),
+        Attachment::Pdf(pdf) => {
+            StoredAttachment::Pdf { name: pdf.name().into(), base64: pdf.base64().into() }
+        }
+    });
+    stored.collect()
+}
+
+fn load_attachments(stored: Vec<StoredAttachment<'_>>) -> Vec<Attachment> {
+    let attachments = stored.into_iter().map(|attachment| match attachment {
+        StoredAttachment::Image(image) => Attachment::Image(image.into_owned()),
+        StoredAttachment::Pdf { name, base64 } => {
+            Attachment::Pdf(Pdf { name: name.into(), base64: base64.into() })
+        }
+    });
+    attachments.collect()
 }
 
 /// Version 1 does not say where a result came from, so its first result or vendor's tool made it untrusted.
@@ -118,7 +151,7 @@ impl<'a> From<&'a Entry> for StoredEntry<'a> {
         match entry {
             Entry::User(text, attachments) if attachments.is_empty() => Self::User(text.into()),
             Entry::User(text, attachments) => {
-                Self::UserWithFiles { text: text.into(), attachments: attachments.into() }
+                Self::UserWithFiles { text: text.into(), attachments: store_attachments(attachments) }
             }
             Entry::Note(text) => Self::Note(text.into()),
             Entry::Portable { text, calls, .. } if calls.is_empty() => Self::Assistant(text.into()),
@@ -146,7 +179,9 @@ impl StoredEntry<'_> {
         let entry = match self {
             Self::State { .. } => return Err("a stored conversation has a `state` entry out of place"),
             Self::User(text) => Entry::User(text.into(), Vec::new()),
-            Self::UserWithFiles { text, attachments } => Entry::User(text.into(), attachments.into()),
+            Self::UserWithFiles { text, attachments } => {
+                Entry::User(text.into(), load_attachments(attachments))
+            }
             Self::Note(text) => Entry::Note(text.into()),
             Self::Assistant(text) => Entry::assistant(text.into()),
             Self::PortableTurn { text, calls, results } => {

@@ -22,12 +22,13 @@ pub enum ModelErrorKind {
     Malformed,
     /// The response is over one of the [`ReplyLimits`](crate::provider::ReplyLimits).
     TooLarge,
+    /// Any other failure.
+    Other,
+    // New kinds go at the end, because a program can cast a kind to its number.
     /// The provider's filter blocked the prompt.
     Filtered,
     /// The server could not read what its model wrote, such as a call. The model may do better if it is told.
     BadOutput,
-    /// Any other failure.
-    Other,
 }
 
 impl ModelErrorKind {

@@ -78,7 +78,7 @@ impl Announced {
         if json::is_blank(id) || !self.0.insert(id.into()) || tool.is_empty() {
             return Announcement(None);
         }
-        on_delta(Delta::Call { id, tool });
+        on_delta(Delta::call(id, tool));
         Announcement(Some(id.into()))
     }
 }
@@ -86,7 +86,7 @@ impl Announced {
 impl Announcement {
     pub(super) fn pass_on(&self, text: &str, on_delta: OnDelta<'_>) {
         if let Some(id) = &self.0 {
-            on_delta(Delta::Arguments { id, text });
+            on_delta(Delta::arguments(id, text));
         }
     }
 }

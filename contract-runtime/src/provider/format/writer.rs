@@ -10,8 +10,8 @@ use crate::{
         error::ModelError,
         json::{self, Object, Raw},
         message::Pdf,
+        quirks::Quirks,
         result::{Answered, Piece, join_text},
-        server::Server,
     },
     tool::Call,
 };
@@ -40,7 +40,7 @@ impl Role {
 /// All of a request but its messages and options.
 pub(in crate::provider) struct Ask<'a> {
     pub(in crate::provider) model: &'a str,
-    pub(in crate::provider) server: Server,
+    pub(in crate::provider) quirks: Quirks,
     pub(in crate::provider) system: Option<&'a str>,
     pub(in crate::provider) tools: Option<&'a Value>,
     pub(in crate::provider) tool_choice: &'a ToolChoice,

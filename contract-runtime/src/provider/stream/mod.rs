@@ -16,8 +16,8 @@ use super::{
     json::{self, Object},
     limits::{ReplyLimits, over_limit},
     name::Provider,
+    quirks::{Quirk, Quirks},
     reply::Reply,
-    server::{Quirk, Server},
     stop::StopReason,
 };
 
@@ -39,7 +39,7 @@ const OPENING_BYTES: usize = 64 << 10;
 /// ```
 pub struct StreamParser {
     provider: Provider,
-    server: Server,
+    quirks: Quirks,
     limits: ReplyLimits,
     frames: Frames,
     assembler: Box<dyn Assembler>,
@@ -65,7 +65,7 @@ impl StreamParser {
     pub fn with_limits(provider: Provider, limits: ReplyLimits) -> Self {
         Self {
             provider,
-            server: Server::default(),
+            quirks: Quirks::default(),
             limits,
             frames: Frames::new(provider, limits.bytes()),
             assembler: provider.assembler(),
@@ -80,8 +80,8 @@ impl StreamParser {
 
     /// Allows for the quirks of the server that sends the stream.
     #[must_use]
-    pub fn with_server(self, server: Server) -> Self {
-        Self { server, ..self }
+    pub fn with_quirks(self, quirks: Quirks) -> Self {
+        Self { quirks, ..self }
     }
 
     /// Takes the next bytes of what [`Provider::parse_stream`] reads, split anywhere.
@@ -174,7 +174,7 @@ impl StreamParser {
         if let Some(opening) = &self.opening {
             diagnosis::of_opening(self.provider, opening).map_or(Ok(()), Err)?;
         }
-        let mut draft = Draft::new(self.limits, self.closed && self.server.has(Quirk::NoStopReason));
+        let mut draft = Draft::new(self.limits, self.closed && self.quirks.has(Quirk::NoStopReason));
         draft.unsupported = self.assembler.unsupported().map(Into::into);
         self.provider.reader().read(&self.assembler.finish(), &mut draft)?;
         let reply = Reply::from_draft(draft, self.provider, StopReason::EndedEarly);

@@ -54,6 +54,11 @@ impl<T> Secret<T> {
     pub const fn expose(&self) -> &T {
         &self.0
     }
+
+    /// Takes the value out, as it is.
+    pub fn into_inner(self) -> T {
+        self.0
+    }
 }
 
 impl<T> From<T> for Secret<T> {

@@ -1,13 +1,13 @@
 use std::{collections::BTreeMap, fmt};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::id::ProposalId;
 use crate::{schema::Secrets, tool::caller::Principal};
 
 /// How a proposal came from another, whose arguments a person changed.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Amendment {
     pub(crate) replaces: ProposalId,
     pub(crate) by: Principal,
@@ -52,6 +52,31 @@ impl Amendment {
         }
         changes.extend(before.keys().map(|name| format!("{name} to be left out")));
         changes
+    }
+}
+
+/// An amendment as a ledger stores it. [`Amendment`] has no serde form itself, because `original` may hold secrets.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredAmendment {
+    replaces: ProposalId,
+    by: Principal,
+    original: String,
+}
+
+impl StoredAmendment {
+    #[expect(clippy::ref_option, reason = "serde passes a reference to the field")]
+    pub(crate) fn store<S: Serializer>(
+        amendment: &Option<Amendment>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let stored =
+            amendment.clone().map(|Amendment { replaces, by, original }| Self { replaces, by, original });
+        stored.serialize(serializer)
+    }
+
+    pub(crate) fn load<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Amendment>, D::Error> {
+        let stored = Option::<Self>::deserialize(deserializer)?;
+        Ok(stored.map(|Self { replaces, by, original }| Amendment { replaces, by, original }))
     }
 }
 

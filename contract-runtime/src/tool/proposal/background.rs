@@ -10,12 +10,12 @@ use crate::schema::Secrets;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Background {
-    #[serde(skip_serializing_if = "WhyAsked::is_rule")]
+    #[serde(skip_serializing_if = "WhyAsked::is_default")]
     pub(crate) why: WhyAsked,
     #[serde(skip_serializing_if = "Not::not")]
     pub(crate) trusted_history: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) untrusted_source: Option<String>,
+    #[serde(rename = "untrusted_source", skip_serializing_if = "Option::is_none")]
+    pub(crate) untrusted_from: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) references: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -165,8 +165,8 @@ impl Proposal {
 
     /// The tool that brought untrusted text in, if that is known.
     #[must_use]
-    pub fn untrusted_source(&self) -> Option<&str> {
-        self.0.background.untrusted_source.as_deref()
+    pub fn untrusted_from(&self) -> Option<&str> {
+        self.0.background.untrusted_from.as_deref()
     }
 
     /// The application's own [references](crate::Controls::reference).

@@ -12,6 +12,7 @@ mod visible;
 mod why;
 
 pub use amendment::Amendment;
+pub(crate) use amendment::StoredAmendment;
 pub(crate) use background::Background;
 pub use facts::Proposal;
 pub(crate) use facts::ProposalFacts;

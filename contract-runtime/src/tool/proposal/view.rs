@@ -3,14 +3,20 @@
 use std::fmt;
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
-use serde_json::{json, value::RawValue};
+use serde_json::{Value, json, value::RawValue};
 
 use super::{facts::Proposal, time::rfc3339};
-use crate::tool::content::Part;
+use crate::tool::{
+    content::Part,
+    rules::{Need, Spend},
+};
 
 /// An object with a member for each of its methods that a screen needs. Times are RFC 3339 text in UTC.
 ///
 /// The arguments are there as the preview's `fields`. It holds no token and no [`Secret`](crate::Secret).
+///
+/// `need` is `{"people": 2}` or `{"allowance": [..]}`. That list, like `ceiling`, has an object for each quota, with
+/// its `name`, `most` and `window_seconds`, and the `amount` that this write spends.
 impl Serialize for Proposal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let echoes = self.0.background.secrets.echoes(self.arguments());
@@ -25,6 +31,10 @@ impl Serialize for Proposal {
         let result = self.result().map(masked);
         let result = result.as_deref().and_then(|json| serde_json::from_str::<&RawValue>(json).ok());
         let amendment = self.amendment().map(|it| json!({"replaces": it.replaces(), "by": it.by()}));
+        let need = match self.need() {
+            Need::People(people) => json!({"people": people}),
+            Need::Allowance(spend) => json!({"allowance": spend_view(spend)}),
+        };
 
         let mut view = serializer.serialize_struct("Proposal", 27)?;
         view.serialize_field("id", &self.id())?;
@@ -36,11 +46,11 @@ impl Serialize for Proposal {
         view.serialize_field("version", self.version())?;
         view.serialize_field("target", &masked(self.target()))?;
         view.serialize_field("preview", self.preview())?;
-        view.serialize_field("need", self.need())?;
-        view.serialize_field("ceiling", &self.ceiling())?;
+        view.serialize_field("need", &need)?;
+        view.serialize_field("ceiling", &self.ceiling().map(spend_view))?;
         view.serialize_field("why_asked", &self.why_asked())?;
         view.serialize_field("trusted_history", &self.has_trusted_history())?;
-        view.serialize_field("untrusted_source", &self.untrusted_source())?;
+        view.serialize_field("untrusted_from", &self.untrusted_from())?;
         view.serialize_field("references", self.references())?;
         view.serialize_field("repeat_of", &self.repeat_of())?;
         view.serialize_field("amendment", &amendment)?;
@@ -56,6 +66,17 @@ impl Serialize for Proposal {
         view.serialize_field("expires_at", &self.expires_at().map(rfc3339))?;
         view.end()
     }
+}
+
+fn spend_view(spend: &Spend) -> Value {
+    let mut quotas = Vec::new();
+    for (quota, amount) in spend.amounts() {
+        let seconds = quota.window().as_secs_f64();
+        quotas.push(
+            json!({"name": quota.name(), "most": quota.most(), "window_seconds": seconds, "amount": amount}),
+        );
+    }
+    quotas.into()
 }
 
 impl fmt::Debug for Proposal {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub enum WhyAsked {
     /// Its rule asks for people, as it does by default.
     #[default]
-    Rule,
+    NeedsPeople,
     /// The model had read untrusted text, so its allowance or grant did not apply.
     UntrustedText,
     /// Its allowance or grant had no room.
@@ -33,7 +33,7 @@ impl WhyAsked {
     #[must_use]
     pub fn as_str(self) -> &'static str {
         match self {
-            Self::Rule => "rule",
+            Self::NeedsPeople => "needs_people",
             Self::UntrustedText => "untrusted_text",
             Self::NoRoom => "no_room",
             Self::TargetOpen => "target_open",
@@ -46,8 +46,8 @@ impl WhyAsked {
     }
 
     #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
-    pub(crate) fn is_rule(&self) -> bool {
-        *self == Self::Rule
+    pub(crate) fn is_default(&self) -> bool {
+        *self == Self::NeedsPeople
     }
 }
 
@@ -55,7 +55,7 @@ impl WhyAsked {
 impl fmt::Display for WhyAsked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
-            Self::Rule => "The rule for this write asks for approval.",
+            Self::NeedsPeople => "The rule for this write asks for approval.",
             Self::UntrustedText => {
                 "The model may have read text that an outsider wrote, so nothing runs unasked."
             }

@@ -31,7 +31,7 @@ pub(in crate::toolbox) async fn amend<C: Caller>(
     };
     let asker = principal_of(name, context).map_err(stopped)?;
     if asker != old.terms().principal {
-        return Err(ApprovalError::Unsuitable("the context is not that of the person who asked"));
+        return Err(ApprovalError::unsuitable("the context is not that of the person who asked"));
     }
     let (draft, around) = pass_gates(approvals, tool, context, &asker, arguments).await.map_err(stopped)?;
     match approvals.amend(old, actor, draft, &around).await? {

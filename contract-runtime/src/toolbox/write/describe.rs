@@ -69,7 +69,7 @@ pub(super) fn background<C>(tool: &str, request: &Request<'_, C>) -> Result<Back
     }
     Ok(Background {
         trusted_history: request.controls.has_trusted_history(),
-        untrusted_source: request.controls.untrusted_source(),
+        untrusted_from: request.controls.untrusted_tool(),
         references,
         calls_again: request.way.calls_again(),
         ..Background::default()

@@ -144,7 +144,7 @@ impl<C: Caller> Dispatch<'_, C> {
                 Latitude::None if draft.terms.rules.need.allowance().is_some() => {
                     Allowed::No(WhyAsked::Dispatched)
                 }
-                Latitude::None => Allowed::No(WhyAsked::Rule),
+                Latitude::None => Allowed::No(WhyAsked::NeedsPeople),
                 _ => self.or_unavailable(approvals.allow(&mut draft, &around).await)?,
             };
             draft.terms.background.why = match allowed {

@@ -3,7 +3,7 @@
 use contract_runtime::{
     DynamicTool, Provider, Toolbox,
     agent::{Agent, Answer, Budget, Event, Overrides, Section},
-    provider::{Conversation, Server, ToolChoice},
+    provider::{Conversation, Quirks, ToolChoice},
     testing::ScriptedModel,
 };
 use serde_json::{Value, json};
@@ -29,10 +29,11 @@ async fn two_hundred_tools_are_narrowed_for_a_run_and_a_round_and_only_those_off
     let both = [("t1", "{}"), ("t199", "{}")];
     let model = ScriptedModel::new().calls(both).calls(both).calls(both).text("Done.").forever();
     let builder = Agent::builder(model.clone()).system("Agent").options(json!({"seed": 1, "top_p": 1}));
-    let agent = builder.tools(tools.build().unwrap()).offer(["t0"]).build().unwrap();
-    let for_run = Overrides::new().with_system("Run").with_tools(["t1"]).with_options(json!({"seed": 2}));
+    let agent = builder.tools(tools.build().unwrap()).offered_tools(["t0"]).build().unwrap();
+    let for_run =
+        Overrides::new().with_system("Run").with_offered_tools(["t1"]).with_options(json!({"seed": 2}));
     let run = agent.run(&(), "Go.").overrides(for_run).each_round(|round, _| match round {
-        2 => Overrides::new().with_system("Round").with_tools(["t199"]).with_max_tokens(9),
+        2 => Overrides::new().with_system("Round").with_offered_tools(["t199"]).with_max_tokens(9),
         3 => Overrides::new().with_tool_choice(ToolChoice::None),
         _ => Overrides::new(),
     });
@@ -48,15 +49,19 @@ async fn two_hundred_tools_are_narrowed_for_a_run_and_a_round_and_only_those_off
         model.requests().iter().map(summary).collect::<Value>(),
         json!([of_run, [["t199"], "Round", 2, 9], of_run, of_run, [["t0"], "Agent", 1, null]])
     );
-    let unknown = agent.run(&(), "Go.").overrides(Overrides::new().with_tools(["t200"])).await;
+    let unknown = agent.run(&(), "Go.").overrides(Overrides::new().with_offered_tools(["t200"])).await;
     assert!(unknown.end().to_string().contains("t200") && model.requests().len() == 5);
 }
 
 #[tokio::test]
 async fn the_history_is_trimmed_between_rounds_and_keeps_its_task() {
     let (desk, model) = (Desk::new(), ScriptedModel::new().calls([status_of("order-1")]).forever());
-    let agent =
-        desk.builder(&model).history_tokens(400).budget(Budget::default().with_rounds(30)).build().unwrap();
+    let agent = desk
+        .builder(&model)
+        .max_history_tokens(400)
+        .budget(Budget::default().with_rounds(30))
+        .build()
+        .unwrap();
     assert_eq!(agent.run(&desk.session, "The task").await.attempts().len(), 30);
     assert!(model.requests().iter().all(|request| request["messages"].as_array().unwrap().len() < 18));
     assert_eq!(sent(&model, "user"), [json!({"role": "user", "content": "The task"})]);
@@ -67,7 +72,7 @@ async fn the_history_is_trimmed_between_rounds_and_keeps_its_task() {
 async fn a_typed_answer_is_asked_for_as_a_tool_and_counts_only_when_it_stands_alone() {
     let (desk, answer) = (Desk::new(), |value: Value| ("final_answer", json!({"value": value})));
     let model = ScriptedModel::new()
-        .with_server(Server::OLLAMA)
+        .with_quirks(Quirks::OLLAMA)
         .calls([status_of("order-1"), answer(json!(1))])
         .calls([answer(json!("two"))])
         .calls([answer(json!(3))]);
@@ -125,8 +130,8 @@ async fn every_piece_of_a_reply_lies_in_a_section_that_ends_even_if_the_stream_d
     let (agent, mut seen) = (Office::new().agent(&model), Vec::new());
     let run = agent.run(&(), "Go.").on_every_event(|event| {
         seen.push(match event {
-            Event::Begin(section) => format!("<{}>", name(section)),
-            Event::End(section) => format!("</{}>", name(section)),
+            Event::SectionBegin(section) => format!("<{}>", name(section)),
+            Event::SectionEnd(section) => format!("</{}>", name(section)),
             Event::Text(text) | Event::Reasoning(text) | Event::Arguments { text, .. } => text.into(),
             Event::Progress { call_id, progress, .. } => format!("{call_id}@{}", progress.done()),
             Event::Attempt(attempt) => attempt.kind().to_string(),
@@ -172,7 +177,7 @@ async fn a_choice_of_no_tool_leaves_the_answers_tool_on_offer() {
 #[tokio::test]
 async fn the_answer_stays_a_format_if_the_application_says_so() {
     let (desk, model) =
-        (Desk::new(), ScriptedModel::new().with_server(Server::OLLAMA).text(r#"{"value":3}"#));
+        (Desk::new(), ScriptedModel::new().with_quirks(Quirks::OLLAMA).text(r#"{"value":3}"#));
     let agent = desk.builder(&model).answer_as_tool(false).answer(Answer::<u32, _>::new()).build().unwrap();
     assert_eq!(agent.run(&desk.session, "Count.").await.value(), Some(&3));
     let first = &model.requests()[0];

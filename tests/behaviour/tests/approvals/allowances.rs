@@ -115,7 +115,7 @@ async fn a_history_is_untrusted_unless_the_caller_says_otherwise() {
         let proposal =
             held(&office.toolbox.dispatch_or_resume(&office.clerk, &call(order, 5), controls).await);
         assert_eq!(
-            (proposal.why_asked(), proposal.untrusted_source()),
+            (proposal.why_asked(), proposal.untrusted_from()),
             (Some(WhyAsked::UntrustedText), source)
         );
         assert!(!proposal.has_trusted_history());

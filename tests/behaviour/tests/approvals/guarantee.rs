@@ -129,7 +129,7 @@ impl Chat {
             Some(paused) if self.random.bool() => agent.resume(&self.ran, &paused.with_user(message)).await,
             Some(paused) => agent.resume(&self.ran, &paused).await,
             None => {
-                self.conversation.push_message(message);
+                self.conversation.push_user_message(message);
                 agent.run(&self.ran, self.conversation.clone()).await
             }
         };

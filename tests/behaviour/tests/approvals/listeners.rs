@@ -143,7 +143,7 @@ async fn a_listener_that_fails_panics_or_hangs_is_told_again_and_holds_up_nothin
         let (attempt, sender) = (is_awkward.then(|| counter.fetch_add(1, Ordering::Relaxed)), sender.clone());
         async move {
             match attempt {
-                Some(0) => Err(ListenerError::from("busy").retry_after(Duration::from_mins(5))),
+                Some(0) => Err(ListenerError::from("busy").with_retry_after(Duration::from_mins(5))),
                 Some(1) => panic!("a bug"),
                 Some(2) => std::future::pending().await,
                 _ => Ok(sender.send(notice)?),

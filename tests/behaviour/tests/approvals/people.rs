@@ -105,7 +105,7 @@ async fn granted(office: &Office, terms: GrantTerms) -> Grant {
 async fn a_grant_covers_its_count_for_its_asker_tool_and_target() {
     let office = Office::new();
     let grant = granted(&office, GrantTerms::new(2, DAY).with_note("A bad week.")).await;
-    assert_eq!(office.why("order-2", 3001).await, Some(WhyAsked::Rule));
+    assert_eq!(office.why("order-2", 3001).await, Some(WhyAsked::NeedsPeople));
     assert_eq!(
         office.send(&Call::new("1", "voucher", arguments("order-1", 1))).await.code(),
         "approval_required"
@@ -140,14 +140,14 @@ async fn a_grant_for_any_target_still_has_the_conditions_of_an_allowance() {
 
     assert_eq!(office.why("order-2", 3000).await, Some(WhyAsked::Repeat));
     assert_eq!(office.why("order-2", 3001).await, Some(WhyAsked::TargetOpen));
-    assert_eq!(office.why("order-3", 50_001).await, Some(WhyAsked::Rule));
-    assert_eq!(office.called_by(member("bob")).why("order-4", 3000).await, Some(WhyAsked::Rule));
+    assert_eq!(office.why("order-3", 50_001).await, Some(WhyAsked::NeedsPeople));
+    assert_eq!(office.called_by(member("bob")).why("order-4", 3000).await, Some(WhyAsked::NeedsPeople));
     let untrusted =
         office.toolbox.dispatch_or_resume(&office.clerk, &call("order-5", 3000), Controls::new()).await;
     assert_eq!(held(&untrusted).why_asked(), Some(WhyAsked::UntrustedText));
     office.propose("order-6", 3000).await;
     office.clock.advance(DAY);
-    assert_eq!(office.why("order-7", 3000).await, Some(WhyAsked::Rule));
+    assert_eq!(office.why("order-7", 3000).await, Some(WhyAsked::NeedsPeople));
 }
 
 #[tokio::test]
@@ -164,12 +164,12 @@ async fn a_grant_can_accept_untrusted_text_but_not_another_contract_or_a_retired
     );
 
     let deployed = office.with_toolbox(office.builder().tool::<refund_v2>().build().unwrap());
-    assert_eq!(deployed.why("b", 3000).await, Some(WhyAsked::Rule));
+    assert_eq!(deployed.why("b", 3000).await, Some(WhyAsked::NeedsPeople));
     let (approvals, _) = Approvals::builder()
         .build(office.ledger.clone(), contract_runtime::Keys::new("k2", [2; 32]).unwrap());
     let rekeyed = Office { approvals, ..office.clone() };
     let rekeyed = rekeyed.with_toolbox(rekeyed.builder().tool::<crate::office::refund>().build().unwrap());
-    assert_eq!(rekeyed.why("c", 3000).await, Some(WhyAsked::Rule));
+    assert_eq!(rekeyed.why("c", 3000).await, Some(WhyAsked::NeedsPeople));
 }
 
 #[tokio::test]
@@ -219,10 +219,14 @@ async fn a_grant_is_revoked_on_the_record_even_after_its_proposal_is_pruned() {
     assert!(matches!(stranger, Err(ApprovalError::NotFound)));
     for person in ["eva", "joe"] {
         let revoked = office.approver.revoke_grant(grant.id(), &member(person), "Enough.").await.unwrap();
-        assert_eq!(revoked.revocation(), Some((&member("eva"), office.clock.now(), "Enough.")));
+        let revocation = revoked.revocation().unwrap();
+        assert_eq!(
+            (revocation.by(), revocation.at(), revocation.reason()),
+            (&member("eva"), office.clock.now(), "Enough.")
+        );
         assert_eq!((revoked.is_live(), revoked.uses_left()), (false, 8));
     }
-    assert_eq!(office.why("order-1", 3002).await, Some(WhyAsked::Rule));
+    assert_eq!(office.why("order-1", 3002).await, Some(WhyAsked::NeedsPeople));
 }
 
 #[tokio::test]
@@ -234,7 +238,7 @@ async fn a_grant_that_cannot_be_made_approves_nothing() {
         (&small, GrantTerms::new(0, DAY)),
         (&small, GrantTerms::new(1, Duration::ZERO)),
     ] {
-        assert!(matches!(grant(&office, proposal, terms).await, Err(ApprovalError::Unsuitable(_))));
+        assert!(matches!(grant(&office, proposal, terms).await, Err(ApprovalError::Unsuitable { .. })));
         assert!(office.get(proposal).await.agreed().is_empty());
     }
     let desk = Desk::new();
@@ -307,7 +311,7 @@ async fn new_arguments_pass_every_gate_as_the_asker_or_nothing_changes() {
     }
     let as_approver = office.called_by(member("max")).amend(&proposal, &arguments("order-1", 5)).await;
     for unsuitable in [as_approver, office.amend(&proposal, proposal.arguments()).await] {
-        assert!(matches!(unsuitable, Err(ApprovalError::Unsuitable(_))));
+        assert!(matches!(unsuitable, Err(ApprovalError::Unsuitable { .. })));
     }
     office.books().is_locked = true;
     assert!(matches!(

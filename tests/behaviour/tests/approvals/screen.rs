@@ -228,7 +228,7 @@ async fn a_finished_write_shows_its_result_and_all_of_it_serializes() {
             view["why_asked"],
             view["created_at"]
         ]),
-        json!(["succeeded", 5, [max], {"people": 1}, "rule", "2028-02-29T23:59:59.000007Z"])
+        json!(["succeeded", 5, [max], {"people": 1}, "needs_people", "2028-02-29T23:59:59.000007Z"])
     );
     assert_eq!(
         (&view["digest"], &view["preview"]["fields"][0]["value"]),

@@ -30,7 +30,9 @@ async fn refund(_: &Approved, cents: u32) -> u32 {
 }
 
 fn harness(settings: ApprovalsBuilder) -> Harness {
-    Harness::under((), settings, |approvals| Toolbox::builder().approvals(approvals).tool::<refund>().build())
+    Harness::with_settings((), settings, |approvals| {
+        Toolbox::builder().approvals(approvals).tool::<refund>().build()
+    })
 }
 
 fn cents(cents: u32) -> Value {

@@ -90,7 +90,7 @@ pub fn requests(seed: u64) -> Vec<(Provider, Conversation, Value)> {
             let files =
                 UserMessage::new(pick(&mut random, TEXTS)).with_image(Image::new("image/png", b"png"));
             let files = files.with_pdf("my  file.pdf", b"%PDF-1.7");
-            conversation.push_message(if random.bool() { files } else { "Go on.".into() });
+            conversation.push_user_message(if random.bool() { files } else { "Go on.".into() });
         }
         // All of these happen while calls still wait for their results.
         match random.u8(..6) {

@@ -6,7 +6,7 @@ use contract_runtime::{
     Call,
     Provider::{self, Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses},
     provider::{
-        Conversation, Delta, ModelErrorKind, Quirk, Reply, ReplyLimits, Request, Server, StopReason,
+        Conversation, Delta, ModelErrorKind, Quirk, Quirks, Reply, ReplyLimits, Request, StopReason,
         StreamParser, ToolResult,
     },
 };
@@ -34,7 +34,7 @@ fn answered(reply: &Reply) -> Conversation {
 fn named_servers_get_the_request_that_they_take() {
     let conversation = answered(&Reply::from_calls([Call::new("call_1", "f", "{}")])).with_user("More");
     let request = Request::new(&conversation).with_max_tokens(50).with_stream(true);
-    let sent = |name| body(OpenAiChat, &request.clone().with_server(Server::named(name).unwrap()));
+    let sent = |name| body(OpenAiChat, &request.clone().with_quirks(Quirks::named(name).unwrap()));
     for name in ["Ollama", "mistral", "deepseek"] {
         assert_eq!((&sent(name)["max_tokens"], sent(name).get("max_completion_tokens")), (&json!(50), None));
     }
@@ -50,18 +50,19 @@ fn named_servers_get_the_request_that_they_take() {
 
 #[test]
 fn a_missing_finish_counts_only_for_such_a_server_and_only_for_whole_calls() {
-    let streamed = |server, text: &str| {
-        let mut parser = StreamParser::new(OpenAiChat).with_server(server);
+    let streamed = |quirks, text: &str| {
+        let mut parser = StreamParser::new(OpenAiChat).with_quirks(quirks);
         parser.push(text.as_bytes(), |_| {}).unwrap();
         parser.finish(|_| {}).unwrap().stop_reason()
     };
     let cases = [("{}", StopReason::Calls), (r#"{"a":"#, StopReason::Truncated), ("", StopReason::Truncated)];
     for (arguments, stop) in cases {
         let sample = Sample::new(OpenAiChat).call("a", "f", arguments).stop("");
-        let whole = OpenAiChat.parse_reply_from(Server::SNOWFLAKE, &sample.body(), ReplyLimits::default());
+        let whole =
+            OpenAiChat.parse_reply_with_quirks(&sample.body(), ReplyLimits::default(), Quirks::SNOWFLAKE);
         let done = sample.stream() + "data: [DONE]\n\n";
-        assert_eq!([whole.unwrap().stop_reason(), streamed(Server::SNOWFLAKE, &done)], [stop; 2]);
-        let cut = [streamed(Server::SNOWFLAKE, &sample.stream()), streamed(Server::default(), &done)];
+        assert_eq!([whole.unwrap().stop_reason(), streamed(Quirks::SNOWFLAKE, &done)], [stop; 2]);
+        let cut = [streamed(Quirks::SNOWFLAKE, &sample.stream()), streamed(Quirks::default(), &done)];
         assert_eq!(cut, [StopReason::EndedEarly; 2]);
     }
 }
@@ -143,8 +144,8 @@ async fn a_setting_moves_a_results_image_to_a_user_message() {
         let mut conversation = Conversation::new().with_user("U");
         conversation.push_reply(&reply);
         conversation.push_result(dispatch_all(&shop().0, &reply).await.remove(0)).unwrap();
-        let server = Server::default().with(Quirk::NoImagesInResults);
-        let text = Request::new(&conversation).with_server(server).body(provider, "m").unwrap();
+        let quirks = Quirks::default().with(Quirk::NoImagesInResults);
+        let text = Request::new(&conversation).with_quirks(quirks).body(provider, "m").unwrap();
         assert!(text.find("Image 1 follows").unwrap() < text.find("aW1n").unwrap(), "{text}");
         assert_eq!(text.matches("aW1n").count(), 1);
     }
@@ -195,7 +196,7 @@ fn the_prompt_cache_marks_the_instructions_the_end_and_the_end_before_many_calls
     let request = Request::new(&conversation).with_prompt_cache(Duration::from_mins(5));
     assert_eq!(body(OpenAiChat, &request).get("cache_control"), None);
     assert_eq!(
-        body(OpenAiChat, &request.with_server(Server::OPENROUTER))["cache_control"]["type"],
+        body(OpenAiChat, &request.with_quirks(Quirks::OPENROUTER))["cache_control"]["type"],
         "ephemeral"
     );
 }
@@ -219,8 +220,8 @@ fn deltas_tell_reasoning_and_the_arguments_of_calls_whose_ids_will_stay() {
         let listener = |delta: Delta<'_>| match delta {
             Delta::Text(text) => heard[0] += text,
             Delta::Reasoning(text) => heard[1] += text,
-            Delta::Call { id, tool } => heard[2].extend([id, " ", tool]),
-            Delta::Arguments { id: "a", text } => heard[3] += text,
+            Delta::Call { call_id, tool, .. } => heard[2].extend([call_id, " ", tool]),
+            Delta::Arguments { call_id: "a", text, .. } => heard[3] += text,
             other => panic!("{other:?}"),
         };
         parser.push_deltas(sample.stream().as_bytes(), listener).unwrap();
@@ -241,17 +242,17 @@ fn a_turn_of_another_server_loses_what_this_one_refuses() {
         answered(&OpenAiChat.parse_reply(&reply.to_string()).unwrap())
     };
     let sent =
-        |id: &str, server| body(OpenAiChat, &Request::new(&turn(id)).with_server(server))["messages"].take();
+        |id: &str, quirks| body(OpenAiChat, &Request::new(&turn(id)).with_quirks(quirks))["messages"].take();
 
     let call = json!({"id": "abcdefghi", "type": "function", "function": {"name": "f", "arguments": "{}"}});
     let plain = json!({"role": "assistant", "content": "So", "tool_calls": [call]});
-    assert_eq!(sent("abcdefghi", Server::MISTRAL)[2], plain);
+    assert_eq!(sent("abcdefghi", Quirks::MISTRAL)[2], plain);
 
     let long = "a".repeat(41);
-    for (server, id) in
-        [(Server::OPENAI, "c00000000"), (Server::AZURE, "c00000000"), (Server::default(), &long)]
+    for (quirks, id) in
+        [(Quirks::OPENAI, "c00000000"), (Quirks::AZURE, "c00000000"), (Quirks::default(), &long)]
     {
-        let messages = sent(&long, server);
+        let messages = sent(&long, quirks);
         assert_eq!([&messages[2]["tool_calls"][0]["id"], &messages[3]["tool_call_id"]], [id; 2]);
     }
 }

@@ -63,8 +63,8 @@ async fn a_whole_url_gets_googles_method_for_a_stream_and_never_the_environments
 #[tokio::test]
 async fn a_servers_quirks_reach_its_key_and_its_replies() {
     let server = Server::start([Script::json(200, &ANSWER.replace("stop", ""))]).await;
-    let quirks = provider::Server::AZURE.with(provider::Quirk::NoStopReason);
-    let (reply, _) = ask(server.chat().server(quirks).api_key("key"), false).await;
+    let quirks = provider::Quirks::AZURE.with(provider::Quirk::NoStopReason);
+    let (reply, _) = ask(server.chat().quirks(quirks).api_key("key"), false).await;
     let headers = server.seen().remove(0).headers;
     assert_eq!(reply.unwrap().stop_reason(), StopReason::Done);
     assert!(headers["api-key"] == "key" && !headers.contains_key("authorization"));

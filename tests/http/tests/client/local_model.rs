@@ -4,7 +4,7 @@ use contract_runtime::{
     Provider, Toolbox,
     agent::{Agent, Answer, Overrides},
     http::HttpModel,
-    provider::{Server, ToolChoice},
+    provider::{Quirks, ToolChoice},
     tool,
 };
 
@@ -30,7 +30,7 @@ struct Report {
 #[ignore = "needs the server at CONTRACT_TEST_MODEL_URL"]
 async fn a_typed_answer_follows_a_call() {
     let url = std::env::var("CONTRACT_TEST_MODEL_URL").expect("CONTRACT_TEST_MODEL_URL names the server");
-    let model = HttpModel::builder(Provider::OpenAiChat, "local").base_url(url).server(Server::LLAMA_CPP);
+    let model = HttpModel::builder(Provider::OpenAiChat, "local").base_url(url).quirks(Quirks::LLAMA_CPP);
     let toolbox = Toolbox::builder().tool::<get_order_status>().build().unwrap();
     let agent = Agent::builder(model.build().unwrap()).tools(toolbox).stream(true).max_tokens(50);
     let agent = agent.answer(Answer::<Report>::new()).build().unwrap();
@@ -38,7 +38,7 @@ async fn a_typed_answer_follows_a_call() {
     // The model is too small to know when it is done, so the second round leaves it only the answer.
     let run = agent.run(&(), "What is the status of order-1?").each_round(|round, _| match round {
         1 => Overrides::new(),
-        _ => Overrides::new().with_tools([""; 0]).with_tool_choice(ToolChoice::Required),
+        _ => Overrides::new().with_offered_tools([""; 0]).with_tool_choice(ToolChoice::Required),
     });
     let run = run.await;
     assert_eq!(run.calls().first().map(|record| record.outcome().code()), Some("ok"), "{run:#?}");

@@ -63,7 +63,7 @@ async fn life_of_a_write() -> Vec<Seen> {
     let (server, (approvals, approver)) =
         (Server::start([Script::json(204, "")]).await, Approvals::in_memory());
     let webhook = Webhook::new(format!("{}/hooks?a=1", server.url), SECRET).unwrap();
-    approvals.listen("hook", webhook.with_secret(NEXT_SECRET).unwrap()).await.unwrap();
+    approvals.listen("hook", webhook.with_extra_secret(NEXT_SECRET).unwrap()).await.unwrap();
 
     let toolbox = toolbox(&approvals);
     let held = toolbox.dispatch(&(), &letter("Grüße, \"Zoë\" 🎉")).await;

@@ -7,8 +7,8 @@ use crate::{
         format::writer::{Ask, Writer, data_url},
         json::{Object, Raw, parse, raw},
         message::Pdf,
+        quirks::Quirk,
         result::{Answered, Piece},
-        server::Quirk,
     },
     tool::Call,
 };
@@ -53,14 +53,14 @@ impl Writer for Chat {
             ToolChoice::Required => json!("required"),
             ToolChoice::Tool(name) => json!({"type": "function", "function": {"name": name}}),
         });
-        let limit = if ask.server.has(Quirk::OldMaxTokens) { "max_tokens" } else { "max_completion_tokens" };
-        let asks_for_usage = ask.stream && !ask.server.has(Quirk::NoStreamOptions);
+        let limit = if ask.quirks.has(Quirk::OldMaxTokens) { "max_tokens" } else { "max_completion_tokens" };
+        let asks_for_usage = ask.stream && !ask.quirks.has(Quirk::NoStreamOptions);
         json!({
             "model": ask.model,
             limit: ask.max_tokens,
             "stream": ask.stream.then_some(true),
             "stream_options": asks_for_usage.then(|| json!({"include_usage": true})),
-            "cache_control": ask.cache_mark("ephemeral").filter(|_| ask.server.has(Quirk::CacheControl)),
+            "cache_control": ask.cache_mark("ephemeral").filter(|_| ask.quirks.has(Quirk::NeedsCacheControl)),
             "tools": ask.tools,
             "tool_choice": tool_choice,
         })
@@ -71,7 +71,7 @@ impl Writer for Chat {
     }
 
     fn history(&self, ask: &Ask<'_>, mut messages: Vec<Raw>) -> Result<Vec<Raw>, ModelError> {
-        if ask.server.has(Quirk::NoExtraFields) {
+        if ask.quirks.has(Quirk::NoExtraFields) {
             for message in &mut messages {
                 let fields: Object = parse(message.get())?;
                 if fields.label("role") == "assistant" {
@@ -79,7 +79,7 @@ impl Writer for Chat {
                 }
             }
         }
-        if ask.server.has(Quirk::NeedsReasoningContent) {
+        if ask.quirks.has(Quirk::NeedsReasoningContent) {
             for message in &mut messages {
                 let fields: Object = parse(message.get())?;
                 if fields.label("role") == "assistant" && !fields.has("reasoning_content") {

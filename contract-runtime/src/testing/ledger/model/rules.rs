@@ -248,9 +248,9 @@ impl Trial {
     fn was_taken<T>(&self, result: Result<T, ApprovalError>) -> bool {
         match result {
             Ok(_) => true,
-            Err(ApprovalError::WrongState(_) | ApprovalError::Unsuitable(_) | ApprovalError::Stopped(_)) => {
-                false
-            }
+            Err(
+                ApprovalError::WrongState(_) | ApprovalError::Unsuitable { .. } | ApprovalError::Stopped(_),
+            ) => false,
             Err(error) => panic!("{error:?} on seed {}, after {:?}", self.seed, self.steps),
         }
     }

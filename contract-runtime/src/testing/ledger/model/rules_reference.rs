@@ -110,7 +110,7 @@ impl Reference {
                 (!has_room).then_some(WhyAsked::NoRoom)
             }
         };
-        let mut why = WhyAsked::Rule;
+        let mut why = WhyAsked::NeedsPeople;
         if payment.amount <= MOST_UNASKED {
             match objection(payment.amount <= self.allowance_left()) {
                 Some(objection) => why = objection,
@@ -122,7 +122,7 @@ impl Reference {
         }
         for &(source, _) in self.grants.iter().rev().filter(|(_, is_revoked)| !is_revoked) {
             match objection(self.uses_left(source) > 0) {
-                Some(objection) if why == WhyAsked::Rule => why = objection,
+                Some(objection) if why == WhyAsked::NeedsPeople => why = objection,
                 Some(_) => {}
                 None => return Ok(Signer::Grant(source)),
             }

@@ -13,7 +13,7 @@ pub enum Quirk {
     /// On Chat Completions, every assistant message needs `reasoning_content`, if only an empty one.
     NeedsReasoningContent,
     /// On Chat Completions, it caches a prompt only if the request has Anthropic's `cache_control`.
-    CacheControl,
+    NeedsCacheControl,
     /// It cannot mix an output format with tools, so an agent with tools asks for a typed answer as a tool.
     NoFormatWithTools,
     /// It has no output format, so an agent always asks for a typed answer as a tool.
@@ -35,33 +35,33 @@ pub enum Quirk {
     NoLongCallIds,
 }
 
-/// The quirks of one server. The default has none, and sends each turn back as it came.
+/// The ways in which one server departs from its wire format. The default is a server that has none.
 ///
 /// ```
-/// use contract_runtime::provider::{Quirk, Server};
+/// use contract_runtime::provider::{Quirk, Quirks};
 ///
-/// let with_vision = Server::OLLAMA.with(Quirk::NoImagesInResults);
+/// let with_vision = Quirks::OLLAMA.with(Quirk::NoImagesInResults);
 /// assert!(with_vision.has(Quirk::OldMaxTokens));
-/// assert_eq!(Server::named("groq"), Some(Server::GROQ));
+/// assert_eq!(Quirks::named("groq"), Some(Quirks::GROQ));
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[must_use]
-pub struct Server {
-    quirks: u32,
+pub struct Quirks {
+    bits: u32,
 }
 
 macro_rules! servers {
     ($($constant:ident $name:literal: $($quirk:ident),+;)*) => {
-        impl Server {
+        impl Quirks {
             $(
-                #[doc = concat!("The server named `", $name, "`:")]
+                #[doc = concat!("The quirks of the server named `", $name, "`:")]
                 #[doc = ""]
                 $(#[doc = concat!("- [`Quirk::", stringify!($quirk), "`]")])+
-                pub const $constant: Self = Self { quirks: 0 }$(.with(Quirk::$quirk))+;
+                pub const $constant: Self = Self { bits: 0 }$(.with(Quirk::$quirk))+;
             )*
         }
 
-        const NAMED: &[(&str, Server)] = &[$(($name, Server::$constant)),*];
+        const NAMED: &[(&str, Quirks)] = &[$(($name, Quirks::$constant)),*];
     };
 }
 
@@ -73,42 +73,42 @@ servers! {
     MISTRAL "mistral": OldMaxTokens, NoStreamOptions, NoFormatWithTools, ShortCallIds, NoUserAfterResults, NoExtraFields;
     OLLAMA "ollama": OldMaxTokens, NoFormatWithTools;
     OPENAI "openai": NoLongCallIds;
-    OPENROUTER "openrouter": CacheControl, NoFormatWithTools;
+    OPENROUTER "openrouter": NeedsCacheControl, NoFormatWithTools;
     SNOWFLAKE "snowflake": NoStopReason;
     VLLM "vllm": NoFormatWithTools;
 }
 
-impl Server {
-    /// The server of this name in any letter case, such as `ollama`, for a configuration file or a flag.
+impl Quirks {
+    /// The quirks of the server with this name in any letter case, such as `ollama`, for a configuration file or a flag.
     #[must_use]
     pub fn named(name: &str) -> Option<Self> {
-        let (_, server) = NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
-        Some(*server)
+        let (_, quirks) = NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Some(*quirks)
     }
 
     /// Adds a quirk.
     pub const fn with(self, quirk: Quirk) -> Self {
-        Self { quirks: self.quirks | 1 << quirk as u32 }
+        Self { bits: self.bits | 1 << quirk as u32 }
     }
 
-    /// Whether it has this quirk.
+    /// Whether this quirk is among them.
     #[must_use]
     pub const fn has(self, quirk: Quirk) -> bool {
-        self.quirks & 1 << quirk as u32 != 0
+        self.bits & 1 << quirk as u32 != 0
     }
 
     /// With the quirks of `other` too.
     #[cfg(feature = "http")]
     pub(crate) fn and(self, other: Self) -> Self {
-        Self { quirks: self.quirks | other.quirks }
+        Self { bits: self.bits | other.bits }
     }
 }
 
-impl fmt::Debug for Server {
+impl fmt::Debug for Quirks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match NAMED.iter().find(|(_, server)| server == self) {
-            Some((name, _)) => write!(f, "Server(like {name})"),
-            None => write!(f, "Server({:#b})", self.quirks),
+        match NAMED.iter().find(|(_, quirks)| quirks == self) {
+            Some((name, _)) => write!(f, "Quirks(like {name})"),
+            None => write!(f, "Quirks({:#b})", self.bits),
         }
     }
 }
