@@ -111,7 +111,7 @@ impl Decision {
         self.uses == Some(grant.uses())
             && lifetime == grant.expires_at().duration_since(grant.created_at()).ok()
             && self.any_target.unwrap_or_default() == grant.target().is_none()
-            && self.despite_untrusted.unwrap_or_default() == grant.is_despite_untrusted()
+            && self.despite_untrusted.unwrap_or_default() == grant.applies_despite_untrusted()
             && self.note == grant.note()
     }
 }
