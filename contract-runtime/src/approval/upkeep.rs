@@ -32,7 +32,7 @@ impl Approvals {
     ///
     /// # Errors
     /// When the ledger cannot answer.
-    pub async fn outdate_all(
+    pub async fn make_proposals_stale(
         &self,
         tool: &str,
         member: &Principal,

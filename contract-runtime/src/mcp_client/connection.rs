@@ -1,7 +1,10 @@
 //! One session with a server. Nothing here sends a call twice.
 
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
@@ -29,8 +32,9 @@ use super::{
     listing::Listing,
     tap::{Listening, Signals, Tap},
 };
-use crate::tool::Invocation;
+use crate::tool::{Effect, Invocation};
 
+/// A server that gives no list in this time is taken to hang, unless a call is waiting on it.
 const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_PAGES: usize = 1_000;
 const MOST_LISTING_BYTES: usize = 32 << 20;
@@ -53,6 +57,8 @@ pub(super) struct Connection {
     known: Mutex<Option<Known>>,
     /// Held while listing, so that calls which come together ask once.
     asking: sync::Mutex<()>,
+    /// How many calls someone is waiting for.
+    open_calls: AtomicUsize,
     /// Shared by a server's successive connections.
     latest: watch::Sender<Option<Listing>>,
 }
@@ -85,7 +91,8 @@ impl Connection {
         let tap = Tap { inner: transport, signals: Arc::clone(&signals) };
         let service = serve_client_with_lifecycle(client, tap, lifecycle).await;
         let service = service.map_err(|error| RemoteError::caused("it did not open a session", &error))?;
-        Ok(Self { service, signals, known: Mutex::default(), asking: sync::Mutex::default(), latest })
+        let (known, asking, open_calls) = Default::default();
+        Ok(Self { service, signals, known, asking, open_calls, latest })
     }
 
     /// The server's tools, from a request that was made at most `age` before `now`, and after its last word of a change.
@@ -110,8 +117,15 @@ impl Connection {
             return Ok(listing);
         }
         let (asked_at, changes) = (Instant::now(), self.signals.changes());
-        let listed = time::timeout(LISTING_TIMEOUT, self.list_all_pages()).await;
-        let listing = listed.map_err(|_| RemoteError("it did not list its tools in time".into()))??;
+        let was_busy = self.is_busy();
+        let Ok(listed) = time::timeout(LISTING_TIMEOUT, self.list_all_pages()).await else {
+            // Some servers do one thing at a time, and ending one in a write could leave that half done.
+            if !was_busy && !self.is_busy() {
+                self.signals.closed.cancel();
+            }
+            return Err(RemoteError("it did not list its tools in time".into()));
+        };
+        let listing = listed?;
         *self.known.lock().unwrap_or_else(PoisonError::into_inner) =
             Some(Known { listing: listing.clone(), asked_at, changes });
         self.latest
@@ -119,12 +133,16 @@ impl Connection {
         Ok(listing)
     }
 
+    fn is_busy(&self) -> bool {
+        self.open_calls.load(Ordering::Acquire) > 0
+    }
+
     /// It goes round rmcp's own listing, which caches, and which fails as a whole on one malformed tool.
     async fn list_all_pages(&self) -> Result<Listing, RemoteError> {
         let (mut tools, mut cursor, mut bytes) = (Vec::new(), None, 0);
         for _ in 0..MOST_PAGES {
             let request = ListToolsRequest::with_param(PaginatedRequestParams::default().with_cursor(cursor));
-            let page = self.request(ClientRequest::ListToolsRequest(request)).await;
+            let page = self.request(ClientRequest::ListToolsRequest(request), Effect::Read).await;
             if page.as_ref().is_err_and(is_transport_failure) {
                 self.signals.closed.cancel();
             }
@@ -144,10 +162,11 @@ impl Connection {
         Err(RemoteError("its list of tools has more than 1,000 pages or 32 MiB".into()))
     }
 
-    /// Sends one call. Dropping the future asks the server to cancel it.
+    /// Sends one call. Dropping the future asks the server to cancel a read, and leaves a write to finish.
     pub(super) async fn call(
         &self,
         params: CallToolRequestParams,
+        effect: Effect,
         invocation: &Invocation,
     ) -> Result<ServerResult, ServiceError> {
         let mut request = ClientRequest::CallToolRequest(CallToolRequest::new(params));
@@ -159,17 +178,18 @@ impl Connection {
         if let Some(listener) = &listener {
             request.extensions_mut().insert(Listening(Arc::downgrade(listener)));
         }
-        let answer = self.request(request).await;
-        // It may be one tool's fault, so the connection stays. The next call's listing shows whether it still works.
-        if answer.as_ref().is_err_and(is_transport_failure) {
-            self.signals.note_change();
-        }
+        let mut open = OpenCall::on(self);
+        let answer = self.request(request, effect).await;
+        open.is_answered = !answer.as_ref().is_err_and(is_transport_failure);
         answer
     }
 
-    async fn request(&self, request: ClientRequest) -> Result<ServerResult, ServiceError> {
+    async fn request(&self, request: ClientRequest, effect: Effect) -> Result<ServerResult, ServiceError> {
         let sent = self.service.send_cancellable_request(request, PeerRequestOptions::no_options()).await?;
-        Unanswered(Some(sent)).answer().await
+        match effect {
+            Effect::Read => Unanswered(Some(sent)).answer().await,
+            Effect::Write => sent.rx.await.unwrap_or(Err(ServiceError::TransportClosed)),
+        }
     }
 
     /// From 2026-07-28 a server tells of changes only to those who ask. The tap hears them. This never returns.
@@ -196,6 +216,29 @@ impl Connection {
 
 fn is_transport_failure(error: &ServiceError) -> bool {
     matches!(error, ServiceError::TransportSend(_) | ServiceError::TransportClosed)
+}
+
+/// Counts a call while someone waits for it.
+struct OpenCall<'c> {
+    connection: &'c Connection,
+    is_answered: bool,
+}
+
+impl<'c> OpenCall<'c> {
+    fn on(connection: &'c Connection) -> Self {
+        connection.open_calls.fetch_add(1, Ordering::AcqRel);
+        Self { connection, is_answered: false }
+    }
+}
+
+impl Drop for OpenCall<'_> {
+    fn drop(&mut self) {
+        self.connection.open_calls.fetch_sub(1, Ordering::AcqRel);
+        // It may be one tool's fault, so the connection stays. A new listing shows whether the server still works.
+        if !self.is_answered {
+            self.connection.signals.note_change();
+        }
+    }
 }
 
 /// A request that is cancelled if it is dropped.

@@ -19,10 +19,15 @@ const PARTS: [(&str, HasType); 5] = [
     ("annotations", Value::is_object),
 ];
 
+/// Whether rmcp passes any other annotation on depends on its version, and even on the other tools of the page.
+const ANNOTATIONS: [&str; 5] =
+    ["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+
 /// A tool as its server lists it: its name, title, description, schemas and annotations. Clones are cheap.
 ///
-/// Two are equal if they differ at most in the order of keys and the spelling of numbers. `Display` gives all of it,
-/// with every character made visible.
+/// Of the annotations, it keeps `title`, `readOnlyHint`, `destructiveHint`, `idempotentHint` and `openWorldHint`. Two
+/// definitions are equal if they differ at most in the order of keys and the spelling of numbers. `Display` gives the
+/// whole definition for a person to read, with control and invisible characters escaped.
 #[derive(Debug, Clone)]
 pub struct Definition(Arc<Facts>);
 
@@ -44,6 +49,12 @@ impl Definition {
                 _ => return Err(format!("its `{key}` is missing or of the wrong type")),
             }
         }
+        if let Some(Value::Object(mut all)) = parts.shift_remove("annotations") {
+            all.retain(|key, value| ANNOTATIONS.contains(&key.as_str()) && !value.is_null());
+            if !all.is_empty() {
+                parts.insert("annotations".into(), all.into());
+            }
+        }
         let parts = Value::Object(parts);
         let text = parts.to_string();
         // What has no canonical form still has one text, since its members keep their order.
@@ -57,7 +68,8 @@ impl Definition {
         &self.0.name
     }
 
-    /// An object with `inputSchema`, and those of `title`, `description`, `outputSchema` and `annotations` that it has.
+    /// A JSON object with its `inputSchema` and, where it has them, its `title`, `description`, `outputSchema` and
+    /// `annotations`.
     #[must_use]
     pub fn as_json(&self) -> &Value {
         &self.0.parts

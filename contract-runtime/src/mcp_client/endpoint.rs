@@ -1,9 +1,16 @@
 //! Where a server is.
 
 use std::{
-    collections::HashMap, ffi::OsString, fmt, net::IpAddr, path::PathBuf, process::Command, time::Duration,
+    collections::HashMap,
+    ffi::{OsStr, OsString},
+    fmt,
+    net::IpAddr,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
 };
 
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use reqwest::{
     StatusCode, Url,
     header::{HeaderName, HeaderValue},
@@ -12,6 +19,7 @@ use reqwest::{
 use rmcp::transport::{
     StreamableHttpClientTransport, streamable_http_client::StreamableHttpClientTransportConfig,
 };
+use sha2::{Digest, Sha256};
 
 use super::error::RemoteError;
 use crate::tool::visible;
@@ -23,10 +31,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RESERVED_HEADERS: [&str; 4] = ["accept", "last-event-id", "mcp-protocol-version", "mcp-session-id"];
 
 /// How to reach a server: a program to start, or a URL.
+///
+/// An approval holds only for the endpoint that it was given for. See [`with_identity`](Self::with_identity).
 #[derive(Clone)]
 #[must_use]
 pub struct Endpoint {
     pub(super) place: Place,
+    /// A hash, since what it stands for can hold a key.
+    pub(super) identity: String,
     pub(super) message_bytes: usize,
     pub(super) listing_lifetime: Duration,
 }
@@ -52,18 +64,22 @@ pub(super) struct Web {
 }
 
 impl Endpoint {
-    /// A program that speaks MCP on standard input and output. Its standard error is this process's.
+    /// A program that speaks MCP on standard input and output.
     ///
-    /// It gets the arguments and the directory of `command`, and only the variables that were set on it. So set `PATH`
-    /// if it needs one.
+    /// It gets the arguments and the directory of `command`. It inherits no environment variable, so set each one that
+    /// it needs, such as `PATH`, on `command`. Each line of its standard error is logged through `tracing` at the level
+    /// `info`, with control characters escaped.
     pub fn command(command: &Command) -> Self {
         let variables = command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
-        Self::at(Place::Program(Program {
+        let folder = command.get_current_dir().map(Path::as_os_str).unwrap_or_default();
+        let identity = [folder, command.get_program()].into_iter().chain(command.get_args());
+        let place = Place::Program(Program {
             path: command.get_program().into(),
             arguments: command.get_args().map(OsString::from).collect(),
             environment: variables.collect(),
             folder: command.get_current_dir().map(PathBuf::from),
-        }))
+        });
+        Self::at(place, short_hash(identity.map(OsStr::as_encoded_bytes)))
     }
 
     /// A server that speaks streamable HTTP.
@@ -73,14 +89,15 @@ impl Endpoint {
     pub fn url(url: &str) -> Result<Self, RemoteError> {
         match Url::parse(url) {
             Ok(url) if matches!(url.scheme(), "http" | "https") => {
-                Ok(Self::at(Place::Web(Web { url, headers: HashMap::new() })))
+                let identity = short_hash([url.as_str().as_bytes()]);
+                Ok(Self::at(Place::Web(Web { url, headers: HashMap::new() }), identity))
             }
             _ => Err(RemoteError("it is no URL that starts with http:// or https://".into())),
         }
     }
 
-    fn at(place: Place) -> Self {
-        Self { place, message_bytes: 16 << 20, listing_lifetime: Duration::from_secs(1) }
+    fn at(place: Place, identity: String) -> Self {
+        Self { place, identity, message_bytes: 16 << 20, listing_lifetime: Duration::from_secs(1) }
     }
 
     /// Sends a header, such as `Authorization`, with every request. It never goes to another origin.
@@ -104,6 +121,16 @@ impl Endpoint {
         Ok(self)
     }
 
+    /// Says which system stands behind the endpoint. When that changes, its approvals go stale and its grants no longer
+    /// apply.
+    ///
+    /// By default it is the URL, or the program with its arguments and directory; headers and variables do not count.
+    /// Set your own if one of those chooses the account, or if your processes reach one server in different ways. A
+    /// hash of it is stored with each proposal, so it should hold no password that could be guessed.
+    pub fn with_identity(self, identity: &str) -> Self {
+        Self { identity: short_hash([identity.as_bytes()]), ..self }
+    }
+
     /// Sets the largest message from the server. The default is 16 MiB.
     pub fn with_message_bytes(self, message_bytes: usize) -> Self {
         Self { message_bytes: message_bytes.max(1), ..self }
@@ -111,10 +138,19 @@ impl Endpoint {
 
     /// Sets how old the server's list of tools may be before a read asks for it again. The default is one second.
     ///
-    /// A server can change a tool and say nothing. A write always asks first.
+    /// The list is how a change is found that the server has not announced. A write always asks for it first.
     pub fn with_listing_lifetime(self, listing_lifetime: Duration) -> Self {
         Self { listing_lifetime, ..self }
     }
+}
+
+fn short_hash<'f>(fields: impl IntoIterator<Item = &'f [u8]>) -> String {
+    let mut hash = Sha256::new();
+    for field in fields {
+        hash.update((field.len() as u64).to_be_bytes());
+        hash.update(field);
+    }
+    BASE64_URL_SAFE_NO_PAD.encode(&hash.finalize()[..9])
 }
 
 impl Web {

@@ -42,7 +42,7 @@ impl Listing {
     }
 
     /// The name of each tool whose definition is malformed, and what is wrong with it.
-    pub fn faults(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub fn malformed(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0
             .names
             .iter()
@@ -55,7 +55,7 @@ impl Listing {
         self.0.by_name.get(name)?.as_ref().ok()
     }
 
-    /// How the server's tool differs from `pinned`, if it does. One that is missing or malformed differs.
+    /// How the listed tool differs from `pinned`, or `None` if they are equal. A missing or malformed tool differs.
     #[must_use]
     pub fn difference(&self, pinned: &Definition) -> Option<Difference> {
         match self.0.by_name.get(pinned.name()) {

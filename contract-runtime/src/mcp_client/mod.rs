@@ -1,8 +1,11 @@
 //! The tools of someone else's MCP server, behind this library's gates. Needs the feature `mcp-client`.
 //!
-//! A [`Remote`] keeps a connection to one server. [`Pins`] hold the definitions that someone has read and accepted. A
-//! tool is built from its pin, so a model never reads any other words, and it refuses to run while the server lists
-//! another definition.
+//! 1. A [`Remote`] keeps a connection to the server at an [`Endpoint`], and gives its [`Listing`].
+//! 2. A person reads each [`Definition`] in it. [`Pins`] hold those that were accepted, and can be kept in a file.
+//! 3. [`Remote::tool`] builds a tool from its pin, and you declare it a read or a write.
+//!
+//! So a model reads only descriptions that were accepted. A tool refuses to run while its server lists another
+//! definition than the pinned one.
 //!
 //! ```no_run
 //! use std::process::Command;

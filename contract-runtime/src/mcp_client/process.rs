@@ -7,33 +7,44 @@
 use std::{io, process::Stdio, time::Duration};
 
 use tokio::{
-    io::AsyncWriteExt,
-    process::{Child, ChildStdin, ChildStdout, Command},
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
+    task::JoinHandle,
     time,
 };
 
 use super::endpoint::Program;
+use crate::tool::visible;
 
 /// How long a server has to exit once its input has ended.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// A longer line of standard error is logged in pieces.
+const LONGEST_LINE: u64 = 8 << 10;
+
 pub(super) struct Process {
     server: Child,
     guard: Option<Child>,
+    logging: JoinHandle<()>,
 }
 
 impl Process {
-    pub(super) fn start(program: &Program) -> io::Result<(Self, ChildStdout, ChildStdin)> {
+    pub(super) fn start(name: &str, program: &Program) -> io::Result<(Self, ChildStdout, ChildStdin)> {
         let mut command = Command::new(&program.path);
         command.args(&program.arguments).env_clear().envs(program.environment.iter().cloned());
         if let Some(folder) = &program.folder {
             command.current_dir(folder);
         }
         let guard = guard(&mut command);
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
-        let (output, input) =
-            server.stdout.take().zip(server.stdin.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok((Self { server, guard }, output, input))
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut server = command.kill_on_drop(true).spawn()?;
+        let (Some(input), Some(output), Some(errors)) =
+            (server.stdin.take(), server.stdout.take(), server.stderr.take())
+        else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
+        let logging = tokio::spawn(log_lines(visible(name), errors));
+        Ok((Self { server, guard, logging }, output, input))
     }
 
     /// Waits for the server to exit, and says how it did.
@@ -58,7 +69,20 @@ impl Process {
             let _ = time::timeout(PATIENCE, guard.wait()).await;
         }
         let _ = self.server.kill().await;
+        // Its last lines often say why it has ended.
+        let _ = time::timeout(PATIENCE, &mut self.logging).await;
         exited
+    }
+}
+
+/// A server may echo what a model sent, so none of its bytes reaches a terminal as it is.
+async fn log_lines(server: String, errors: ChildStderr) {
+    let (mut errors, mut line) = (BufReader::new(errors), Vec::new());
+    while let Ok(1..) = (&mut errors).take(LONGEST_LINE).read_until(b'\n', &mut line).await {
+        if !line.trim_ascii().is_empty() {
+            tracing::info!("{server}: {}", visible(&String::from_utf8_lossy(line.trim_ascii_end())));
+        }
+        line.clear();
     }
 }
 

@@ -14,14 +14,21 @@ use crate::tool::visible;
 
 /// Someone else's MCP server. Clones are cheap and share its connection.
 ///
-/// It speaks the revisions from 2024-11-05 to 2026-07-28. A connection that ends is opened again, after a pause that
-/// doubles from 250 ms to 30 s. A program is ended, with all that it has started, when the last clone and the last of
-/// its tools are dropped. On Unix that holds even if this process is killed.
+/// It speaks the revisions from 2024-11-05 to 2026-07-28. It has no OAuth, and answers no request for input, sampling
+/// or roots.
+///
+/// A connection that ends is opened again, and its program restarted, after a pause that doubles from 250 ms to 30 s.
+/// So is one that hangs: no call is waiting on its server, and yet it gives no list of tools within 30 s. The list is
+/// asked for after each call that got no answer, when the server announces a change, and about once a minute.
+///
+/// A program is ended when the last clone and the last of its tools are dropped. On Unix, all that it has started ends
+/// with it, even if this process is killed. Windows was not tried.
 #[derive(Clone)]
 pub struct Remote(Arc<Shared>);
 
 struct Shared {
     name: String,
+    identity: String,
     listing_lifetime: Duration,
     link: watch::Receiver<Link>,
     latest: watch::Receiver<Option<Listing>>,
@@ -33,13 +40,14 @@ impl Remote {
     /// Starts to connect, and returns at once. `name` is the server's name in [`Pins`](super::Pins) and in messages.
     ///
     /// # Panics
-    /// Outside a Tokio runtime. That needs its I/O driver and its timer.
+    /// When it is called outside a Tokio runtime. The runtime must have its I/O driver and its timer.
     #[must_use]
     pub fn start(name: impl Into<String>, endpoint: Endpoint) -> Self {
         let (link, latest) = (watch::Sender::new(Link::Opening), watch::Sender::new(None));
         let (name, stop) = (name.into(), CancellationToken::new());
         let shared = Shared {
             name: name.clone(),
+            identity: endpoint.identity.clone(),
             listing_lifetime: endpoint.listing_lifetime,
             link: link.subscribe(),
             latest: latest.subscribe(),
@@ -50,7 +58,7 @@ impl Remote {
         Self(Arc::new(shared))
     }
 
-    /// The name that it was given.
+    /// The name that [`start`](Self::start) was given.
     #[must_use]
     pub fn name(&self) -> &str {
         &self.0.name
@@ -64,13 +72,15 @@ impl Remote {
         Ok(self.reach(Duration::ZERO).await?.1)
     }
 
-    /// The tools that it listed last, if it ever has.
+    /// The server's latest list of tools, without asking it. `None` until it has given one.
     #[must_use]
     pub fn last_listing(&self) -> Option<Listing> {
         self.0.latest.borrow().clone()
     }
 
-    /// Waits until the server has listed tools that are not those `known`, and gives them.
+    /// Waits until the server's latest list of tools differs from `known`, and gives that list.
+    ///
+    /// Use it to build the toolbox anew when tools change. After [`shut_down`](Self::shut_down), no new list comes.
     pub async fn next_listing(&self, known: Option<&Listing>) -> Listing {
         let mut latest = self.0.latest.clone();
         let next = latest.wait_for(|latest| latest.is_some() && latest.as_ref() != known).await;
@@ -86,6 +96,10 @@ impl Remote {
     pub async fn shut_down(&self) {
         self.0.stop.cancel();
         let _ = self.0.link.clone().wait_for(|_| false).await;
+    }
+
+    pub(super) fn identity(&self) -> &str {
+        &self.0.identity
     }
 
     pub(super) fn listing_lifetime(&self) -> Duration {

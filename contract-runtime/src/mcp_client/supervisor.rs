@@ -104,7 +104,7 @@ impl Supervisor {
         let connection = match &self.endpoint.place {
             Place::Web(web) => Connection::open(web.transport(limit)?, opening, latest).await?,
             Place::Program(program) => {
-                let (started, output, input) = Process::start(program).map_err(|error| {
+                let (started, output, input) = Process::start(&self.name, program).map_err(|error| {
                     let path = visible(&program.path.to_string_lossy());
                     RemoteError::caused(&format!("`{path}` cannot be started"), &error)
                 })?;
@@ -145,7 +145,7 @@ impl Supervisor {
 async fn follow_changes(connection: &Connection) {
     loop {
         let _ = time::timeout(IDLE_LISTING_EVERY, connection.signals.tools_changed.notified()).await;
-        // A busy server may be slow to answer. If it is gone, the connection says so itself.
+        // If the server is gone or hangs, this closes the connection.
         let _ = connection.listing(Instant::now(), IDLE_LISTING_EVERY).await;
         // A server that announces a change after each listing must not keep this busy.
         time::sleep(FIRST_PAUSE).await;

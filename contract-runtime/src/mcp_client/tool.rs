@@ -19,15 +19,19 @@ use super::{
     remote::Remote,
     result::{self, Success},
 };
-use crate::tool::{DynamicCall, DynamicTool, Invocation, ToolError, Writes, visible};
+use crate::tool::{DynamicCall, DynamicTool, Effect, Invocation, ToolError, Writes, visible};
 
 const WITHHELD: &str =
     "its server has changed this tool, so it is withheld until a person accepts the change.";
 
 /// One of a server's tools, which has yet to be declared a [read](Self::read) or a [write](Self::write).
 ///
-/// Either gives an [adapted](DynamicTool::adapt) tool, to which hooks and rules can be added. Its results are
-/// untrusted. Its version is a hash of its definition, so do not set another: a new pin must make old approvals stale.
+/// Either gives an [adapted](DynamicTool::adapt) tool, to which hooks and rules can be added. Progress and
+/// `traceparent` pass through. Its results are untrusted. They keep their structured content, text and images, and are
+/// checked against the output schema and the limits; a sound or a binary file is only named.
+///
+/// Its version is `SERVER/TOOL/HASH`, where the hash covers the pinned definition and the endpoint's
+/// [identity](super::Endpoint::with_identity). Do not set another, or approvals would outlast a change of either.
 #[derive(Debug)]
 #[must_use]
 pub struct RemoteTool {
@@ -38,10 +42,11 @@ pub struct RemoteTool {
 }
 
 impl Remote {
-    /// The tool `name`, as `pins` has it for this server.
+    /// The tool `name`, built from its pin. This does not ask the server, so it works while the server is down.
     ///
     /// # Errors
-    /// When it has no pin, or the server's [last listing](Self::last_listing) differs from it. The error shows how.
+    /// When the tool has no pin, or the server's [last listing](Self::last_listing) differs from the pin. The error
+    /// shows the difference.
     pub fn tool(&self, pins: &Pins, name: &str) -> Result<RemoteTool, RemoteError> {
         let withheld = |why: &str| {
             RemoteError(format!(
@@ -61,6 +66,9 @@ impl Remote {
 
 impl RemoteTool {
     /// Sets the name that the model calls, for one that clashes or that a provider would refuse.
+    ///
+    /// The ledger knows a tool by this name. Reconcile its uncertain writes before you change it, since they fence
+    /// nothing under a new name.
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
     }
@@ -78,15 +86,16 @@ impl RemoteTool {
         let sender = Arc::clone(&tool);
         let read = DynamicTool::read(&tool.name, tool.description(), tool.input_schema(), move |call| {
             let (tool, arguments, invocation) = (Arc::clone(&sender), call.arguments(), call.invocation());
-            Box::pin(async move { tool.send(arguments, invocation).await })
+            Box::pin(async move { tool.send(arguments, Effect::Read, invocation).await })
         });
         tool.describe(read, age)
     }
 
-    /// Declares that it needs approval. It is sent at most once for each, and a lost answer leaves it `uncertain`.
+    /// Declares that it needs approval. Each approved call is sent at most once, and a lost answer leaves it `uncertain`.
     ///
-    /// Once it is sent, cancelling its call does not cancel it on the server, since its outcome would be lost. Give it
-    /// a [`target`](DynamicTool::target), or one uncertain write fences all of the caller's writes with this tool.
+    /// A call that has been sent is never cancelled on the server, even after its timeout, since that could leave it
+    /// half done. Give the tool a [`target`](DynamicTool::target), or one uncertain write fences all of the caller's
+    /// writes with this tool.
     pub fn write<C: Sync + 'static>(self) -> DynamicTool<C, Writes> {
         let tool = Arc::new(self);
         let sender = Arc::clone(&tool);
@@ -94,7 +103,7 @@ impl RemoteTool {
             DynamicTool::write(&tool.name, tool.description(), tool.input_schema(), move |call, _| {
                 let (tool, arguments, invocation) =
                     (Arc::clone(&sender), call.arguments(), call.invocation());
-                Box::pin(async move { tool.send(arguments, invocation).await })
+                Box::pin(async move { tool.send(arguments, Effect::Write, invocation).await })
             });
         let advice = format!(
             "It was sent to the server `{}` at most once. Look there, or use one of its reads, for its effect.",
@@ -115,10 +124,11 @@ impl RemoteTool {
             tool = tool.title(title);
         }
         tool = tool.adapt().version(format_args!(
-            "{}/{}/{}",
+            "{}/{}/{}.{}",
             self.remote.name(),
             self.pinned.name(),
-            self.pinned.hash()
+            self.pinned.hash(),
+            self.remote.identity()
         ));
         let pinned = self.pinned.clone();
         tool.remote(pinned.as_json().get("outputSchema"), move |_: DynamicCall<'_, C>| {
@@ -149,7 +159,12 @@ impl RemoteTool {
         Ok(None)
     }
 
-    async fn send(&self, arguments: &Value, invocation: &Invocation) -> Result<Success, ToolError> {
+    async fn send(
+        &self,
+        arguments: &Value,
+        effect: Effect,
+        invocation: &Invocation,
+    ) -> Result<Success, ToolError> {
         let connection = tokio::select! {
             biased;
             connection = self.connection(Duration::MAX) => connection,
@@ -160,6 +175,6 @@ impl RemoteTool {
 
         let mut params = CallToolRequestParams::new(self.pinned.name().to_owned());
         params.arguments = arguments.as_object().cloned();
-        result::judge(connection.call(params, invocation).await, self.errors_change_nothing)
+        result::judge(connection.call(params, effect, invocation).await, self.errors_change_nothing)
     }
 }

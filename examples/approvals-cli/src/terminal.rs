@@ -17,6 +17,11 @@ pub fn say(line: impl Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
 }
 
+/// Prints a warning on standard error. If nobody reads that, the work goes on.
+pub fn warn(line: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {line}");
+}
+
 /// Asks on standard error, and fails unless the answer is yes.
 pub fn confirm(question: &str) -> anyhow::Result<()> {
     write!(io::stderr(), "{question} [y/N] ")?;
@@ -57,13 +62,15 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
 pub fn start_logging(default_filter: &str) {
     let filter = EnvFilter::new(env::var("RUST_LOG").as_deref().unwrap_or(default_filter));
     let in_colour = io::stderr().is_terminal();
-    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(in_colour).with_writer(io::stderr).init();
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(in_colour).with_writer(io::stderr);
+    // It would report a closed pipe with `eprintln!`, which panics.
+    log.log_internal_errors(false).init();
 }
 
-/// Prints why a command failed.
+/// Prints why a command, or a part of it, failed.
 pub fn complain(error: &anyhow::Error) {
     // A reader such as `head` that has seen enough needs no message.
     if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
-        eprintln!("error: {error:#}");
+        let _ = writeln!(io::stderr(), "error: {error:#}");
     }
 }

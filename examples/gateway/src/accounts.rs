@@ -10,9 +10,11 @@ use approvals_cli::secrets;
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use contract_runtime::Principal;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub const FIRST_APPROVER: &str = "owner";
+
+const FORMAT: u64 = 1;
 
 /// Nothing limits guesses, so a secret must be too long to guess.
 const SHORTEST_SECRET: usize = 20;
@@ -21,9 +23,17 @@ const SHORTEST_SECRET: usize = 20;
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Accounts {
+    #[serde(rename = "gateway_accounts")]
+    format: u64,
     bearer: String,
     /// Passwords by name.
     approvers: BTreeMap<String, String>,
+}
+
+/// What every format of the file has.
+#[derive(Deserialize)]
+struct Head {
+    gateway_accounts: u64,
 }
 
 impl Accounts {
@@ -31,13 +41,13 @@ impl Accounts {
     pub fn load(file: &Path) -> Result<Self> {
         let text = secrets::read_or_create(file, || {
             let approvers = BTreeMap::from([(FIRST_APPROVER.into(), secrets::random()?)]);
-            Ok(serde_json::to_string_pretty(&Self { bearer: secrets::random()?, approvers })?)
+            Ok(serde_json::to_string_pretty(&Self { format: FORMAT, bearer: secrets::random()?, approvers })?)
         })?;
-        // serde's own message may quote a secret.
-        let accounts: Self = serde_json::from_str(&text).map_err(|error| {
-            let shape = r#"{"bearer": "TOKEN", "approvers": {"NAME": "PASSWORD"}}"#;
-            anyhow!("line {}, column {}: expected JSON of the form {shape}", error.line(), error.column())
-        })?;
+        let Head { gateway_accounts: format } = parse(&text)?;
+        ensure!(format == FORMAT, "it is in format {format}, and this version reads format {FORMAT}");
+        let accounts: Self = parse(&text)?;
+        // HTTP's basic scheme ends the name at the first colon.
+        ensure!(accounts.approvers.keys().all(|name| !name.contains(':')), "an approver's name has a colon");
         let mut seen = HashSet::new();
         for secret in accounts.approvers.values().chain([&accounts.bearer]) {
             ensure!(secret.len() >= SHORTEST_SECRET, "a secret has under {SHORTEST_SECRET} characters");
@@ -56,6 +66,14 @@ impl Accounts {
         let (name, password) = pair.split_once(':')?;
         secrets::same(self.approvers.get(name)?, password).then(|| Principal::new(name))
     }
+}
+
+/// serde's own message may quote a secret.
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| {
+        let shape = r#"{"gateway_accounts": 1, "bearer": "TOKEN", "approvers": {"NAME": "PASSWORD"}}"#;
+        anyhow!("line {}, column {}: expected JSON of the form {shape}", error.line(), error.column())
+    })
 }
 
 fn credential<'r>(request: &'r HeaderMap, scheme: &str) -> Option<&'r str> {

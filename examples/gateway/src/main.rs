@@ -4,6 +4,7 @@ mod accounts;
 mod commands;
 mod config;
 mod files;
+mod renamed;
 mod running;
 mod tools;
 
@@ -58,8 +59,8 @@ async fn run(Cli { command, config, ledger }: Cli) -> Result<()> {
 }
 
 fn main() -> Result<ExitCode> {
-    // rmcp logs what a peer sent as it came, control characters and all.
-    terminal::start_logging("warn,rmcp=off");
+    // The client logs the servers' standard error. rmcp logs what a peer sent as it came, control characters and all.
+    terminal::start_logging("warn,contract_runtime::mcp_client=info,rmcp=off");
     let cli = Cli::parse();
     let runtime = tokio::runtime::Runtime::new()?;
     let ended = runtime.block_on(run(cli));

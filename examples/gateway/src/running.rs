@@ -3,8 +3,9 @@
 use std::{collections::HashSet, fs, time::Duration};
 
 use anyhow::Result;
+use approvals_cli::terminal::warn;
 use contract_runtime::{
-    Approvals, Approver, Caller, Toolbox,
+    Approvals, Approver, Caller, ProposalState, Toolbox,
     mcp::{Replacer, Server},
     mcp_client::{Listing, Pins, Remote},
 };
@@ -12,13 +13,14 @@ use futures_util::future::{join_all, select_all};
 use tokio::time;
 
 use crate::{
-    config::{self, Upstream},
+    config::{Upstream, Upstreams},
     files::{Agent, Files},
     tools,
 };
 
-/// A server that takes longer is offered from its pins meanwhile. No call reaches it before they are compared.
-const STARTING_PATIENCE: Duration = Duration::from_secs(10);
+/// A server that takes longer is offered from its pins meanwhile, since some hosts ask for the tools only once. No call
+/// reaches it before they are compared, and the host is told to list the tools again then.
+const STARTING_PATIENCE: Duration = Duration::from_secs(2);
 const READ_PINS_EVERY: Duration = Duration::from_secs(1);
 
 pub const CHANGED: &str = "its server has changed the tool";
@@ -63,8 +65,15 @@ impl Served {
 impl Gateway {
     /// Starts the servers, and gives their tools as one MCP server.
     pub async fn start(files: Files, options: &Options) -> Result<(Self, Server<Agent>, Replacer<Agent>)> {
-        let (upstreams, pins) = (config::upstreams(&files.config)?, Pins::read(files.pins())?);
+        let (upstreams, pins) = (Upstreams::load(&files.config)?.usable, Pins::read(files.pins())?);
         let (approvals, approver) = files.open_ledger().await?;
+        // Its fence does not follow every change of the file, such as another `target`.
+        if let count @ 1.. = approver.count(ProposalState::Uncertain, &Agent.principal()).await? {
+            let list = files.command("approvals list --state uncertain");
+            warn(format_args!(
+                "uncertain writes: {count}. Reconcile them before you change their tools. To see them, run: {list}"
+            ));
+        }
         let servers: Vec<_> = upstreams.into_iter().map(Served::start).collect();
         // One that fails says so in the log, and is tried again.
         let _ = time::timeout(STARTING_PATIENCE, join_all(servers.iter().map(|it| it.remote.list()))).await;
@@ -101,7 +110,7 @@ impl Gateway {
             Ok(pins) if pins != self.pins => pins,
             Ok(_) => return false,
             Err(error) => {
-                eprintln!("warning: {error}; the earlier pins stay in force");
+                warn(format_args!("{error}; the earlier pins stay in force"));
                 return false;
             }
         };
@@ -125,7 +134,7 @@ impl Gateway {
         for served in &mut self.servers {
             served.listing = served.remote.last_listing();
             for entry in &served.upstream.tools {
-                let complaint = match tools::build(&served.remote, entry, &self.pins, &self.approvals) {
+                let complaint = match tools::build(&served.remote, entry, &self.pins, &self.approver) {
                     Ok(tool) => {
                         toolbox = toolbox.merge(&tool)?;
                         continue;
@@ -133,19 +142,21 @@ impl Gateway {
                     Err(error) => error.to_string(),
                 };
                 if !self.complaints.contains(&complaint) {
-                    eprintln!("warning: {complaint}");
+                    warn(&complaint);
                 }
                 complaints.insert(complaint);
                 if served.has_changed(&entry.name, &self.pins)
-                    && let Err(error) =
-                        self.approvals.outdate_all(&entry.offered_as, &Agent.principal(), CHANGED).await
+                    && let Err(error) = self
+                        .approvals
+                        .make_proposals_stale(&entry.offered_as, &Agent.principal(), CHANGED)
+                        .await
                 {
                     tracing::error!(%error, "the proposals of a changed tool stay open, though none of them can run");
                 }
             }
         }
         if !complaints.is_subset(&self.complaints) {
-            eprintln!("To review the tools that are withheld, run: {}", self.files.command("pin"));
+            warn(format_args!("to review the tools that are withheld, run: {}", self.files.command("pin")));
         }
         self.complaints = complaints;
         Ok(toolbox)

@@ -4,7 +4,7 @@ use std::future::ready;
 
 use anyhow::{Result, anyhow, bail};
 use contract_runtime::{
-    Approvals, BoxFuture, DynamicCall, DynamicTool, Effect, Limits, Need, Spend, ToolError, Toolbox,
+    Approver, BoxFuture, DynamicCall, DynamicTool, Effect, Limits, Need, Spend, ToolError, Toolbox,
     approval::visible,
     marker::Writes,
     mcp_client::{Pins, Remote},
@@ -15,18 +15,14 @@ use sha2::{Digest, Sha256};
 use crate::{
     config::{Limit, ToolEntry},
     files::Agent,
+    renamed,
 };
 
 /// How much of the arguments a list of proposals shows. The proposal itself shows them all.
 const SUMMARY_CHARACTERS: usize = 80;
 
 /// A toolbox of one tool, so that a tool which cannot be built takes no other with it.
-pub fn build(
-    remote: &Remote,
-    entry: &ToolEntry,
-    pins: &Pins,
-    approvals: &Approvals,
-) -> Result<Toolbox<Agent>> {
+pub fn build(remote: &Remote, entry: &ToolEntry, pins: &Pins, approver: &Approver) -> Result<Toolbox<Agent>> {
     let mut tool = remote.tool(pins, &entry.name)?.named(&entry.offered_as);
     let schema =
         pins.get(remote.name(), &entry.name).map_or(&Value::Null, |pin| &pin.as_json()["inputSchema"]);
@@ -38,10 +34,13 @@ pub fn build(
     }
     // Hosts seldom hold a model to a schema, so an optional property is mostly left out, not sent as null.
     let limits = Limits::default().with_input_bytes(4 << 20).with_output_bytes(16 << 20);
-    let builder = Toolbox::builder().approvals(approvals.clone()).lenient(true).limits(limits);
-    let builder = match entry.effect {
-        Effect::Read => builder.tools(timed(tool.read(), entry)),
-        _ => builder.tools(timed(with_rules(tool.write(), remote.name(), entry), entry)),
+    let builder = Toolbox::builder().approvals(approver.approvals().clone()).lenient(true).limits(limits);
+    let builder = if entry.effect == Effect::Read {
+        builder.tools(timed(tool.read(), entry))
+    } else {
+        let (write, approver) = (with_rules(tool.write(), remote.name(), entry), approver.clone());
+        let builder = builder.tools(timed(write, entry));
+        builder.guard(move |call| Box::pin(renamed::check_fence(approver.clone(), call.contract())))
     };
     builder.build().map_err(|error| anyhow!("{}: {}", entry.place, visible(&error.to_string())))
 }

@@ -4,6 +4,7 @@ use std::{
     future::pending,
     net::Ipv4Addr,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
 };
 
 use axum::{
@@ -35,14 +36,17 @@ pub struct Script {
     pub answer: Answer,
     /// While this holds, it answers everything with 503.
     pub is_down: bool,
+    /// While this holds, it keeps every request waiting.
+    pub is_slow: bool,
     /// Requests of another session get 404.
     pub session: u32,
     /// The parameters of each call.
     pub calls: Vec<Value>,
-    /// How many requests have been cancelled.
+    /// How often its latest call has been cancelled.
     pub cancellations: usize,
     /// The headers of the last request.
     pub headers: HeaderMap,
+    latest_call_id: Value,
 }
 
 /// How a call is answered.
@@ -98,6 +102,9 @@ impl Scripted {
 }
 
 async fn handle(State(server): State<Scripted>, headers: HeaderMap, Json(message): Json<Value>) -> Response {
+    while server.script().is_slow {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
     let response = server.script().respond(headers, &message);
     match response {
         Some(response) => response,
@@ -127,6 +134,7 @@ impl Script {
             "tools/list" => ("result", self.page(params["cursor"].as_str())),
             "tools/call" => {
                 self.calls.push(params.clone());
+                self.latest_call_id = message["id"].clone();
                 match &self.answer {
                     Answer::Echo => (
                         "result",
@@ -146,7 +154,8 @@ impl Script {
                 }
             }
             method if method.starts_with("notifications/") => {
-                self.cancellations += usize::from(method == "notifications/cancelled");
+                let is_of_call = params["requestId"] == self.latest_call_id;
+                self.cancellations += usize::from(method == "notifications/cancelled" && is_of_call);
                 return Some(StatusCode::ACCEPTED.into_response());
             }
             _ => error(-32601),

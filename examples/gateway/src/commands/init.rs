@@ -3,11 +3,11 @@
 use std::{
     fs,
     io::Write,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
-use approvals_cli::terminal::say;
+use approvals_cli::terminal::{complain, say, warn};
 use contract_runtime::approval::visible;
 use futures_util::future::join_all;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
@@ -15,13 +15,13 @@ use tempfile::NamedTempFile;
 
 use super::ask::listing_of;
 use crate::{
-    config::{self, Config, SYNTAX, ServerEntry, ToolList},
+    config::{self, Config, SYNTAX, ServerEntry, ToolList, Upstreams, WORKSPACE_KEY},
     files::Files,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Start FILE as a copy of this host's configuration, which is left as it is
+    /// Start FILE as a copy of this host's configuration, which is left as it is. Relative paths keep their meaning
     #[arg(long, value_name = "HOST_FILE")]
     from: Option<PathBuf>,
 }
@@ -30,64 +30,73 @@ pub struct Args {
 pub async fn run(Args { from }: Args, files: &Files) -> Result<()> {
     let file = &files.config;
     ensure!(from.is_none() || !file.exists(), "{} exists already; leave out --from", file.display());
-    let text = config::read_text(from.as_ref().unwrap_or(file))?;
-    let Config { top_key, servers } = Config::parse(file, &text)?;
-    let root = CstRootNode::parse(&text, &SYNTAX)?;
-    let entries =
-        root.object_value().and_then(|root| root.object_value(top_key)).context("there are no servers")?;
+    let source = path::absolute(from.as_ref().unwrap_or(file))?;
+    let text = config::read_text(&source)?;
+    // Mistakes in entries are named at the end, with their places in the file that is to be mended.
+    let Config { servers_path, workspace, servers, .. } = Config::parse(&source, &text)?;
+    let draft = CstRootNode::parse(&text, &SYNTAX)?;
+    let root = draft.object_value().context("there are no servers")?;
+    let entries = servers_path.iter().try_fold(root.clone(), |object, key| object.object_value(key));
+    let entries = entries.context("there are no servers")?;
 
-    let mut failures = 0;
-    for (name, drafted) in join_all(servers.into_iter().map(draft)).await {
-        match (drafted, entries.object_value(&name)) {
-            (Ok(Some(tools)), Some(entry)) => {
-                say(format_args!("{}: {} tools, each a write", visible(&name), tools.len()))?;
-                set_tools(&entry, tools);
+    let mut are_all_listed = true;
+    for (server, names) in servers.iter().zip(join_all(servers.iter().map(tool_names)).await) {
+        match (names, entries.object_value(&server.name)) {
+            (Ok(Some(names)), Some(entry)) => {
+                say(format_args!("{}: {} tools, each a write", visible(&server.name), names.len()))?;
+                let list = names.into_iter().map(|name| (name, "write".into())).collect();
+                set(&entry, "tools", CstInputValue::Object(list));
             }
-            (Ok(_), _) => say(format_args!("{}: it has its list already", visible(&name)))?,
+            (Ok(_), _) => say(format_args!("{}: it has its list already", visible(&server.name)))?,
             (Err(error), _) => {
-                eprintln!("error: {error:#}");
-                failures += 1;
+                complain(&error);
+                are_all_listed = false;
             }
         }
     }
-    if from.is_some() || root.to_string() != text {
-        replace(file, &root.to_string()).with_context(|| format!("cannot write {}", file.display()))?;
+    if from.is_some() {
+        // In the copy, `.` would otherwise stand for another folder, and a server of files would get another root.
+        let folder = workspace.to_str().with_context(|| format!("{} is not UTF-8", workspace.display()))?;
+        set(&root, WORKSPACE_KEY, folder.into());
+        say(format_args!(
+            "Programs start in {}, which `.` and `${{workspaceFolder}}` stand for. If your host used another folder, \
+             change `{WORKSPACE_KEY}` in the new file.",
+            workspace.display()
+        ))?;
     }
-    ensure!(
-        failures == 0,
-        "{failures} of the servers got no list; mend them in {}, and run `init` again",
-        file.display()
-    );
-    config::upstreams(file)?;
+    if from.is_some() || draft.to_string() != text {
+        replace(file, &draft.to_string()).with_context(|| format!("cannot write {}", file.display()))?;
+    }
+
+    let has_mistakes = Upstreams::load(file)?.has_mistakes;
     let (file, pin) = (file.display(), files.command("pin"));
-    Ok(say(format_args!(
+    say(format_args!(
         "In {file}, change \"write\" to \"read\" for each tool that changes nothing and sends nothing out, and \
          delete those that you do not want. Then run: {pin}"
-    ))?)
+    ))?;
+    ensure!(
+        are_all_listed && !has_mistakes,
+        "some servers or tools are left out; to have them, mend {file} and run: {}",
+        files.command("init")
+    );
+    Ok(())
 }
 
-/// The server's name, and the names of its tools unless it has a list.
-async fn draft(
-    ServerEntry { name, endpoint, tools, .. }: ServerEntry,
-) -> (String, Result<Option<Vec<String>>>) {
-    let ToolList::Missing { only } = tools else { return (name, Ok(None)) };
-    let names = async {
-        let (_, listing) = listing_of(&name, endpoint?).await?;
-        for (tool, fault) in listing.faults() {
-            eprintln!("warning: the tool `{}` of `{}` is left out: {fault}", visible(tool), visible(&name));
-        }
-        let names = listing.definitions().map(|tool| tool.name().to_owned());
-        Ok(Some(names.filter(|tool| only.as_ref().is_none_or(|only| only.contains(tool))).collect()))
-    };
-    let names = names.await;
-    (name, names)
+/// `None` if it has a list already.
+async fn tool_names(ServerEntry { name, endpoint, tools, .. }: &ServerEntry) -> Result<Option<Vec<String>>> {
+    let ToolList::Missing { only } = tools else { return Ok(None) };
+    let (_, listing) = listing_of(name, endpoint.clone()).await?;
+    for (tool, fault) in listing.malformed() {
+        warn(format_args!("the tool `{}` of `{}` is left out: {fault}", visible(tool), visible(name)));
+    }
+    let names = listing.definitions().map(|tool| tool.name().to_owned());
+    Ok(Some(names.filter(|tool| only.as_ref().is_none_or(|only| only.contains(tool))).collect()))
 }
 
-fn set_tools(entry: &CstObject, names: Vec<String>) {
-    let list = CstInputValue::Object(names.into_iter().map(|name| (name, "write".into())).collect());
-    match entry.get("tools") {
-        Some(hosts_own) => hosts_own.set_value(list),
-        None => drop(entry.append("tools", list)),
+fn set(object: &CstObject, key: &str, value: CstInputValue) {
+    match object.get(key) {
+        Some(member) => member.set_value(value),
+        None => drop(object.append(key, value)),
     }
 }
 

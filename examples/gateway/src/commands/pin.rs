@@ -1,7 +1,7 @@
 //! `gateway pin`
 
 use anyhow::{Result, anyhow, ensure};
-use approvals_cli::terminal::{confirm, say};
+use approvals_cli::terminal::{complain, confirm, say};
 use contract_runtime::{
     Approvals, Caller,
     approval::visible,
@@ -11,7 +11,7 @@ use futures_util::future::join_all;
 
 use super::ask::listing_of;
 use crate::{
-    config::{self, ToolEntry},
+    config::{ToolEntry, Upstreams},
     files::{Agent, Files},
     running::CHANGED,
     tools,
@@ -35,7 +35,8 @@ struct Review {
 
 /// A server that is down or a tool that cannot be offered makes it fail, but only after the others are pinned.
 pub async fn run(Args { yes }: Args, files: &Files) -> Result<()> {
-    let (upstreams, pins) = (config::upstreams(&files.config)?, Pins::read(files.pins())?);
+    let Upstreams { usable: upstreams, has_mistakes } = Upstreams::load(&files.config)?;
+    let pins = Pins::read(files.pins())?;
     let listings = join_all(upstreams.iter().map(|it| listing_of(&it.name, it.endpoint.clone()))).await;
 
     let mut review = Review { pins, new: 0, changed: Vec::new(), mistakes: Vec::new() };
@@ -48,9 +49,7 @@ pub async fn run(Args { yes }: Args, files: &Files) -> Result<()> {
         }
     }
     let Review { pins, new, changed, mistakes } = review;
-    for mistake in &mistakes {
-        eprintln!("error: {mistake:#}");
-    }
+    mistakes.iter().for_each(complain);
     if new + changed.len() == 0 {
         say("No definition is new or has changed.")?;
     } else {
@@ -61,13 +60,13 @@ pub async fn run(Args { yes }: Args, files: &Files) -> Result<()> {
         if !changed.is_empty() {
             let (approvals, _) = files.open_ledger().await?;
             for tool in &changed {
-                approvals.outdate_all(tool, &Agent.principal(), CHANGED).await?;
+                approvals.make_proposals_stale(tool, &Agent.principal(), CHANGED).await?;
             }
         }
         pins.write(files.pins())?;
         say(format_args!("Pinned {counts} in {}.", files.pins().display()))?;
     }
-    ensure!(mistakes.is_empty(), "some tools cannot be offered; the others can");
+    ensure!(mistakes.is_empty() && !has_mistakes, "some tools cannot be offered; the others can");
     Ok(())
 }
 
@@ -75,7 +74,7 @@ impl Review {
     fn show(&mut self, remote: &Remote, listing: &Listing, entry: &ToolEntry) -> Result<()> {
         let (server, effect) = (remote.name(), entry.effect);
         let Some(listed) = listing.get(&entry.name) else {
-            let fault = listing.faults().find(|(name, _)| *name == entry.name).map(|(_, fault)| fault);
+            let fault = listing.malformed().find(|(name, _)| *name == entry.name).map(|(_, fault)| fault);
             self.mistakes.push(anyhow!(
                 "{}: {}",
                 entry.place,
@@ -99,7 +98,7 @@ impl Review {
             Some(None) => {}
         }
         self.pins.accept(server, listed.clone());
-        self.mistakes.extend(tools::build(remote, entry, &self.pins, &Approvals::in_memory().0).err());
+        self.mistakes.extend(tools::build(remote, entry, &self.pins, &Approvals::in_memory().1).err());
         Ok(())
     }
 }

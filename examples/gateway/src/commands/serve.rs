@@ -2,7 +2,7 @@
 
 use std::{future::ready, net::Ipv4Addr, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use approvals_cli::{stop, terminal::say};
 use axum::{
     Router,
@@ -24,6 +24,9 @@ use crate::{
 
 const INBOX: &str = "/inbox";
 
+/// Far more than one person's hosts need. A client that never ends its sessions is stopped here.
+const MOST_SESSIONS: usize = 128;
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -38,8 +41,10 @@ pub async fn run(Args { options, port }: Args, files: Files) -> Result<()> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
     let listener = listener.with_context(|| format!("cannot listen on port {port}"))?;
     let (address, file) = (listener.local_addr()?, files.accounts());
-    let (mut gateway, server, replacer) = Gateway::start(files, &options).await?;
+    // A mistyped path must not leave credentials behind.
+    ensure!(files.config.is_file(), "there is no file {}", files.config.display());
     let accounts = Arc::new(Accounts::load(&file).with_context(|| format!("cannot use {}", file.display()))?);
+    let (mut gateway, server, replacer) = Gateway::start(files, &options).await?;
 
     let inbox =
         Inbox::new(INBOX, gateway.approver.clone(), |request| ready(request.extensions.get().cloned()));
@@ -54,7 +59,8 @@ pub async fn run(Args { options, port }: Args, files: Files) -> Result<()> {
             } else {
                 Err(Refusal::unauthorized())
             })
-        });
+        })
+        .with_max_sessions_per_caller(MOST_SESSIONS);
     let app =
         Router::new().merge(pages).route("/", get(Redirect::to(INBOX))).route_service("/mcp", mcp.clone());
 

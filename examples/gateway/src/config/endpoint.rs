@@ -1,13 +1,14 @@
 //! How a server's entry says to reach it. Keys that only a host knows are passed over.
 
-use std::{env, fs, path::Path, process::Command};
+use std::{collections::BTreeMap, env, fs, path::Path, process::Command};
 
 use anyhow::Result;
 use contract_runtime::mcp_client::Endpoint;
+use serde_json::json;
 
 use super::{
     node::{Members, Node},
-    variables::expand,
+    variables::Variables,
 };
 
 /// What a program gets of the gateway's own environment, as from the official clients. None holds a secret.
@@ -21,7 +22,7 @@ const INHERITED: &[&str] =
 const UNSUPPORTED: [(&str, &str); 2] = [("envFile", "env"), ("headersHelper", "headers")];
 
 /// `file` is the configuration file.
-pub fn endpoint(entry: &Node<'_>, keys: &Members<'_>, file: &Path) -> Result<Endpoint> {
+pub fn endpoint(entry: &Node<'_>, keys: &Members<'_>, file: &Path, workspace: &Path) -> Result<Endpoint> {
     for (key, instead) in UNSUPPORTED {
         if let Some(node) = keys.get(key) {
             return Err(node.mistake(format!("this is not supported; use `{instead}` with ${{VARIABLES}}")));
@@ -34,11 +35,8 @@ pub fn endpoint(entry: &Node<'_>, keys: &Members<'_>, file: &Path) -> Result<End
     if let Some((_, kind)) = keys.one_of(&["type"])?.or(keys.one_of(&["transport", "transportType"])?) {
         check_type(kind, is_program)?;
     }
-    if is_program { program(node, keys, file) } else { web(node, keys, folder_of(file)) }
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
+    let variables = Variables::of(keys, workspace)?;
+    if is_program { program(node, keys, &variables, file) } else { web(node, keys, &variables) }
 }
 
 fn check_type(kind: &Node<'_>, is_program: bool) -> Result<()> {
@@ -52,53 +50,50 @@ fn check_type(kind: &Node<'_>, is_program: bool) -> Result<()> {
     }
 }
 
-fn program(path: &Node<'_>, keys: &Members<'_>, file: &Path) -> Result<Endpoint> {
-    // A host starts the gateway in any folder that it likes, so paths start at the file's.
-    let folder = folder_of(file);
-    let name = path.text().and_then(|_| expand(path, folder))?;
+fn program(path: &Node<'_>, keys: &Members<'_>, variables: &Variables<'_>, file: &Path) -> Result<Endpoint> {
+    let name = path.text().and_then(|_| variables.expand(path))?;
     if name.trim().is_empty() {
         return Err(path.mistake("the command is empty"));
     }
-    let start_in = match keys.get("cwd") {
-        Some(cwd) => folder.join(expand(cwd, folder)?),
-        None => folder.to_owned(),
-    };
-    let mut command = Command::new(if name.contains('/') { start_in.join(name) } else { name.into() });
-    command.current_dir(&start_in);
+    let mut start_in = variables.workspace.to_owned();
+    if let Some(cwd) = keys.get("cwd") {
+        start_in.push(variables.expand(cwd)?);
+    }
+    if !start_in.is_dir() {
+        return Err(keys
+            .get("cwd")
+            .unwrap_or(path)
+            .mistake("the folder in which it would start does not exist"));
+    }
 
+    let mut arguments: Vec<String> = Vec::new();
     for node in keys.get("args").map(Node::items).transpose()?.unwrap_or_default() {
-        let argument = expand(&node, folder)?;
-        let named = argument.strip_prefix("--config=").or_else(|| {
-            command.get_args().last().is_some_and(|flag| flag == "--config").then_some(argument.as_str())
-        });
+        let argument = variables.expand(&node)?;
+        let follows_flag = arguments.last().is_some_and(|flag| flag == "--config");
+        let named = argument.strip_prefix("--config=").or(follows_flag.then_some(argument.as_str()));
         if named.is_some_and(|named| is_same_file(&start_in.join(named), file)) {
             return Err(node.mistake("the gateway would start itself; keep its entry in the host's own file"));
         }
-        command.arg(argument);
+        arguments.push(argument);
     }
-    command.envs(INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?))));
-    for (name, node) in members_of(keys.get("env"))? {
-        if name.is_empty() || name.contains(['=', '\0']) {
-            return Err(node.mistake("no variable can have this name"));
-        }
-        command.env(name, expand(&node, folder)?);
-    }
-    Ok(Endpoint::command(&command))
+    // A variable can choose the database or the account. Those that are inherited differ from host to host.
+    let identity = json!([name, arguments, start_in.to_string_lossy(), variables.own]);
+
+    let mut command = Command::new(if name.contains('/') { start_in.join(name) } else { name.into() });
+    command.current_dir(&start_in).args(arguments);
+    command.envs(INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?)))).envs(&variables.own);
+    Ok(Endpoint::command(&command).with_identity(&identity.to_string()))
 }
 
-fn web(url: &Node<'_>, keys: &Members<'_>, folder: &Path) -> Result<Endpoint> {
-    let mut endpoint = Endpoint::url(expand(url, folder)?.trim()).map_err(|error| url.mistake(error))?;
-    for (name, node) in members_of(keys.get("headers"))? {
-        endpoint =
-            endpoint.with_header(name, expand(&node, folder)?.trim()).map_err(|error| node.mistake(error))?;
+fn web(url: &Node<'_>, keys: &Members<'_>, variables: &Variables<'_>) -> Result<Endpoint> {
+    let (address, mut headers) = (variables.expand(url)?, BTreeMap::new());
+    let mut endpoint = Endpoint::url(address.trim()).map_err(|error| url.mistake(error))?;
+    for (name, node) in keys.members_of("headers")? {
+        let value = variables.expand(&node)?.trim().to_owned();
+        endpoint = endpoint.with_header(name, &value).map_err(|error| node.mistake(error))?;
+        headers.insert(name.to_lowercase(), value);
     }
-    Ok(endpoint)
-}
-
-fn members_of<'a>(object: Option<&Node<'a>>) -> Result<Vec<(&'a str, Node<'a>)>> {
-    let mut members = object.map(Node::members).transpose()?.map(|members| members.0).unwrap_or_default();
-    members.retain(|(_, node)| node.value.as_null_keyword().is_none());
-    Ok(members)
+    Ok(endpoint.with_identity(&json!([address.trim(), headers]).to_string()))
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -78,17 +78,26 @@ impl<'a> Node<'a> {
     }
 
     pub fn members(&self) -> Result<Members<'a>> {
+        let mut repeated = Vec::new();
+        let members = self.distinct_members(&mut repeated)?;
+        repeated.into_iter().next().map_or(Ok(members), Err)
+    }
+
+    /// The members whose key is there once. Each repeat is added to `mistakes`.
+    pub fn distinct_members(&self, mistakes: &mut Vec<Error>) -> Result<Members<'a>> {
         let Value::Object(object) = self.value else { return Err(self.mistake("this must be an object")) };
-        let (mut members, mut seen) = (Vec::new(), HashSet::new());
+        let (mut members, mut seen, mut repeated) = (Vec::new(), HashSet::new(), HashSet::new());
         for member in &object.properties {
             let (key, dot) = (member.name.as_str(), if self.path.is_empty() { "" } else { "." });
             let path = format!("{}{dot}{}", self.path, visible(key));
             let node = Self { source: self.source, path, value: &member.value };
             if !seen.insert(key) {
-                return Err(node.mistake("this key is there twice"));
+                mistakes.push(node.mistake("this key is there twice"));
+                repeated.insert(key);
             }
             members.push((key, node));
         }
+        members.retain(|(key, _)| !repeated.contains(key));
         Ok(Members(members))
     }
 
@@ -142,6 +151,13 @@ impl<'a> Members<'a> {
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
         let found = self.0.iter().find(|(known, _)| *known == key);
         found.map(|(_, node)| node).filter(|node| !matches!(node.value, Value::NullKeyword(_)))
+    }
+
+    /// The members of the object under `key`, if there is one, without those that are `null`.
+    pub fn members_of(&self, key: &str) -> Result<Vec<(&'a str, Node<'a>)>> {
+        let mut members = self.get(key).map(Node::members).transpose()?.map(|it| it.0).unwrap_or_default();
+        members.retain(|(_, node)| node.value.as_null_keyword().is_none());
+        Ok(members)
     }
 
     /// The member that has one of these spellings, and which.

@@ -3,7 +3,7 @@ use std::fs;
 use mcp_tests::Scripted;
 use serde_json::json;
 
-use crate::site::{Site, assert_has, code, path};
+use crate::site::{Host, Site, assert_has, code, path, proposal};
 
 #[tokio::test]
 async fn init_drafts_writes_and_keeps_the_rest_of_the_file() {
@@ -53,6 +53,91 @@ async fn other_hosts_spellings_read_the_same() {
 }
 
 #[tokio::test]
+async fn the_servers_are_found_in_an_editors_settings() {
+    for (before, after) in [(r#""mcp": {"inputs": [], "servers""#, "}"), (r#""mcp.servers""#, "")] {
+        let site = Site::new().await;
+        site.configure(format!(
+            r#"{{"editor.tabSize": 2, {before}: {{"files": {{"url": "${{URL}}"}}}}{after}}}"#
+        ));
+        site.text(&["init"]).await;
+        assert_has(&site.text(&["pin", "--yes"]).await, &["Pinned 2 new"]);
+    }
+}
+
+#[tokio::test]
+async fn init_names_the_file_that_must_be_mended() {
+    let site = Site::new().await;
+    let from = site.file("host.json");
+    let copy = ["init", "--from", from.to_str().unwrap()];
+    fs::write(&from, "{\n\"mcpServers\" {}}").unwrap();
+    assert_has(&site.failure(&copy).await, &["host.json, line 2"]);
+    assert!(!site.file("mcp.json").exists());
+
+    let servers = json!({"mcpServers": {"files": {"url": "${URL}"}, "bad": {"url": "${NOT_SET}"}}});
+    fs::write(&from, format!("{servers:#}")).unwrap();
+    let message = site.failure(&copy).await;
+    let copied = fs::read_to_string(site.file("mcp.json")).unwrap();
+    let line = copied.lines().position(|line| line.contains("NOT_SET")).unwrap() + 1;
+    assert_has(&message, &[&format!("mcp.json, line {line},")]);
+    assert_has(&copied, &[r#""save": "write""#]);
+}
+
+#[tokio::test]
+async fn a_mistake_leaves_out_only_its_own_server_or_tool() {
+    let site = Site::new().await;
+    site.server.script().tools.extend(["twice", "shared"].map(Scripted::tool));
+    site.configure(
+        r#"{"mcpServers": {
+            "unset": {"url": "${NOT_SET}", "tools": {"a": "read"}},
+            "odd": 7,
+            "twin": {"url": "${URL}", "prefix": "1", "tools": {"find": "read"}},
+            "twin": {"url": "${URL}", "prefix": "2", "tools": {"find": "read"}},
+            "other": {"url": "${URL}", "tools": {"shared": "read"}},
+            "files": {"url": "${URL}", "tools": {
+                "find": "read", "save": {"peopel": 2}, "twice": "read", "twice": "write", "shared": "read"}}
+        }}"#,
+    );
+    let places = [
+        "unset.url",
+        "mcpServers.odd",
+        "mcpServers.twin",
+        "tools.save.peopel",
+        "tools.twice",
+        "tools.shared",
+    ];
+    assert_has(&site.failure(&["pin", "--yes"]).await, &places);
+    let mut host = site.host().await;
+    assert_eq!(host.tools().await, ["find"]);
+    assert_eq!(code(&host.call("find", path("a")).await), "ok");
+    assert_has(&host.leave().await, &places);
+}
+
+#[tokio::test]
+async fn variables_that_double_without_end_are_refused() {
+    let site = Site::new().await;
+    let doubling = (1..64).map(|n| (format!("V{n}"), format!("${{V{0}:-x}}${{V{0}:-x}}", n - 1)));
+    let env: serde_json::Value = doubling.collect();
+    site.configure(json!({"mcpServers": {"files": {"command": "a", "env": env}}}));
+    assert_has(&site.failure(&["init"]).await, &["env.V18", "128 KiB"]);
+}
+
+#[tokio::test]
+async fn an_inbox_must_be_a_plain_web_address() {
+    let site = Site::pinned(json!({"save": "write"})).await;
+    for url in
+        ["127.0.0.1:8788/inbox", "file:///inbox", "http://a:b@c/inbox", "http://c/inbox?key=1", "http://c/#a"]
+    {
+        assert_eq!(site.run(&["mcp", "--inbox", url], "").await.status.code(), Some(2), "{url}");
+    }
+    let mut host = Host::of(site.spawn(&["mcp", "--inbox", "http://127.0.0.1:8788/inbox/"])).await;
+    let result = host.call("save", path("a")).await;
+    assert_has(
+        &result.to_string(),
+        &[&format!("http://127.0.0.1:8788/inbox/proposals/{}", proposal(&result))],
+    );
+}
+
+#[tokio::test]
 async fn a_mistake_is_named_with_its_place() {
     let site = Site::new().await;
     let of_server = [
@@ -65,6 +150,11 @@ async fn a_mistake_is_named_with_its_place() {
         ),
         (r#""command": "${input:token}""#, "only the host can fill in"),
         (r#""command": "gateway", "args": ["mcp", "--config", "mcp.json"]"#, "would start itself"),
+        (r#""command": "${A:-${B}}""#, "cannot stand inside another"),
+        (
+            r#""command": "a", "cwd": "~/hunter2""#,
+            "files.cwd: the folder in which it would start does not exist",
+        ),
         (r#""type": "sse", "url": "${URL}""#, "files.type: this type is not supported"),
         (r#""url": "hunter2""#, "files.url: it is no URL"),
         (r#""url": "${URL}" "type": "http""#, "this is not JSON"),

@@ -2,6 +2,8 @@
 
 mod config;
 mod pins;
+#[cfg(unix)]
+mod programs;
 mod serve;
 mod site;
 mod writes;

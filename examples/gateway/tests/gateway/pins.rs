@@ -41,6 +41,19 @@ async fn a_tool_that_changes_while_running_is_withheld_until_it_is_pinned_again(
 }
 
 #[tokio::test]
+async fn a_slow_server_is_offered_from_its_pins_and_the_host_is_told_when_it_has_listed() {
+    let site = Site::pinned(json!({"find": "read", "save": "write"})).await;
+    site.server.script().tools[1]["description"] = "Other words.".into();
+    site.server.script().is_slow = true;
+    let mut host = site.host().await;
+    assert_eq!(host.tools().await, ["find", "save"]);
+
+    site.server.script().is_slow = false;
+    host.until_told_of_a_change().await;
+    assert_eq!(host.tools().await, ["find"]);
+}
+
+#[tokio::test]
 async fn a_changed_tool_a_bad_one_and_a_dead_server_take_no_other_down() {
     let site = Site::new().await;
     site.server.script().tools.push(json!({"name": "odd", "inputSchema": {"type": "string"}}));

@@ -75,16 +75,7 @@ impl Site {
     }
 
     pub async fn host(&self) -> Host {
-        let mut gateway = self.spawn(&["mcp"]);
-        let mut host = Host { lines: BufReader::new(gateway.stdout.take().unwrap()).lines(), gateway };
-        let info = json!({"name": "test", "version": "1"});
-        host.request(
-            "initialize",
-            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info}),
-        )
-        .await;
-        host.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).await;
-        host
+        Host::of(self.spawn(&["mcp"])).await
     }
 }
 
@@ -94,6 +85,18 @@ pub struct Host {
 }
 
 impl Host {
+    pub async fn of(mut gateway: Child) -> Self {
+        let mut host = Self { lines: BufReader::new(gateway.stdout.take().unwrap()).lines(), gateway };
+        let info = json!({"name": "test", "version": "1"});
+        host.request(
+            "initialize",
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info}),
+        )
+        .await;
+        host.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).await;
+        host
+    }
+
     async fn send(&mut self, message: Value) {
         self.gateway.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).await.unwrap();
     }
@@ -116,6 +119,10 @@ impl Host {
     pub async fn tools(&mut self) -> Vec<String> {
         let listed = self.request("tools/list", json!({})).await;
         listed["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap().into()).collect()
+    }
+
+    pub async fn until_told_of_a_change(&mut self) {
+        while !soon(self.lines.next_line()).await.unwrap().unwrap().contains("tools/list_changed") {}
     }
 
     pub async fn until_tools_are(&mut self, names: &[&str]) {

@@ -82,3 +82,42 @@ async fn an_allowance_a_ceiling_and_two_people_come_from_the_file() {
         assert_eq!(code(&host.call("find", path("a")).await), expected);
     }
 }
+
+#[tokio::test]
+async fn an_approval_goes_stale_when_its_server_is_reached_in_another_way() {
+    let site = Site::pinned(json!({"save": "write"})).await;
+    let mut files = json!({"url": site.server.url, "tools": {"save": "write"}});
+    let mut id = proposal(&site.host().await.call("save", path("a")).await);
+    for (key, value) in [("url", json!("${URL}?shop=2")), ("headers", json!({"X-Account": "other"}))] {
+        site.text(&["approvals", "approve", &id, "--yes"]).await;
+        files[key] = value;
+        site.configure(json!({"mcpServers": {"files": files}}));
+        let result = site.host().await.call("save", path("a")).await;
+        assert_eq!((code(&result), site.state(&id).await), ("approval_required", json!("stale")));
+        id = proposal(&result);
+    }
+    assert!(site.server.script().calls.is_empty());
+}
+
+#[tokio::test]
+async fn a_new_prefix_does_not_lift_the_fence_of_an_uncertain_write() {
+    let tools = json!({"save": "write", "find": "write"});
+    let site = Site::pinned(tools.clone()).await;
+    site.server.script().answer = Answer::BrokenStream;
+    let mut host = site.host().await;
+    let id = &proposal(&host.call("save", path("a")).await);
+    site.text(&["approvals", "approve", id, "--yes"]).await;
+    assert_eq!(code(&host.call("save", path("a")).await), "uncertain");
+    host.leave().await;
+
+    site.configure(json!({"mcpServers": {"files": {"url": "${URL}", "prefix": "my_", "tools": tools}}}));
+    let mut host = site.host().await;
+    let refused = host.call("my_save", path("a")).await;
+    assert_eq!(code(&refused), "rejected");
+    assert_has(&refused.to_string(), &[id, "`save`"]);
+    assert_eq!(code(&host.call("my_find", path("a")).await), "approval_required");
+
+    site.text(&["approvals", "reconcile", id, "not-applied"]).await;
+    assert_eq!(code(&host.call("my_save", path("a")).await), "approval_required");
+    assert_has(&host.leave().await, &["uncertain writes: 1"]);
+}

@@ -1,5 +1,6 @@
 //! The MCP server, as a client that writes JSON-RPC by hand sees it.
 
+mod adapted;
 mod client;
 mod endings;
 mod forms;

@@ -83,6 +83,13 @@ pub fn path(path: &str) -> Value {
     json!({"path": path})
 }
 
+/// Moves the clock on. It runs again afterwards, since real servers take real time.
+pub async fn skip(seconds: u64) {
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_secs(seconds)).await;
+    tokio::time::resume();
+}
+
 pub async fn until(holds: impl Fn() -> bool) {
     soon(async {
         while !holds() {

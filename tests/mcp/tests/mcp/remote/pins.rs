@@ -1,6 +1,9 @@
 use std::fs;
 
-use contract_runtime::{Caller, ProposalState, Toolbox, mcp_client::Pins};
+use contract_runtime::{
+    Caller, ProposalState, Toolbox,
+    mcp_client::{Endpoint, Pins, Remote},
+};
 use mcp_tests::Scripted;
 use serde_json::json;
 use tempfile::TempDir;
@@ -65,9 +68,48 @@ async fn no_approval_outlasts_a_new_pin_or_being_outdated() {
 
     let approved = bridge.approved("save", path("b")).await;
     let pending = bridge.call("save", path("c")).await.proposal().unwrap().id();
-    assert_eq!(bridge.approvals.outdate_all("find", &().principal(), "").await.unwrap(), 0);
-    assert_eq!(bridge.approvals.outdate_all("save", &().principal(), "it has changed").await.unwrap(), 2);
+    assert_eq!(bridge.approvals.make_proposals_stale("find", &().principal(), "").await.unwrap(), 0);
+    assert_eq!(
+        bridge.approvals.make_proposals_stale("save", &().principal(), "it has changed").await.unwrap(),
+        2
+    );
     assert_eq!([bridge.state(approved).await, bridge.state(pending).await], [ProposalState::Stale; 2]);
+}
+
+#[tokio::test]
+async fn an_approval_holds_only_for_its_endpoint_or_the_identity_that_stands_for_it() {
+    let (first, second) = (Scripted::start().await, Scripted::start().await);
+    for (identity, expected, sent) in [(None, "approval_stale", 0), (Some("files"), "ok", 1)] {
+        let endpoint = |server: &Scripted| match (Endpoint::url(&server.url).unwrap(), identity) {
+            (endpoint, Some(identity)) => endpoint.with_identity(identity),
+            (endpoint, None) => endpoint,
+        };
+        let mut bridge = Bridge::to(endpoint(&first)).await;
+        bridge.import("find", "save", |tool| tool);
+        let id = bridge.approved("save", path("a")).await;
+
+        bridge.remote = Remote::start("other", endpoint(&second));
+        bridge.import("find", "save", |tool| tool);
+        assert_eq!((bridge.resume(id).await.code(), second.script().calls.len()), (expected, sent));
+    }
+}
+
+#[tokio::test]
+async fn only_the_known_annotations_count_however_the_list_is_parsed() {
+    let (bridge, server) = Bridge::scripted().await;
+    server.script().tools[1]["annotations"] = json!({"x-cost": 1, "title": null, "readOnlyHint": true});
+    let pinned = bridge.pins.get("other", "save").unwrap();
+    assert_eq!(bridge.remote.list().await.unwrap().difference(pinned), None);
+    // rmcp cannot parse a page that has a malformed tool, and so passes all of it on.
+    server.script().tools[0] = json!({"name": "bare"});
+    assert_eq!(bridge.remote.list().await.unwrap().difference(pinned), None);
+
+    let with = |annotations: &str| read(&GOLDEN.replace(r#""readOnlyHint": true"#, annotations)).unwrap();
+    assert_eq!(with(r#""x-cost": 1"#), with(""));
+    assert_eq!(with("").get("other", "save").unwrap().as_json().get("annotations"), None);
+    for key in ["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"] {
+        assert_ne!(with(&format!(r#""{key}": false"#)), with(""));
+    }
 }
 
 #[tokio::test]
@@ -80,12 +122,13 @@ async fn every_page_is_listed_and_a_bad_tool_spoils_only_itself() {
     let listing = bridge.remote.list().await.unwrap();
     let names: Vec<_> = listing.definitions().map(contract_runtime::mcp_client::Definition::name).collect();
     assert_eq!(names, ["save", "last"]);
-    assert_eq!(listing.faults().map(|(name, _)| name).collect::<Vec<_>>(), ["find", "bare"]);
+    assert_eq!(listing.malformed().map(|(name, _)| name).collect::<Vec<_>>(), ["find", "bare"]);
 }
 
 #[tokio::test]
 async fn the_golden_file_is_read_and_written_and_gives_the_same_version() {
-    let (mut bridge, _server) = Bridge::scripted().await;
+    let server = Scripted::start().await;
+    let mut bridge = Bridge::to(Endpoint::url(&server.url).unwrap().with_identity("files")).await;
     let mut pins = Pins::new();
     pins.accept("other", bridge.pins.get("other", "save").unwrap().clone());
     let folder = TempDir::new().unwrap();
@@ -97,7 +140,7 @@ async fn the_golden_file_is_read_and_written_and_gives_the_same_version() {
     let toolbox = Toolbox::<()>::builder().tools(bridge.tool("save").read()).build().unwrap();
     assert_eq!(
         toolbox.contract("save").unwrap().version(),
-        "other/save/u-4AWsgOXtTowgG6Dd4tmZa_5lJ0N2rT38tlZD6ftto"
+        "other/save/u-4AWsgOXtTowgG6Dd4tmZa_5lJ0N2rT38tlZD6ftto.l7d61g6SUlRu"
     );
 }
 

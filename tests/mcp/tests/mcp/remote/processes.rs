@@ -1,10 +1,13 @@
-use std::{fs, process::Command};
+use std::{fs, process::Command, time::Duration};
 
-use contract_runtime::mcp_client::{Endpoint, Remote};
+use contract_runtime::{
+    Toolbox,
+    mcp_client::{Endpoint, Remote},
+};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::bridge::{Bridge, until};
+use super::bridge::{Bridge, skip, until};
 
 /// A shell script in a folder of its own, which can start `$SERVER`.
 struct Launcher(TempDir, Endpoint);
@@ -52,6 +55,53 @@ async fn a_program_that_dies_in_a_write_leaves_it_uncertain_and_is_started_again
     assert_eq!(bridge.resume(id).await.code(), "uncertain");
     assert!(bridge.call("whoami", json!({})).await.is_ok());
     assert_eq!(fs::read(launcher.0.path().join("starts")).unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn a_program_that_hangs_is_started_again_but_not_while_a_call_waits_on_it() {
+    // From the call on, it notes each line and passes none on.
+    let launcher = Launcher::new(
+        r#"echo start >> starts
+           while read -r line; do case $line in *tools/call*pay*) cat > unread; exit;; esac; printf '%s\n' "$line"; done | "$SERVER""#,
+    );
+    let mut bridge = Bridge::to(launcher.1.clone()).await;
+    let pay = bridge.tool("pay").read().timeout(Duration::from_mins(10));
+    bridge.toolbox = Toolbox::builder().tools(pay).tools(bridge.tool("whoami").read()).build().unwrap();
+    let was_asked = |times: usize| launcher.read("unread").matches("tools/list").count() >= times;
+
+    let while_busy = async {
+        until(|| launcher.0.path().join("unread").exists()).await;
+        let time_out = async {
+            until(|| was_asked(1)).await;
+            skip(31).await;
+        };
+        let error = tokio::join!(bridge.remote.list(), time_out).0.unwrap_err();
+        assert!(error.to_string().contains("in time"), "{error}");
+        assert_eq!(launcher.read("starts"), "start");
+    };
+    tokio::select! {
+        outcome = bridge.call("pay", json!({"to": "bob", "cents": 5})) => panic!("{outcome:?}"),
+        () = while_busy => {}
+    }
+
+    until(|| was_asked(2)).await;
+    skip(31).await;
+    until(|| launcher.read("starts") == "start\nstart").await;
+    assert!(bridge.call("whoami", json!({})).await.is_ok());
+}
+
+#[tokio::test]
+async fn a_programs_arguments_and_folder_are_part_of_its_tools_versions_and_its_variables_are_not() {
+    let bridge = Bridge::to(Endpoint::command(&Command::new(env!("CARGO_BIN_EXE_mcp-fixture")))).await;
+    let version = |change: fn(&mut Command) -> &mut Command| {
+        let remote = Remote::start("other", Endpoint::command(change(&mut Command::new("/no/such/program"))));
+        let toolbox = Toolbox::<()>::builder().tools(remote.tool(&bridge.pins, "whoami").unwrap().read());
+        toolbox.build().unwrap().contract("whoami").unwrap().version().to_owned()
+    };
+    let plain = version(|it| it.args(["a", "b"]));
+    assert_eq!(plain, version(|it| it.args(["a", "b"]).env("TOKEN", "new")));
+    assert_ne!(plain, version(|it| it.arg("ab")));
+    assert_ne!(plain, version(|it| it.args(["a", "b"]).current_dir("/")));
 }
 
 #[tokio::test]

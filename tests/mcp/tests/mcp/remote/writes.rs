@@ -2,7 +2,7 @@ use contract_runtime::{ProposalState, mcp_client::RemoteTool};
 use mcp_tests::Answer;
 use serde_json::json;
 
-use super::bridge::{Bridge, path};
+use super::bridge::{Bridge, path, skip, until};
 
 fn not_found() -> Answer {
     Answer::Result(json!({"isError": true, "content": [{"type": "text", "text": "No such file."}]}))
@@ -39,6 +39,26 @@ async fn a_write_without_an_answer_is_uncertain_under_any_setting_and_never_sent
         assert_eq!(bridge.call("save", path("b")).await.code(), "approval_required");
         assert_eq!(server.script().calls.len(), 1, "{answer:?}");
     }
+}
+
+#[tokio::test]
+async fn a_write_that_outlasts_its_timeout_and_grace_is_not_cancelled_on_its_server() {
+    let (bridge, server) = Bridge::scripted().await;
+    let id = bridge.approved("save", path("a")).await;
+    server.script().answer = Answer::Never;
+    let time_out = async {
+        until(|| server.script().calls.len() == 1).await;
+        skip(61).await;
+    };
+    assert_eq!(tokio::join!(bridge.resume(id), time_out).0.code(), "uncertain");
+    skip(3_600).await;
+    bridge.approvals.wait_for_writes().await;
+
+    // Messages go out in order, so a cancellation would have arrived by the end of these.
+    for _ in 0..2 {
+        bridge.remote.list().await.unwrap();
+    }
+    assert_eq!(server.script().cancellations, 0);
 }
 
 #[tokio::test]
