@@ -113,6 +113,9 @@ need_test_data() {
 # build_workspace: builds programs and examples into $TARGET/debug. `cargo build` would not reuse what the tests built.
 build_workspace() { cargo test --quiet --locked --workspace --no-run; }
 
+# build_programs_of TEST...: the same, for only the programs of the packages that have these test binaries.
+build_programs_of() { cargo test --quiet --locked --workspace --no-run "${@/#/--test=}"; }
+
 # ignored_tests BINARY [ARGUMENT...]: runs the ignored tests of one test binary.
 ignored_tests() { cargo test --quiet --locked --workspace --test "$1" -- --ignored "${@:2}"; }
 

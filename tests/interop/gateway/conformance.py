@@ -1,6 +1,7 @@
 """Runs the official conformance suite's client scenarios that apply: conformance.py COMMAND FOLDER
 
-docs/mcp.md names those that do not apply, and why.
+The client has no OAuth or skills, and answers no request for input. So the scenarios for those do not
+apply, sep-2322-client-request-state among them.
 """
 
 import json
@@ -11,7 +12,7 @@ from pathlib import Path
 
 SCENARIOS = {
     "2025-06-18": ["tools_call"],
-    "2025-11-25": ["initialize", "tools_call", "sse-retry"],
+    "2025-11-25": ["initialize", "tools_call", "sse-retry", "json-schema-2020-12-preservation"],
     "2026-07-28": [
         "tools_call",
         "request-metadata",

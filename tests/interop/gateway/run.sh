@@ -7,7 +7,7 @@ python_env "$suite"
 node_env "$suite"
 lint_python "$suite"
 lint_typescript "$suite"
-build_workspace
+build_programs_of gateway mcp
 
 export GATEWAY=$TARGET/debug/gateway
 unset GATEWAY_CONFIG GATEWAY_KEY GATEWAY_LEDGER

@@ -1,6 +1,13 @@
 """Runs the official conformance suite's scenarios that apply to a toolbox: conformance.py URL FOLDER
 
-docs/mcp.md names those that do not apply, and why.
+These do not apply:
+
+- tools-call-audio, -embedded-resource and -mixed-content: a result holds data, text and images only.
+- tools-call-with-logging and -sampling: a tool cannot log to the client or call its model.
+- tools-call-elicitation, elicitation-* and input-required-result-*: the only form here is the approval.
+- json-schema-2020-12: it needs an input schema to be listed unchanged, and those are made strict.
+- server-sse-polling: it needs a tool that closes its own stream.
+- http-custom-header-server-validation: no parameter is mirrored in a header.
 """
 
 import json

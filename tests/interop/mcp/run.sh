@@ -8,7 +8,7 @@ python_env "$suite"
 node_env "$suite"
 lint_python "$suite"
 lint_typescript "$suite"
-build_workspace
+build_programs_of desk mcp
 
 # start_fixture VARIABLE OPTION...: serves HTTP, and exports the URL.
 start_fixture() {
