@@ -27,6 +27,8 @@ use super::{
 /// assert!(checker.check(r#"{"cents": 1, "cents": 2}"#, &Limits::default()).is_err());
 /// # Ok::<(), contract_runtime::schema::SchemaError>(())
 /// ```
+///
+#[doc = include_str!("checker.md")]
 #[derive(Debug)]
 pub struct Checker {
     graph: Graph,
@@ -47,7 +49,7 @@ impl Checker {
     /// When the text is malformed, over a limit or outside the schema.
     pub fn check(&self, text: &str, limits: &Limits) -> Result<(), Problems> {
         within_size(text, limits)?;
-        check(&self.graph, text, limits.depth(), Author::Reader).map(drop)
+        check(&self.graph, text, limits.depth(), Author::Model).map(drop)
     }
 }
 
@@ -65,7 +67,7 @@ impl Checker {
 /// When the text is malformed, repeats a key, nests deeper than [`Limits::MAX_DEPTH`] or has a number that
 /// overflows a double.
 pub fn canonical_json(text: &str) -> Result<String, Problems> {
-    check(&compile::anything(), text, Limits::MAX_DEPTH, Author::Reader)?;
+    check(&compile::anything(), text, Limits::MAX_DEPTH, Author::Model)?;
     canonical_form(text, Numbers::Doubles)
 }
 

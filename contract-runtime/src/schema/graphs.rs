@@ -14,6 +14,7 @@ use super::{
     problems::Problems,
     settle::{Settled, is_single, respell_single, settle_defaults},
     strict::StrictSchema,
+    walk,
 };
 
 /// A call's arguments as text. The two forms differ where a schema is adapted.
@@ -33,8 +34,9 @@ pub(super) struct Graphs {
     rounding: Option<Box<Graph>>,
     /// For the arguments as the function gets them, if they are translated.
     pub(super) received: Option<Box<Graph>>,
-    /// For lenient mode, if there are properties for which it must not make up a `null`.
+    /// For lenient mode, if a made-up `null` could erase a property. Here such a property may be missing.
     repairing: Option<Box<Graph>>,
+    is_lenient: bool,
     is_typed: bool,
     is_imported: bool,
     is_wrapped: bool,
@@ -47,7 +49,7 @@ impl Graphs {
         let (is_typed, is_imported, is_wrapped) =
             (strict.is_typed(), strict.is_imported(), strict.is_wrapped());
         let mut sent = compile(strict.annotated(), Purpose::Arguments)?;
-        // In someone else's schema such a default is left out, which an approver can see.
+        // An imported default that does not fit is left out, which an approver can see.
         let unfit_default = settle_defaults(&mut sent).filter(|_| !is_imported);
         let mut rounding = None;
         if is_typed && sent.nodes.iter().any(|node| is_single(&node.number)) {
@@ -62,29 +64,48 @@ impl Graphs {
         if !is_typed && !strict.erased_by_null().is_empty() {
             repairing = lenient_graph(strict).map(Box::new);
         }
-        Ok(Self { sent, rounding, received, repairing, is_typed, is_imported, is_wrapped, unfit_default })
+        Ok(Self {
+            sent,
+            rounding,
+            received,
+            repairing,
+            is_lenient: false,
+            is_typed,
+            is_imported,
+            is_wrapped,
+            unfit_default,
+        })
     }
 
-    /// Lenient mode cannot write "left out" as `null` where that would erase a field or fill in someone else's
-    /// default. So there the parser itself lets such a property be missing.
-    pub(super) fn allow_missing(&mut self, strict: &StrictSchema) {
-        if (self.repairing.is_some() || self.is_imported)
-            && let Some(graph) = lenient_graph(strict)
+    /// Lenient mode cannot write "left out" as `null` where that would erase a field. So from now on the parser
+    /// itself lets such a property be missing.
+    pub(super) fn allow_missing(&mut self) {
+        self.is_lenient = true;
+    }
+
+    /// The graph for what a model wrote.
+    #[inline]
+    fn for_sent(&self, text: &str, limits: &Limits) -> &Graph {
+        // Text that is right as it stands keeps its meaning. With less required, another branch could take it.
+        if let Some(repairing) = &self.repairing
+            && self.is_lenient
+            && walk::check(&self.sent, self.sent.root, text, limits.depth()).is_none()
         {
-            self.sent = graph;
+            return repairing;
         }
+        &self.sent
     }
 
     /// Makes `text`, which holds `arguments`, ready to decode. A Rust type supplies its own defaults.
     #[inline]
-    pub(super) fn settle(
+    pub(super) fn prepare(
         &self,
         text: &mut Settled<'_>,
         arguments: Arguments<'_>,
         limits: &Limits,
     ) -> Result<(), Problems> {
         match (&self.received, arguments) {
-            (None, _) => text.settle(&self.sent, limits, !self.is_typed),
+            (None, _) => text.settle(self.for_sent(&text.text, limits), limits, !self.is_typed),
             (Some(received), Arguments::Stored(_)) => text.settle(received, limits, false),
             (Some(received), Arguments::Sent(_)) => {
                 *text = self.translated(&text.text, [&self.sent, received], limits, !self.is_typed)?;
@@ -95,7 +116,7 @@ impl Graphs {
 
     /// What the model wrote, with every default filled in and every number as the function receives it.
     pub(super) fn written_out<'t>(&self, text: &'t str, limits: &Limits) -> Result<Settled<'t>, Problems> {
-        let sent = self.rounding.as_deref().unwrap_or(&self.sent);
+        let sent = self.rounding.as_deref().unwrap_or_else(|| self.for_sent(text, limits));
         if let Some(received) = &self.received {
             return self.translated(text, [sent, received], limits, true);
         }
@@ -105,7 +126,7 @@ impl Graphs {
     }
 
     pub(super) fn coerce(&self, text: &str, limits: &Limits) -> Option<(String, Vec<Coercion>)> {
-        lenient::coerce(self.repairing.as_deref().unwrap_or(&self.sent), text, limits, !self.is_imported)
+        lenient::coerce(self.repairing.as_deref().unwrap_or(&self.sent), text, limits, self.is_imported)
     }
 
     /// Checks `text` as the model wrote it, translates it, and checks it as the function gets it.
@@ -127,7 +148,7 @@ impl Graphs {
             translated.settle(received, limits, false).map(|()| translated)
         };
         match attempt(fill_defaults) {
-            // Someone else's default can break a rule of their own, such as "not both". It is then left out.
+            // A tag that is filled in can break a rule of an imported schema, such as "not both". It is then left out.
             Err(_) if self.is_imported && sent.defaults.iter().any(|default| default.value.is_some()) => {
                 attempt(false)
             }

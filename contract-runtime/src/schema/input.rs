@@ -45,6 +45,8 @@ pub struct InputSchema {
 impl InputSchema {
     /// The strict schema of a Rust type.
     ///
+    #[doc = include_str!("rust_types.md")]
+    ///
     /// # Errors
     /// When strict mode cannot express the type.
     pub fn of<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
@@ -54,7 +56,7 @@ impl InputSchema {
     /// The same, with what strict mode cannot express translated as by [`Self::adapted_from_json`].
     ///
     /// # Errors
-    /// When serde could lose or misread a value of the type.
+    /// When serde could lose or misread a value of the type, or it has a rule that cannot be checked.
     pub fn adapted<T: JsonSchema + DeserializeOwned>() -> Result<Self, SchemaError> {
         Self::of_tool::<T>(None, true)
     }
@@ -68,7 +70,21 @@ impl InputSchema {
         Ok(Self { secrets: Secrets::of_type(SchemaGenerator::into_root_schema_for::<T>), ..schema })
     }
 
-    /// The strict form of a JSON Schema that is known only at run time.
+    /// The strict form of a JSON Schema that is known only at run time, in draft 2020-12 or draft 7.
+    ///
+    /// | In the schema | Becomes |
+    /// |---|---|
+    /// | A property that is not required | Required and nullable. `null` means its `default`, or else that it is left out. If it was nullable and has no other default, `null` stays `null`. That can erase a field, so `build()` warns if it has no default at all. |
+    /// | An object with `properties` | Closed. |
+    /// | `additionalProperties` other than `false`, `patternProperties`, a nested object without `properties` | Refused: an open object. |
+    /// | `$ref` within the document, `allOf`, a list of types, `const` | Inlined and merged. |
+    /// | `oneOf` | `anyOf`, if no value can fit two branches. Otherwise refused. |
+    /// | `prefixItems`, or a list under `items` | A list, if all positions are alike. Otherwise refused. |
+    /// | An `integer` without bounds | Bounded by `i64::MIN` and `u64::MAX`, which a `Value` holds exactly. |
+    /// | A schema without `type`, `enum` or `properties` | Refused: any value. |
+    /// | `title`, `x-…` and other annotations | Dropped. |
+    /// | `not`, `if`, `contains`, `minProperties`, `dependentRequired`, an unknown keyword or format | Refused. Check it in `validate`. |
+    /// | A constraint for another type, such as `minimum` on a string | Refused. |
     ///
     /// # Errors
     /// When strict mode cannot express the schema, or it has a keyword that is not enforced.
@@ -82,7 +98,12 @@ impl InputSchema {
     /// |---|---|
     /// | A map | `[{"key": .., "value": ..}]`, which at the root stands under `entries` |
     /// | Any value, an open object, a mixed tuple | A string that holds JSON |
-    /// | A property that is optional and nullable and has no default | `null` to leave it out, `{"clear": true}` to send null, or the value |
+    /// | An optional property | The value, or `null` to leave it out. Its default is stated, and filled in only if it is the one string allowed |
+    /// | One that is also nullable, unless its default is null | The same, or `{"clear": true}` to send null |
+    ///
+    /// A recursive type takes its value or a string that holds it, and a provider without recursion is offered only the
+    /// string. The keywords of drafts 3 to 7 and of `OpenAPI` keep their meaning, also where children inherit from a
+    /// parent with a `discriminator`. Unknown keywords go to the description.
     ///
     /// [`parse`](Self::parse) and [`canonical`](Self::canonical) take what the model writes, and give what is valid
     /// under `schema`, apart from the rules that [`unchecked`](Self::unchecked) lists.
@@ -121,12 +142,16 @@ impl InputSchema {
             let strict = strict(adapts)?;
             Ok(Self { graphs: Graphs::of(&strict)?, strict, secrets: Secrets::default() })
         };
-        match attempt(adapts) {
-            Err(error) if !adapts && error.obstacle() != Obstacle::Size && attempt(true).is_ok() => Err(
-                SchemaError::new(error.path(), format!("{}; or let `adapt` translate it", error.reason())),
-            ),
-            built => built,
-        }
+        let error = match attempt(adapts) {
+            Err(error) if !adapts && error.obstacle() != Obstacle::Size => error,
+            built => return built,
+        };
+        let Ok(adapted) = attempt(true) else { return Err(error) };
+        let caveat = if adapted.unchecked().is_empty() { "" } else { ", which leaves some rules unchecked" };
+        Err(SchemaError::new(
+            error.path(),
+            format!("{}; or let `adapt` translate it{caveat}", error.reason()),
+        ))
     }
 
     /// Readies the schema for its toolbox, and warns of what it cannot keep from happening.
@@ -139,14 +164,27 @@ impl InputSchema {
                 "the model must send null for these optional properties, which may erase them; add `adapt`"
             );
         }
+        if let Some(first) = self.unchecked().first() {
+            tracing::warn!(
+                tool,
+                rules = self.unchecked().len(),
+                %first,
+                "some rules of this schema are not checked; see `unchecked()`, and check them in `validate`"
+            );
+        }
         if is_lenient {
-            self.graphs.allow_missing(&self.strict);
+            self.graphs.allow_missing();
         }
     }
 
     /// The rules of an adapted schema that cannot be enforced, such as a pattern with look-around.
     ///
-    /// The model is told them in the description. Check those that matter in `validate`.
+    /// The model is told them in the description, and `build()` logs a warning. Check those that matter in `validate`.
+    /// Only a run-time schema has any: a Rust type with such a rule is refused.
+    ///
+    /// Also listed are an unknown string format, a `$ref` to another document, a `$dynamicRef` with several possible
+    /// targets, draft 3's `extends` and `disallow`, and a malformed keyword. So is each `not`, `if`, `maxContains` or
+    /// `unevaluated…` that rests on such a rule, and each `oneOf`, which is then checked as `anyOf`.
     #[must_use]
     pub fn unchecked(&self) -> &[Problem] {
         self.strict.unchecked()
@@ -199,6 +237,14 @@ impl InputSchema {
     ///
     /// Blank text means `{}`. `T` is the type that the schema was made from, or `serde_json::Value`.
     ///
+    /// The check follows JSON Schema, not serde. So it refuses an array for a struct and `{"shipped": null}` for a string
+    /// enum. A number keeps its value when another crate turns on `serde_json`'s `arbitrary_precision`.
+    ///
+    /// Inside an internally tagged, untagged or flattened type, serde reads from a buffer of its own. The path of a
+    /// `deserialize_with` or `try_from` refusal then ends at that type. A problem with the schema always has its full path.
+    ///
+    /// For a given schema, the time is in proportion to the text. Sets, and keys that the schema does not name, add a sort.
+    ///
     /// # Errors
     /// When the text is malformed, over a limit or outside the schema, or `T` refuses it.
     pub fn parse<T: DeserializeOwned>(&self, text: &str, limits: &Limits) -> Result<T, Problems> {
@@ -215,7 +261,7 @@ impl InputSchema {
         let (Arguments::Sent(text) | Arguments::Stored(text)) = arguments;
         let unquote = |problems| self.secrets.unquote(problems);
         let mut settled = Settled::written(admitted(text, limits)?);
-        self.graphs.settle(&mut settled, arguments, limits).map_err(unquote)?;
+        self.graphs.prepare(&mut settled, arguments, limits).map_err(unquote)?;
         decode(&settled.text, &settled.notes)
             .map_err(|refusal| self.secrets.withhold(refusal.into_problems(&settled.text)))
     }
@@ -254,7 +300,9 @@ impl InputSchema {
 
     /// Lenient mode: the text in strict form and the repairs made, or `None` if there is nothing to repair.
     ///
-    /// The result is not yet checked: faults that have no one clear repair are still in it.
+    /// The result is not yet checked: faults that have no one clear repair are still in it. The first 1,000 repairs
+    /// are listed. Where the schema allows a string, a string stays one. An object inside a string is not unpacked, a
+    /// key is never renamed or dropped, and a value that fits two branches of a union equally is not repaired.
     #[must_use]
     pub fn coerce(&self, text: &str, limits: &Limits) -> Option<(String, Vec<Coercion>)> {
         self.graphs.coerce(admitted(text, limits).ok()?, limits)

@@ -18,7 +18,7 @@ pub(crate) const AMOUNT_IN_96_BITS: &str = "in96Bits";
 /// Whether the type is handed a number as a string.
 pub(crate) const AMOUNT_AS_TEXT: &str = "asText";
 /// The schema that the other spelling of the same value must fit, if there is one.
-pub(crate) const AMOUNT_TWIN: &str = "twin";
+pub(crate) const AMOUNT_OTHER_SPELLING: &str = "otherSpelling";
 
 /// Marks a value that the function gets in another form: `map`, `json` or `clear`.
 pub(crate) const ADAPTED: &str = "x-adapted";
@@ -36,7 +36,7 @@ pub(crate) struct Keyword {
     /// The one type whose values it constrains, if it lets all others pass.
     pub(crate) applies_to: Option<Type>,
     pub(crate) holds: Holds,
-    readers: Readers,
+    users: Users,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,16 +68,16 @@ pub(crate) enum Holds {
     NamedSchemas,
 }
 
-/// A set of the parts that read schemas.
-type Readers = u8;
+/// A set of the parts of this library that use schemas.
+type Users = u8;
 
 /// The checker enforces it, or knows that there is nothing to enforce.
-pub(crate) const CHECKER: Readers = 1;
+pub(crate) const CHECKER: Users = 1;
 /// The strict rewrite carries its meaning over.
-pub(crate) const STRICT: Readers = 2;
+pub(crate) const STRICT: Users = 2;
 /// The lock file tells how it changed. It compares any other keyword as text.
-pub(crate) const LOCK: Readers = 4;
-const ALL: Readers = CHECKER | STRICT | LOCK;
+pub(crate) const LOCK: Users = 4;
+const ALL: Users = CHECKER | STRICT | LOCK;
 
 const ANY: Option<Type> = None;
 const NUMBERS: Option<Type> = Some(Type::Number);
@@ -86,12 +86,12 @@ const ARRAYS: Option<Type> = Some(Type::Array);
 const OBJECTS: Option<Type> = Some(Type::Object);
 
 macro_rules! table {
-    ($($name:literal $role:ident $applies_to:ident $holds:ident $readers:expr;)*) => {
+    ($($name:literal $role:ident $applies_to:ident $holds:ident $users:expr;)*) => {
         impl Keyword {
             /// Any name that starts with `x-` is an annotation that everyone passes over.
             pub(crate) fn named(name: &str) -> Option<&'static Self> {
                 Some(match name {
-                    $($name => &const { row($name, Role::$role, $applies_to, Holds::$holds, $readers) },)*
+                    $($name => &const { row($name, Role::$role, $applies_to, Holds::$holds, $users) },)*
                     _ if is_extension(name) => &const { row("x-", Role::Annotation, ANY, Holds::Anything, ALL) },
                     _ => return None,
                 })
@@ -168,9 +168,9 @@ const fn row(
     role: Role,
     applies_to: Option<Type>,
     holds: Holds,
-    readers: Readers,
+    users: Users,
 ) -> Keyword {
-    Keyword { name, role, applies_to, holds, readers }
+    Keyword { name, role, applies_to, holds, users }
 }
 
 pub(crate) fn is_extension(name: &str) -> bool {
@@ -178,9 +178,9 @@ pub(crate) fn is_extension(name: &str) -> bool {
 }
 
 impl Keyword {
-    /// The keyword of this name, if `reader` understands it.
-    pub(crate) fn known_to(reader: Readers, name: &str) -> Option<&'static Self> {
-        Self::named(name).filter(|keyword| keyword.readers & reader != 0)
+    /// The keyword of this name, if `user` understands it.
+    pub(crate) fn known_to(user: Users, name: &str) -> Option<&'static Self> {
+        Self::named(name).filter(|keyword| keyword.users & user != 0)
     }
 
     /// Whether it has a say in which values are valid.

@@ -79,17 +79,17 @@ impl fmt::Display for Coercion {
 
 /// The text with every repair made, or `None` if there is none to make. Other faults stay in it.
 ///
-/// Unless it `makes_nulls`, it writes only a `null` that the function does not get.
+/// For a schema that `is_imported`, it writes only a `null` that leaves a property out, and none that the function gets.
 pub(super) fn coerce(
     graph: &Graph,
     text: &str,
     limits: &Limits,
-    makes_nulls: bool,
+    is_imported: bool,
 ) -> Option<(String, Vec<Coercion>)> {
     let mut text = Cow::Borrowed(text);
     let mut coercions = Vec::new();
     for _ in 0..MOST_ROUNDS {
-        let Some(repaired) = repair_once(graph, &text, limits, makes_nulls, &mut coercions) else { break };
+        let Some(repaired) = repair_once(graph, &text, limits, is_imported, &mut coercions) else { break };
         text = Cow::Owned(repaired);
     }
     (!coercions.is_empty()).then(|| (text.into_owned(), coercions))
@@ -105,20 +105,20 @@ fn repair_once(
     graph: &Graph,
     text: &str,
     limits: &Limits,
-    makes_nulls: bool,
+    is_imported: bool,
     log: &mut Vec<Coercion>,
 ) -> Option<String> {
     if walk::check(graph, graph.root, text, limits.depth()).is_some() {
         return None;
     }
     // Each repair concerns three bytes or more, so a text with more faults could not fit the limit.
-    let findings = Findings::to_repair(limits.input_bytes() / 3);
+    let findings = Findings::to_repair(limits.input_bytes() / 3, is_imported);
     let findings = walk::diagnose(graph, text, limits.depth(), findings).ok()?;
 
     let (mut locator, mut made) = (Locator::new(text), Vec::new());
     let mut previous = None;
     let edits = findings.kept.iter().filter_map(|finding| {
-        if !makes_nulls && matches!(finding.fault, Fault::Missing { has_default: false, .. }) {
+        if is_imported && matches!(finding.fault, Fault::Missing { has_default: false, .. }) {
             return None;
         }
         let repair = repair(graph, text, finding, previous == Some(finding.at), limits)?;

@@ -40,6 +40,11 @@ impl fmt::Display for Problem {
 
 /// Why a value was refused. There is always at least one problem.
 ///
+/// Up to 50 are listed, and the rest are counted. A value longer than 48 bytes is described, not quoted, and a key is
+/// cut there. Control and invisible characters are escaped. A union is explained by the branch that its tag names, or else
+/// by the one that has most of its keys. Malformed JSON and repeated keys are reported alone, since they leave no one value
+/// to check.
+///
 /// ```
 /// use contract_runtime::{Limits, schema::Checker};
 ///
@@ -100,11 +105,11 @@ impl Problems {
         let mut shown = 0;
         for problem in &self.listed {
             let line = format!("{}- {problem}", if shown == 0 { "" } else { "\n" });
-            let room = max_bytes.saturating_sub(text.len() + more(shown + 1).len());
-            if line.len() <= room {
+            let bytes_left = max_bytes.saturating_sub(text.len() + more(shown + 1).len());
+            if line.len() <= bytes_left {
                 text.push_str(&line);
             } else if shown == 0 {
-                text = cut(line, room.saturating_sub('…'.len_utf8())) + "…";
+                text = cut(line, bytes_left.saturating_sub('…'.len_utf8())) + "…";
             } else {
                 break;
             }

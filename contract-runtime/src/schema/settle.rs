@@ -33,7 +33,7 @@ impl<'t> Settled<'t> {
         limits: &Limits,
         fill_defaults: bool,
     ) -> Result<(), Problems> {
-        let notes = check(graph, &self.text, limits.depth(), Author::Reader)?;
+        let notes = check(graph, &self.text, limits.depth(), Author::Model)?;
         if edits(graph, &notes, fill_defaults).next().is_some() {
             *self = Self::edit(graph, &self.text, &notes, limits, fill_defaults)?;
         } else if !notes.is_empty() {
@@ -52,7 +52,7 @@ impl<'t> Settled<'t> {
     ) -> Result<Self, Problems> {
         let text = splice(text, edits(graph, notes, fill_defaults), limits.input_bytes())
             .ok_or_else(|| too_long_in_full(limits))?;
-        let notes = check(graph, &text, limits.depth(), Author::Reader)
+        let notes = check(graph, &text, limits.depth(), Author::Model)
             .map_err(|problems| problems.remarking(" (with floats rounded and defaults filled in)"))?;
         if edits(graph, &notes, fill_defaults).next().is_some() {
             return Err(Problems::one(

@@ -82,9 +82,9 @@ impl<'s> Place<'s> {
         self.keyword.role == Role::Frame
     }
 
-    /// What stands at the same place in `twin`. Lists of different lengths have no place in common.
-    pub(crate) fn within(self, twin: &Value) -> Option<&Value> {
-        let held = twin.get(self.keyword.name)?;
+    /// What stands at the same place in `counterpart`. Lists of different lengths have no place in common.
+    pub(crate) fn within(self, counterpart: &Value) -> Option<&Value> {
+        let held = counterpart.get(self.keyword.name)?;
         match self.key {
             Key::Only => Some(held),
             Key::Index(index, all) => held.as_array().filter(|listed| listed.len() == all)?.get(index),
@@ -117,6 +117,25 @@ impl<'s> Place<'s> {
 pub(crate) fn join(path: &str, name: &str) -> String {
     let name = name.escape_debug();
     if path.is_empty() { name.to_string() } else { format!("{path}.{name}") }
+}
+
+/// The address of the document that a reference leads to, which is empty for the same one, and the rest from `#` on.
+pub(crate) fn split_address(reference: &str) -> (&str, &str) {
+    match reference.find('#') {
+        Some(at) => reference.split_at(at),
+        None => (reference, "#"),
+    }
+}
+
+/// A name for the target of `reference` that needs no escaping. `suffix` is added for as long as it `is_taken`.
+pub(crate) fn unused_name(reference: &str, suffix: usize, is_taken: &dyn Fn(&str) -> bool) -> String {
+    let last = reference.rsplit('/').next().unwrap_or_default();
+    let mut name: String =
+        last.chars().take(64).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    while is_taken(&name) {
+        name = format!("{name}_{suffix}");
+    }
+    name
 }
 
 /// The JSON pointer in a reference to the same document.

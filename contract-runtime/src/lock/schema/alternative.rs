@@ -45,7 +45,7 @@ pub(super) struct Alternative<'s> {
 pub(super) fn alternatives<'s>(
     root: &'s Value,
     schemas: &[&'s Value],
-    steps: &mut usize,
+    budget: &mut usize,
 ) -> Option<Vec<Alternative<'s>>> {
     /// What is still to be read on one way through the unions.
     #[derive(Clone)]
@@ -57,12 +57,12 @@ pub(super) fn alternatives<'s>(
     let mut found: Vec<Alternative<'s>> = Vec::new();
     let mut ways = vec![(Vec::new(), schemas.iter().rev().copied().map(Pending::Schema).collect::<Vec<_>>())];
     while let Some((mut parts, mut pending)) = ways.pop() {
-        *steps = steps.checked_sub(1)?;
+        *budget = budget.checked_sub(1)?;
         match pending.pop() {
             None => (KINDS.iter().filter_map(|(kind, _)| Alternative::new(*kind, &parts)))
                 .for_each(|alternative| alternative.join(&mut found)),
             Some(Pending::Union(branches)) => {
-                *steps = steps.checked_sub(branches.len() * (parts.len() + pending.len()))?;
+                *budget = budget.checked_sub(branches.len() * (parts.len() + pending.len()))?;
                 let way = |branch| (parts.clone(), [pending.as_slice(), &[Pending::Schema(branch)]].concat());
                 ways.extend(branches.iter().rev().map(way));
             }

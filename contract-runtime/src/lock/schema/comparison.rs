@@ -11,7 +11,7 @@ use super::{
 use crate::{lock::report::Impact, schema::keywords::Type};
 
 /// How many schemas one comparison may read. Shared definitions can multiply them.
-const MAX_STEPS: usize = 1_000_000;
+const BUDGET: usize = 1_000_000;
 
 pub(crate) const RESPELT: &str = "the same values are written another way";
 
@@ -34,7 +34,7 @@ pub(crate) fn differences(old: &Value, new: &Value, side: Side) -> Vec<Differenc
     }
     let root = if side == Side::Arguments { "arguments" } else { "result" };
     let mut comparison =
-        Comparison { roots: [old, new], side, open: Vec::new(), steps: MAX_STEPS, found: Vec::new() };
+        Comparison { roots: [old, new], side, open: Vec::new(), budget: BUDGET, found: Vec::new() };
     if comparison.schemas(&[old], &[new], root).is_none() {
         comparison.note(root, Shift::Both, "the schema changed, and is too involved to compare in full");
     }
@@ -46,13 +46,13 @@ pub(crate) fn differences(old: &Value, new: &Value, side: Side) -> Vec<Differenc
     comparison.found
 }
 
-/// Its methods give `None` when they run out of steps or meet a reference that leads nowhere.
+/// Its methods give `None` when they run out of budget or meet a reference that leads nowhere.
 pub(super) struct Comparison<'s> {
     roots: [&'s Value; 2],
     pub(super) side: Side,
     /// The pairs of containers being compared, outermost first.
     open: Vec<[Vec<*const Value>; 2]>,
-    steps: usize,
+    budget: usize,
     found: Vec<Difference>,
 }
 
@@ -71,9 +71,9 @@ impl<'s> Comparison<'s> {
         if old.is_empty() && new.is_empty() {
             return Some(());
         }
-        let old = alternatives(self.roots[0], old, &mut self.steps)?;
-        let new = alternatives(self.roots[1], new, &mut self.steps)?;
-        self.steps = self.steps.checked_sub(old.len() * new.len() / 16)?;
+        let old = alternatives(self.roots[0], old, &mut self.budget)?;
+        let new = alternatives(self.roots[1], new, &mut self.budget)?;
+        self.budget = self.budget.checked_sub(old.len() * new.len() / 16)?;
         let (pairs, removed, added) = pair(&old, &new);
 
         let several = |all: &[Alternative<'_>]| all.iter().filter(|one| one.kind == Type::Object).count() > 1;

@@ -1,43 +1,91 @@
-//! Takes out each condition that rests on a rule which cannot be checked.
+//! Loosens each keyword that rests on a rule which cannot be checked.
 //!
-//! Elsewhere a schema without such a rule only allows more. But `not` of it would refuse every value, and `if` would
-//! hold every value to its `then`.
+//! A schema that has lost a rule allows more values. That is harmless until another keyword counts on what it refuses:
+//!
+//! | Keyword | What would go wrong | It becomes |
+//! |---|---|---|
+//! | `not`, `if` | The condition would hold for values for which it does not | Nothing |
+//! | `oneOf` | A value would fit two branches | `anyOf` |
+//! | `maxContains` | Too many items would count | Nothing |
+//! | `unevaluatedProperties`, `unevaluatedItems` | What the lost rule evaluated would be left over | Nothing |
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{definitions::reached_from, describe::in_json};
+use super::{
+    definitions::Search,
+    describe::{Describer, append},
+};
 use crate::schema::{
-    keywords::UNCHECKED,
-    visit::{children, rewrite},
+    keywords::{Role, UNCHECKED},
+    problems::Problem,
+    visit::children_mut,
 };
 
-/// How many subschemas of one condition are searched for references. Past that it stays, and so may refuse too much.
-const MOST_SEARCHED: usize = 256;
-
-pub(super) fn lift_unchecked(root: &mut Value) {
-    let definitions = root["$defs"].clone();
-    rewrite(root, &mut |keywords| {
-        for name in ["not", "if"] {
-            if keywords.get(name).is_some_and(|condition| has_unchecked(condition, &definitions))
-                && let Some(condition) = keywords.shift_remove(name)
-            {
-                let rule = in_json(&json!({name: condition}), &definitions).unwrap_or_default();
-                let own = keywords.get("description").and_then(Value::as_str).unwrap_or_default();
-                keywords.insert("description".into(), format!("{own}\n\n{rule}").trim_start().into());
-                keywords.entry(UNCHECKED).or_insert_with(|| json!({}))[name] = condition;
-            }
-        }
-    });
+pub(super) struct Loosener<'a> {
+    lost_rules: Search,
+    describer: Describer<'a>,
+    unchecked: &'a mut Vec<Problem>,
 }
 
-fn has_unchecked(condition: &Value, definitions: &Value) -> bool {
-    let reached = reached_from(condition, definitions, MOST_SEARCHED);
-    let mut pending: Vec<_> = reached.values().chain([condition]).collect();
-    while let Some(schema) = pending.pop() {
-        if schema.get(UNCHECKED).is_some() {
-            return true;
-        }
-        pending.extend(children(schema).into_iter().map(|(_, child)| child));
+impl<'a> Loosener<'a> {
+    /// Each keyword that is loosened is added to `unchecked`.
+    pub(super) fn new(definitions: &'a Value, unchecked: &'a mut Vec<Problem>) -> Self {
+        let lost_rules = Search::new(definitions, |schema| schema.get(UNCHECKED).is_some());
+        Self { lost_rules, describer: Describer::new(definitions), unchecked }
     }
-    false
+
+    /// Loosens `schema` and all inside it, and says whether it has lost a rule anywhere.
+    pub(super) fn loosen(&mut self, schema: &mut Value, path: &str) -> bool {
+        let mut has_lost = self.lost_rules.finds_at(schema);
+        let mut has_lost_on_this_value = has_lost;
+        let mut affected = Vec::new();
+        for (place, child) in children_mut(schema) {
+            if !self.loosen(child, &place.path(path)) {
+                continue;
+            }
+            has_lost = true;
+            let name = place.keyword.name;
+            has_lost_on_this_value |=
+                place.keyword.role == Role::Applicator && !name.starts_with("unevaluated");
+            match name {
+                "not" | "if" | "oneOf" => affected.push(name),
+                "contains" => affected.push("maxContains"),
+                _ => {}
+            }
+        }
+        if has_lost_on_this_value {
+            affected.extend(["unevaluatedProperties", "unevaluatedItems"]);
+        }
+        if let Value::Object(keywords) = schema {
+            for name in affected {
+                self.loosen_keyword(keywords, name, path);
+            }
+        }
+        has_lost
+    }
+
+    fn loosen_keyword(&mut self, keywords: &mut Map<String, Value>, name: &str, path: &str) {
+        let Some(mut rule) = keywords.shift_remove(name) else { return };
+        let loss = if name == "oneOf" { "is checked as anyOf" } else { "is not checked" };
+        let message = format!("{name} {loss}: it rests on a rule that cannot be checked");
+        self.unchecked.push(Problem::new(path.into(), message));
+
+        if name == "oneOf" {
+            if !keywords.contains_key("anyOf") {
+                keywords.insert("anyOf".into(), rule);
+            } else if let Value::Array(all) = keywords.entry("allOf").or_insert_with(|| json!([])) {
+                all.push(json!({"anyOf": rule}));
+            }
+            append(keywords, "It must fit only one of the choices.");
+            // The fingerprint has the branches already.
+            rule = true.into();
+        } else {
+            append(keywords, &self.describer.describe(&json!({name: rule})).unwrap_or_default());
+            if name == "unevaluatedProperties" && rule != false {
+                // The object stays open, so that a model can still send other keys.
+                keywords.insert(name.into(), true.into());
+            }
+        }
+        keywords.entry(UNCHECKED).or_insert_with(|| json!({}))[name] = rule;
+    }
 }

@@ -7,9 +7,9 @@ use std::{
 
 use serde_json::{Map, Value};
 
-use crate::schema::visit::{children, pointer};
+use crate::schema::visit::{children, pointer, split_address, unused_name};
 
-/// A schema that is still to be copied under `$defs`.
+/// A schema that a reference leads to, and that is copied under `$defs`.
 pub(super) struct Target<'s> {
     pub(super) name: String,
     pub(super) schema: &'s Value,
@@ -26,21 +26,30 @@ pub(super) struct References<'s> {
     names: HashMap<*const Value, String>,
     taken: HashSet<String>,
     pub(super) pending: VecDeque<Target<'s>>,
+    /// Two schemas have the same dynamic anchor, so where a `$dynamicRef` leads depends on how it was reached.
+    pub(super) has_rival_anchors: bool,
 }
 
 impl<'s> References<'s> {
     pub(super) fn new(root: &'s Value) -> Self {
         let (mut identified, mut schemas) = (HashMap::new(), vec![root]);
+        let (mut dynamic_anchors, mut has_rival_anchors) = (HashSet::new(), false);
         while let Some(schema) = schemas.pop() {
-            let anchors =
-                ["$anchor", "$dynamicAnchor"].iter().filter_map(|keyword| schema.get(keyword)?.as_str());
-            let id = schema.as_object().and_then(id).map(str::to_owned);
-            for name in anchors.map(|anchor| format!("#{anchor}")).chain(id) {
-                identified.entry(name).or_insert(schema);
+            for keyword in ["$anchor", "$dynamicAnchor"] {
+                if let Some(anchor) = schema[keyword].as_str() {
+                    identified.entry(format!("#{anchor}")).or_insert(schema);
+                }
+            }
+            if let Some(id) = schema.as_object().and_then(id) {
+                identified.entry(id.to_owned()).or_insert(schema);
+            }
+            if let Some(anchor) = schema.get("$dynamicAnchor").or(schema.get("$recursiveAnchor")) {
+                has_rival_anchors |= !dynamic_anchors.insert(anchor.to_string());
             }
             schemas.extend(children(schema).into_iter().map(|(_, child)| child));
         }
-        Self { root, identified, names: HashMap::new(), taken: HashSet::new(), pending: VecDeque::new() }
+        let (names, taken, pending) = Default::default();
+        Self { root, identified, names, taken, pending, has_rival_anchors }
     }
 
     /// What `#` means inside a schema, if that has an address of its own.
@@ -52,7 +61,7 @@ impl<'s> References<'s> {
     pub(super) fn respell(&mut self, reference: &str, base: &'s Value, path: &str) -> Option<String> {
         let (schema, base) = self.resolve(reference, base)?;
         if !self.names.contains_key(&ptr::from_ref(schema)) {
-            let name = self.unused_name(reference);
+            let name = self.new_name(reference);
             self.names.insert(schema, name.clone());
             self.pending.push_back(Target { name, schema, base, path: path.to_owned() });
         }
@@ -60,23 +69,21 @@ impl<'s> References<'s> {
     }
 
     fn resolve(&self, reference: &str, base: &'s Value) -> Option<(&'s Value, &'s Value)> {
-        let (address, fragment) = reference.split_at(reference.find('#').unwrap_or(reference.len()));
+        let (address, fragment) = split_address(reference);
         let base = if address.is_empty() { base } else { self.identified.get(address)? };
         if let Some(anchored) = self.identified.get(fragment) {
             return Some((anchored, base));
         }
-        let pointer = if fragment.is_empty() { String::new() } else { pointer(fragment)? };
+        let pointer = pointer(fragment)?;
         // Generators that paste one schema into another leave its pointers as they were.
         [base, self.root].into_iter().find_map(|base| Some((base.pointer(&pointer)?, base)))
     }
 
-    fn unused_name(&mut self, reference: &str) -> String {
+    /// A name that no other definition has, after the end of `reference`.
+    pub(super) fn new_name(&mut self, reference: &str) -> String {
         let last = reference.rsplit(['/', '#']).next().filter(|last| !last.is_empty()).unwrap_or("Root");
-        let mut name: String =
-            last.chars().take(48).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        while !self.taken.insert(name.clone()) {
-            name = format!("{name}_{}", self.taken.len());
-        }
+        let name = unused_name(last, self.taken.len(), &|name| self.taken.contains(name));
+        self.taken.insert(name.clone());
         name
     }
 }

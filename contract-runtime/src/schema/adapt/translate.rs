@@ -141,7 +141,7 @@ impl Translator<'_> {
         let json = tokens.string();
         // Anything but one whole value could reach out of its place, as `1, "admin": true` would.
         if walk::check(self.graph, NodeId::ANYTHING, &json, self.limits.depth()).is_none() {
-            let problems = explain::problems(&anything(), &json, self.limits.depth(), Author::Reader);
+            let problems = explain::problems(&anything(), &json, self.limits.depth(), Author::Model);
             let first = problems.listed().first().map(ToString::to_string).unwrap_or_default();
             let message = format!(
                 "this string must hold one JSON value, in which a text has quotes of its own; in it, {first}"

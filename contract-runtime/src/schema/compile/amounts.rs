@@ -6,7 +6,7 @@ use super::{
     paths::Path,
 };
 use crate::schema::{
-    keywords::{AMOUNT, AMOUNT_AS_TEXT, AMOUNT_IN_96_BITS, AMOUNT_TWIN},
+    keywords::{AMOUNT, AMOUNT_AS_TEXT, AMOUNT_IN_96_BITS, AMOUNT_OTHER_SPELLING},
     node::Amount,
 };
 
@@ -20,7 +20,9 @@ impl<'s> Compiler<'s> {
         Some(Box::new(Amount {
             is_in_96_bits: mark[AMOUNT_IN_96_BITS] == true,
             is_read_as_text: mark[AMOUNT_AS_TEXT] == true,
-            twin: mark.get(AMOUNT_TWIN).map(|twin| self.subschema(twin, path)),
+            other_spelling: mark
+                .get(AMOUNT_OTHER_SPELLING)
+                .map(|other_spelling| self.subschema(other_spelling, path)),
         }))
     }
 }

@@ -102,6 +102,7 @@ pub(super) fn with_properties(declared: &[Declared<'_>], required: &[&str]) -> O
         }
     }
     ObjectRules {
+        needed: properties.iter().filter(|property| property.is_needed()).count(),
         properties: properties.into(),
         names: Names::new(names),
         required: required_count,

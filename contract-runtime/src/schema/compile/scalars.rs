@@ -9,7 +9,7 @@ use super::{
     keywords::{Keywords, malformed, strings},
 };
 use crate::schema::{
-    formats::Format,
+    formats::{Format, integer_range},
     keywords::TYPE_BOUNDS,
     node::{Bound, Count, ExactRules, Float, Kinds, NumberRules, StringRules},
     pattern::Patterns,
@@ -103,17 +103,6 @@ fn tighten_bounds(rules: &mut ExactRules, keywords: Keywords<'_>, format: &str) 
         *slot = Some(Bound { literal, exclusive, of_type });
     }
     Ok(())
-}
-
-/// The range of the Rust integer type that schemars gives this `format`.
-fn integer_range(format: &str) -> Option<(i128, u128)> {
-    let bits = match format.strip_prefix('u').unwrap_or(format).strip_prefix("int")? {
-        "" => usize::BITS,
-        bits @ ("8" | "16" | "32" | "64" | "128") => bits.parse().ok()?,
-        _ => return None,
-    };
-    let most = u128::MAX >> (128 - bits);
-    Some(if format.starts_with('u') { (0, most) } else { (i128::MIN >> (128 - bits), most >> 1) })
 }
 
 fn float(format: &str) -> Option<Float> {

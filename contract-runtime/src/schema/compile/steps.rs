@@ -12,6 +12,7 @@ use crate::schema::{
     keywords::ADAPTED,
     node::{Kinds, Node, NodeId, Step, Translation, Union},
     text::path::visible,
+    visit::{pointer, split_address},
 };
 
 impl<'s> Compiler<'s> {
@@ -62,13 +63,16 @@ impl<'s> Compiler<'s> {
     fn resolve(&self, reference: &str) -> Result<&'s Value, String> {
         let refused = |why: &str| format!("the `$ref` to `{}` {why}", visible(reference, 200, &[]));
         let own_address = self.document.get("$id").and_then(Value::as_str).unwrap_or_default();
-        let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let (address, fragment) = split_address(reference);
         let is_local = address.is_empty() || address == own_address;
-        let pointer = percent_decoded(fragment)
-            .filter(|pointer| is_local && (pointer.is_empty() || pointer.starts_with('/')))
-            .ok_or_else(|| {
-                refused("is not supported; only a pointer into the same schema is, such as `#/$defs/Name`")
-            })?;
+        let pointer = match pointer(fragment) {
+            Some(pointer) if is_local && (pointer.is_empty() || pointer.starts_with('/')) => pointer,
+            _ => {
+                return Err(refused(
+                    "is not supported; only a pointer into the same schema is, such as `#/$defs/Name`",
+                ));
+            }
+        };
 
         // One segment at a time, since an `$id` on the way would change what the target's own references mean.
         let mut target = self.document;
@@ -80,15 +84,4 @@ impl<'s> Compiler<'s> {
         }
         Ok(target)
     }
-}
-
-fn percent_decoded(fragment: &str) -> Option<String> {
-    let mut pieces = fragment.split('%');
-    let mut decoded = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (hex, plain) = piece.split_at_checked(2)?;
-        decoded.push(u8::from_str_radix(hex, 16).ok()?);
-        decoded.extend(plain.bytes());
-    }
-    String::from_utf8(decoded).ok()
 }

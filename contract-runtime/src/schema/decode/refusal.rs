@@ -40,8 +40,8 @@ impl Refusal {
     }
 
     #[cold]
-    pub(super) fn or_at(mut self, at: usize, reader: &'static str) -> Self {
-        self.0.1.get_or_insert((at, reader));
+    pub(super) fn or_at(mut self, at: usize, recipient: &'static str) -> Self {
+        self.0.1.get_or_insert((at, recipient));
         self
     }
 

@@ -2,7 +2,7 @@
 
 /// What serde hands a property's value to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Reader {
+pub(crate) enum Recipient {
     #[default]
     Unknown,
     /// Nothing: it passes over the value.
@@ -24,17 +24,18 @@ pub(crate) struct Facts {
     pub(crate) is_tag: bool,
     /// It has `skip_serializing_if`, which can keep a default out of the schema.
     pub(crate) is_skipped: bool,
-    /// Its default is different each time.
+    /// Its default is different each time, as a fresh id is.
     pub(crate) is_computed: bool,
     /// Its author says that its default moves with time.
     pub(crate) default_varies: bool,
     /// Why its default cannot be written out, though the schema gives it.
     pub(crate) hindrance: Option<&'static str>,
-    pub(crate) reader: Reader,
+    pub(crate) recipient: Recipient,
     /// Its type has a `null`, but serde must see the property left out, or it might not use the default.
     pub(crate) hides_null: bool,
     /// The schema requires it, but serde also takes `null`, or nothing.
     pub(crate) is_lenient: bool,
+    /// Its type is `Patch`.
     pub(crate) is_patch: bool,
     /// `null` leaves it out, even if its type has a `null`.
     pub(crate) null_omits: bool,

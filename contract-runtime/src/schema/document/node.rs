@@ -41,7 +41,7 @@ impl Document {
         self.definition(0)
     }
 
-    /// Whether it is someone else's schema, adapted.
+    /// Whether it is a run-time schema that is adapted. Such a schema is taken to be someone else's, who cannot change it.
     pub(crate) fn is_imported(&self) -> bool {
         self.origin == Origin::RunTime && self.original.is_some()
     }
@@ -49,6 +49,22 @@ impl Document {
     /// Whether `null` is among the node's values.
     pub(crate) fn is_nullable(&self, node: &Node) -> bool {
         self.alternatives(node).iter().any(|node| matches!(node.shape, Shape::Null))
+    }
+
+    /// Whether `{"clear": true}` is among the node's values.
+    pub(crate) fn takes_clear(&self, node: &Node) -> bool {
+        for alternative in self.alternatives(node) {
+            if let Shape::Object(object) = &alternative.shape
+                && let Some(clear) = object.property("clear")
+                && object.properties.iter().all(|other| other.is_omissible || other.name == "clear")
+            {
+                let values = self.alternatives(&clear.node);
+                if values.iter().any(|value| matches!(value.shape, Shape::Boolean(None | Some(true)))) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// The nodes that `node` offers a choice of, looking through unions and references.
@@ -250,28 +266,38 @@ impl Object {
 pub(crate) struct Property {
     pub(crate) name: String,
     pub(crate) node: Node,
-    /// It could be left out before the rewrite. After it, `null` stands for leaving it out.
-    pub(crate) optional: bool,
+    /// The function can do without it. A model must write every property, so it sends `null` to leave one out.
+    ///
+    /// Where `null` is a value of the property, `strict::defaults` clears this. From then on `null` means "left out,
+    /// or its default" if this is set, and null itself if not.
+    pub(crate) is_omissible: bool,
     pub(crate) default: Option<Value>,
     pub(crate) facts: Facts,
 }
 
 impl Property {
     pub(crate) fn required(name: impl Into<String>, node: Node) -> Self {
-        Self { name: name.into(), node, optional: false, default: None, facts: Facts::default() }
+        Self { name: name.into(), node, is_omissible: false, default: None, facts: Facts::default() }
     }
 
     /// Whether `null` stands for leaving it out, and is not a value of its own.
-    pub(crate) fn null_is_default(&self, document: &Document) -> bool {
-        self.optional
+    pub(crate) fn null_leaves_out(&self, document: &Document) -> bool {
+        self.is_omissible
             && (self.default.as_ref().is_some_and(|value| !value.is_null())
                 || self.facts.is_computed
                 || self.facts.null_omits
                 || !document.is_nullable(&self.node))
     }
 
+    /// Whether a model is offered `{"clear": true}`, since `null` is a value of the property but leaves it out.
+    ///
+    /// With a default of null there is no need: to leave the property out is to send null.
+    pub(crate) fn needs_clear(&self, document: &Document) -> bool {
+        self.facts.null_omits && self.default.is_none() && document.is_nullable(&self.node)
+    }
+
     /// Whether serde sees it left out when it is `null`.
     pub(crate) fn null_is_hidden(&self, document: &Document) -> bool {
-        self.facts.hides_null || self.null_is_default(document)
+        self.facts.hides_null || self.null_leaves_out(document)
     }
 }

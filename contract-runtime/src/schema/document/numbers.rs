@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use serde_json::Number;
 
 use super::node::{Bound, Choice, Document, Node, Numeric, Shape, is_empty_range};
-use crate::schema::error::SchemaError;
+use crate::schema::{error::SchemaError, formats::integer_range};
 
 /// The shortest decimal that reads as `f32::MAX`.
 const F32_MAX: f64 = 3.402_823_5e38;
@@ -18,27 +18,17 @@ pub(crate) fn is_format(format: &str) -> bool {
 
 /// The bounds of the Rust number type that schemars gives this format.
 pub(crate) fn format_range(format: &str) -> Option<Range> {
-    fn between(min: impl Into<Number>, max: impl Into<Number>) -> Range {
-        (Some(of_type(min.into(), false)), Some(of_type(max.into(), false)))
-    }
     let float = |value, exclusive| Number::from_f64(value).map(|value| of_type(value, exclusive));
     Some(match format {
-        "int8" => between(i8::MIN, i8::MAX),
-        "int16" => between(i16::MIN, i16::MAX),
-        "int32" => between(i32::MIN, i32::MAX),
-        "int64" => between(i64::MIN, i64::MAX),
-        "int" => between(isize::MIN, isize::MAX),
-        "uint8" => between(0, u8::MAX),
-        "uint16" => between(0, u16::MAX),
-        "uint32" => between(0, u32::MAX),
-        "uint64" => between(0, u64::MAX),
-        "uint" => between(0, usize::MAX),
         // A JSON value cannot hold these maxima, but a float holds the power of two above each.
         "int128" => (float(-(2f64.powi(127)), false), float(2f64.powi(127), true)),
         "uint128" => (Some(of_type(0.into(), false)), float(2f64.powi(128), true)),
         "float" => (float(-F32_MAX, false), float(F32_MAX, false)),
         "double" => (None, None),
-        _ => return None,
+        _ => {
+            let (min, max) = integer_range(format)?;
+            (Some(of_type(Number::from_i128(min)?, false)), Some(of_type(Number::from_u128(max)?, false)))
+        }
     })
 }
 

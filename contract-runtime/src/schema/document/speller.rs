@@ -3,13 +3,13 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    facts::Reader,
+    facts::Recipient,
     node::{self, Document, Node, Object, Origin, Property, Shape, is_same},
 };
 use crate::schema::keywords::Type;
 
 /// How many values all the defaults of one schema may hold. Past it, a default counts as not given.
-const MAX_STEPS: usize = 200_000;
+const BUDGET: usize = 200_000;
 
 const MAX_DEPTH: usize = 64;
 
@@ -26,7 +26,7 @@ const TOO_LARGE: &str = "a write runs with its default written out, and this one
 /// Spells a default as the strict schema wants it. schemars gives it as it is serialized, which may differ.
 pub(crate) struct Speller<'d> {
     document: &'d Document,
-    steps: usize,
+    budget: usize,
     /// Whether to leave out each `null` that the decoder hides.
     hides_nulls: bool,
     /// Whether a `deserialize_with` reads any of what has been spelt.
@@ -37,7 +37,7 @@ pub(crate) struct Speller<'d> {
 
 impl<'d> Speller<'d> {
     pub(crate) fn new(document: &'d Document) -> Self {
-        Self { document, steps: MAX_STEPS, hides_nulls: false, met_function: false, hindrance: None }
+        Self { document, budget: BUDGET, hides_nulls: false, met_function: false, hindrance: None }
     }
 
     pub(crate) fn default(&mut self, property: &Property) -> Option<Value> {
@@ -47,7 +47,7 @@ impl<'d> Speller<'d> {
 
     /// The default as serde is shown it, and whether a `deserialize_with` reads any of it.
     pub(crate) fn into_decoded(mut self, property: &Property) -> Option<(Value, bool)> {
-        (self.hides_nulls, self.met_function) = (true, property.facts.reader == Reader::Function);
+        (self.hides_nulls, self.met_function) = (true, property.facts.recipient == Recipient::Function);
         Some((self.default(property)?, self.met_function))
     }
 
@@ -62,11 +62,11 @@ impl<'d> Speller<'d> {
             Shape::Text(text) => text.values.as_ref().map_or(0, Vec::len) / 256,
             _ => 0,
         };
-        if self.steps < cost || depth >= MAX_DEPTH || self.hindrance == Some(TOO_LARGE) {
+        if self.budget < cost || depth >= MAX_DEPTH || self.hindrance == Some(TOO_LARGE) {
             self.hindrance = Some(TOO_LARGE);
             return None;
         }
-        self.steps -= cost;
+        self.budget -= cost;
         let listed = |values: &Option<Vec<Value>>| {
             values
                 .as_ref()
@@ -126,14 +126,14 @@ impl<'d> Speller<'d> {
     }
 
     fn object(&mut self, members: &Map<String, Value>, object: &Object, depth: usize) -> Option<Value> {
-        self.steps = self.steps.checked_sub(object.properties.len())?;
+        self.budget = self.budget.checked_sub(object.properties.len())?;
         let known = object.properties.iter().filter(|property| members.contains_key(&property.name));
         if known.count() < members.len() {
             return None;
         }
         let mut fields = Map::new();
         for property in &object.properties {
-            let has_default = property.null_is_default(self.document);
+            let has_default = property.null_leaves_out(self.document);
             let value = match members.get(&property.name) {
                 None if property.facts.null_omits && self.hides_nulls => continue,
                 None if property.facts.null_omits => Value::Null,
@@ -151,7 +151,7 @@ impl<'d> Speller<'d> {
                 None => self.spell(&Value::Null, &property.node, depth)?,
             };
             if !(self.hides_nulls && property.facts.hides_null && value.is_null()) {
-                self.met_function |= property.facts.reader == Reader::Function;
+                self.met_function |= property.facts.recipient == Recipient::Function;
                 fields.insert(property.name.clone(), value);
             }
         }

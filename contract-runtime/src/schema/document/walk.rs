@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, VecDeque};
 use super::node::{Choice, Document, Node, Property, Shape};
 use crate::schema::{error::SchemaError, visit::join};
 
-/// The way from the root to a node. References are followed without a step.
+/// The way from the root to a node. A reference on the way has no index.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Trail {
     /// At each object or union the index of the child, and zero at a list or a map.
-    pub(crate) steps: Vec<usize>,
+    pub(crate) indices: Vec<usize>,
     /// The same for people, such as `rows[].labels`.
     pub(crate) path: String,
     /// It leads through a variant of an untagged enum.
@@ -22,7 +22,7 @@ impl Trail {
     }
 
     fn then(&self, index: usize, path: String) -> Self {
-        Self { steps: [self.steps.as_slice(), &[index]].concat(), path, is_untagged: self.is_untagged }
+        Self { indices: [self.indices.as_slice(), &[index]].concat(), path, is_untagged: self.is_untagged }
     }
 
     pub(crate) fn refuse<T>(&self, reason: impl Into<String>) -> Result<T, SchemaError> {
@@ -78,8 +78,17 @@ impl Document {
         })
     }
 
+    /// Calls `rewrite` once for each property, those inside it first.
+    pub(crate) fn rewrite_properties(&mut self, rewrite: &mut dyn FnMut(&mut Property)) {
+        self.rewrite(&mut |node| {
+            if let Shape::Object(object) = &mut node.shape {
+                object.properties.iter_mut().for_each(&mut *rewrite);
+            }
+        });
+    }
+
     /// Calls `rewrite` once for each node, children first.
-    pub(crate) fn rewrite(&mut self, mut rewrite: impl FnMut(&mut Node)) {
+    pub(crate) fn rewrite(&mut self, rewrite: &mut dyn FnMut(&mut Node)) {
         fn descend(node: &mut Node, rewrite: &mut dyn FnMut(&mut Node)) {
             match &mut node.shape {
                 Shape::Object(object) => {
@@ -95,44 +104,46 @@ impl Document {
             }
             rewrite(node);
         }
-        self.definitions.iter_mut().for_each(|definition| descend(&mut definition.node, &mut rewrite));
+        for definition in &mut self.definitions {
+            descend(&mut definition.node, rewrite);
+        }
     }
 
     /// The property whose value `trail` leads to.
     pub(crate) fn property_at(&mut self, trail: &Trail) -> Option<&mut Property> {
-        let (&index, to_object) = trail.steps.split_last()?;
+        let (&index, to_object) = trail.indices.split_last()?;
         let Shape::Object(object) = &mut self.at(to_object)?.shape else { return None };
         object.properties.get_mut(index)
     }
 
-    /// The node that the steps of a trail lead to.
-    pub(crate) fn at(&mut self, steps: &[usize]) -> Option<&mut Node> {
+    /// The node that the indices of a trail lead to.
+    pub(crate) fn at(&mut self, indices: &[usize]) -> Option<&mut Node> {
         // Find the last definition on the way first, so that only that one is borrowed.
-        let (mut definition, mut rest, mut node) = (0, steps, self.root());
-        let mut steps = rest;
+        let (mut definition, mut rest, mut node) = (0, indices, self.root());
+        let mut indices = rest;
         loop {
             if let Shape::Ref(index) = node.shape {
-                (definition, rest, node) = (index, steps, self.definition(index));
+                (definition, rest, node) = (index, indices, self.definition(index));
                 continue;
             }
-            let Some((&step, later)) = steps.split_first() else { break };
-            steps = later;
+            let Some((&child, later)) = indices.split_first() else { break };
+            indices = later;
             node = match &node.shape {
-                Shape::Object(object) => &object.properties.get(step)?.node,
+                Shape::Object(object) => &object.properties.get(child)?.node,
                 Shape::List(list) => &list.item,
                 Shape::Map(map) => &map.value,
-                Shape::Union(_, branches) => branches.get(step)?,
+                Shape::Union(_, branches) => branches.get(child)?,
                 _ => return None,
             };
         }
-        rest.iter().try_fold(&mut self.definitions.get_mut(definition)?.node, |node, &step| {
-            match &mut node.shape {
-                Shape::Object(object) => Some(&mut object.properties.get_mut(step)?.node),
-                Shape::List(list) => Some(&mut list.item),
-                Shape::Map(map) => Some(&mut map.value),
-                Shape::Union(_, branches) => branches.get_mut(step),
-                _ => None,
-            }
+        rest.iter().try_fold(&mut self.definitions.get_mut(definition)?.node, |node, &child| match &mut node
+            .shape
+        {
+            Shape::Object(object) => Some(&mut object.properties.get_mut(child)?.node),
+            Shape::List(list) => Some(&mut list.item),
+            Shape::Map(map) => Some(&mut map.value),
+            Shape::Union(_, branches) => branches.get_mut(child),
+            _ => None,
         })
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Encoder {
     pub(super) out: String,
     max_bytes: usize,
     /// How many more containers may open.
-    room: usize,
+    levels: usize,
     /// Whether the next string is JSON text already.
     pub(super) is_verbatim: bool,
 }
@@ -33,8 +33,8 @@ pub(crate) enum Failure {
 impl Encoder {
     #[inline]
     pub(crate) fn new(limits: &Limits) -> Self {
-        let (max_bytes, room) = (limits.output_bytes(), limits.depth());
-        Self { out: String::with_capacity(128), max_bytes, room, is_verbatim: false }
+        let (max_bytes, levels) = (limits.output_bytes(), limits.depth());
+        Self { out: String::with_capacity(128), max_bytes, levels, is_verbatim: false }
     }
 
     /// The text, if writing it went well.
@@ -80,14 +80,14 @@ impl Encoder {
 
     #[inline]
     pub(super) fn open(&mut self, bracket: char) -> Result<(), Failure> {
-        self.room = self.room.checked_sub(1).ok_or(Failure::TooDeep)?;
+        self.levels = self.levels.checked_sub(1).ok_or(Failure::TooDeep)?;
         self.out.push(bracket);
         Ok(())
     }
 
     #[inline]
     pub(super) fn close(&mut self, bracket: char) {
-        self.room += 1;
+        self.levels += 1;
         self.out.push(bracket);
     }
 

@@ -8,7 +8,7 @@ const MAX_BYTES: usize = 8192;
 
 /// One string. Each repetition runs its least count plus `extra`, or plus a random few.
 pub(crate) fn spell(pattern: &Hir, extra: Option<u32>, random: &mut Random) -> String {
-    let mut speller = Speller { extra, random, text: String::new(), steps: 4 * MAX_BYTES };
+    let mut speller = Speller { extra, random, text: String::new(), budget: 4 * MAX_BYTES };
     speller.append(pattern);
     speller.text
 }
@@ -33,13 +33,13 @@ struct Speller<'r> {
     extra: Option<u32>,
     random: &'r mut Random,
     text: String,
-    steps: usize,
+    budget: usize,
 }
 
 impl Speller<'_> {
     /// Gives `None` once the string is too long to be worth finishing.
     fn append(&mut self, pattern: &Hir) -> Option<()> {
-        self.steps = self.steps.checked_sub(1).filter(|_| self.text.len() < MAX_BYTES)?;
+        self.budget = self.budget.checked_sub(1).filter(|_| self.text.len() < MAX_BYTES)?;
         match pattern.kind() {
             HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
             HirKind::Literal(literal) => self.text.push_str(&String::from_utf8_lossy(&literal.0)),

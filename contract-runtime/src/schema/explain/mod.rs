@@ -1,4 +1,4 @@
-//! Words for what a loud walk found.
+//! Words for what a recording walk found.
 
 mod expected;
 mod suggest;
@@ -28,8 +28,8 @@ const MOST_LISTED: usize = 50;
 /// Whose text is explained.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Author {
-    /// The reader wrote it, so short values are quoted, with advice on what to send.
-    Reader,
+    /// The model wrote it and will read the explanation, so short values are quoted, with advice on what to send.
+    Model,
     /// A tool wrote it, and it is being withheld, so no value is quoted.
     Tool,
 }
@@ -137,10 +137,10 @@ impl Explainer<'_> {
     fn amount(self, fault: AmountFault, at: usize) -> String {
         let given = self.given(at, "a number");
         match fault {
-            AmountFault::AsNumber(twin) => {
-                format!("expected {}, got {given}", self.expected(Some(Kinds::NUMBER)).any_of(&[twin]))
+            AmountFault::AsNumber(other_spelling) => {
+                format!("expected {}, got {given}", self.expected(Some(Kinds::NUMBER)).any_of(&[other_spelling]))
             }
-            AmountFault::AsString(twin) => format!("expected {}, got {given}", self.describe(twin)),
+            AmountFault::AsString(other_spelling) => format!("expected {}, got {given}", self.describe(other_spelling)),
             AmountFault::Unreadable => format!("expected a plain number such as \"12.50\", got {given}"),
             AmountFault::Over96Bits => {
                 "the amount cannot be kept exactly: it may have 28 digits, and none past the 28th decimal place".into()
@@ -155,7 +155,7 @@ impl Explainer<'_> {
     /// What stands at `at`, in few words however long it is.
     fn given(self, at: usize, unquoted_number: &str) -> String {
         let mut tokens = Tokens::new(self.text, at);
-        let may_quote = |text: &str| self.author == Author::Reader && text.len() <= LONGEST_ECHO;
+        let may_quote = |text: &str| self.author == Author::Model && text.len() <= LONGEST_ECHO;
         let counted =
             |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         match tokens.peek() {
@@ -182,8 +182,8 @@ impl Explainer<'_> {
     fn missing(self, node: Option<NodeId>, has_default: bool) -> String {
         let Some(node) = node else { return "this field is missing".into() };
         let advice = match self.author {
-            Author::Reader if has_default => "; send `null` for its default",
-            Author::Reader if self.graph[node].kinds.meets(Kinds::NULL) => "; send `null` for no value",
+            Author::Model if has_default => "; send `null` for its default",
+            Author::Model if self.graph[node].kinds.meets(Kinds::NULL) => "; send `null` for no value",
             _ => "",
         };
         format!("this field is missing; expected {}{advice}", self.describe(node))

@@ -1,4 +1,4 @@
-//! The string formats that are enforced.
+//! The formats that are enforced.
 
 mod idna;
 mod network;
@@ -42,6 +42,17 @@ impl Format {
     pub(super) fn named(name: &str) -> Option<&'static Self> {
         FORMATS.iter().find(|format| format.name == name)
     }
+}
+
+/// The range of the Rust integer type that schemars gives this `format`.
+pub(super) fn integer_range(format: &str) -> Option<(i128, u128)> {
+    let bits = match format.strip_prefix('u').unwrap_or(format).strip_prefix("int")? {
+        "" => usize::BITS,
+        bits @ ("8" | "16" | "32" | "64" | "128") => bits.parse().ok()?,
+        _ => return None,
+    };
+    let most = u128::MAX >> (128 - bits);
+    Some(if format.starts_with('u') { (0, most) } else { (i128::MIN >> (128 - bits), most >> 1) })
 }
 
 fn is_uuid(text: &str) -> bool {

@@ -120,7 +120,7 @@ pub(crate) struct Amount {
     /// Whether its type is handed a number as a string, so that no float comes between.
     pub(crate) is_read_as_text: bool,
     /// The node that the other spelling of the same value must pass.
-    pub(crate) twin: Option<NodeId>,
+    pub(crate) other_spelling: Option<NodeId>,
 }
 
 pub(crate) struct Bound {
@@ -150,7 +150,9 @@ pub(crate) struct ObjectRules {
     pub(crate) properties: Box<[Property]>,
     /// The names of `properties`, in the same order.
     pub(crate) names: Names,
+    /// How many of them are required, and how many of those `null` cannot leave out.
     pub(crate) required: usize,
+    pub(crate) needed: usize,
     pub(crate) patterns: Box<[(Pattern, NodeId)]>,
     pub(crate) additional: Option<NodeId>,
     pub(crate) keys: Option<NodeId>,
@@ -170,6 +172,13 @@ pub(crate) struct Property {
     pub(crate) required: bool,
     /// Its place in the graph's `defaults`, if `null` means its default.
     pub(crate) default: Option<usize>,
+}
+
+impl Property {
+    /// Whether it is required, and `null` cannot leave it out.
+    pub(crate) fn is_needed(&self) -> bool {
+        self.required && self.default.is_none()
+    }
 }
 
 /// The default that `null` stands for in one field.

@@ -18,8 +18,8 @@ pub(super) fn respelt(graph: &Graph, text: &str, limits: &Limits) -> Option<Stri
     }
     // A value and its comma have two bytes or more.
     let findings =
-        walk::diagnose(graph, text, limits.depth(), Findings::to_repair(text.len() / 2 + 1)).ok()?;
-    let (mut edits, mut room) = (Vec::new(), limits.output_bytes());
+        walk::diagnose(graph, text, limits.depth(), Findings::to_repair(text.len() / 2 + 1, false)).ok()?;
+    let (mut edits, mut bytes_left) = (Vec::new(), limits.output_bytes());
     for finding in &findings.kept {
         let Fault::Mismatch(id) = finding.fault else { continue };
         if !graph.alternatives(id).into_iter().any(|id| is_decimal(graph, id)) {
@@ -27,7 +27,7 @@ pub(super) fn respelt(graph: &Graph, text: &str, limits: &Limits) -> Option<Stri
         }
         let written = Tokens::new(text, finding.at).token();
         let Some(value) = Decimal::parse(written.trim_matches('"')) else { continue };
-        room = room.checked_sub(value.magnitude().unsigned_abs().try_into().ok()?)?;
+        bytes_left = bytes_left.checked_sub(value.magnitude().unsigned_abs().try_into().ok()?)?;
         edits.push((finding.at..finding.at + written.len(), format!("\"{}\"", value.plain())));
     }
     edits.dedup();

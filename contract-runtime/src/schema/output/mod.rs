@@ -21,6 +21,13 @@ use super::{
 
 /// The schema of a tool's result. It is enforced as it stands, not made strict.
 ///
+/// A result is written as `serde_json` writes it, and that text is checked. The problems never quote a value, and the
+/// error of a `Serialize` impl is logged, not shown.
+///
+/// In the schema of a Rust type, the format `duration` becomes `iso-8601-duration`, since jiff writes `PT0.5S` and
+/// `-P1D`, which `duration` forbids. A decimal is a string with no exponent, though `rust_decimal`'s feature
+/// `serde-float` rounds it to an `f64` first.
+///
 /// ```
 /// use contract_runtime::{Limits, schema::OutputSchema};
 ///
@@ -67,7 +74,9 @@ impl OutputSchema {
     /// Someone else's schema. What cannot be enforced is left to its description.
     #[cfg(feature = "mcp-client")]
     pub(crate) fn from_any_dialect(json: &Value) -> Result<Self, SchemaError> {
-        Self::from_json(super::adapt::original::of(json, false)?.schema)
+        use super::{adapt::original, document::node::Origin};
+
+        Self::from_json(original::of(json, Origin::RunTime)?.schema)
     }
 
     /// The schema as JSON.

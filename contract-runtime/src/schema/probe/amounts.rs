@@ -16,7 +16,7 @@ use crate::schema::{
         walk::Trail,
     },
     error::SchemaError,
-    keywords::{AMOUNT_AS_TEXT, AMOUNT_IN_96_BITS, AMOUNT_TWIN},
+    keywords::{AMOUNT_AS_TEXT, AMOUNT_IN_96_BITS, AMOUNT_OTHER_SPELLING},
     pattern,
 };
 
@@ -43,7 +43,7 @@ impl Decimal {
     }
 }
 
-/// The value of `x-amount` for the node that some steps lead to.
+/// The value of `x-amount` for the node that some indices lead to.
 type Mark = (Vec<usize>, Map<String, Value>);
 
 fn find(prober: &Prober<'_>) -> Result<Vec<Mark>, SchemaError> {
@@ -62,12 +62,12 @@ fn find(prober: &Prober<'_>) -> Result<Vec<Mark>, SchemaError> {
 
 pub(super) fn mark(document: &mut Document, parser: Parser) -> Result<(), SchemaError> {
     let marks = Prober::ask(document, parser, find)?;
-    for (steps, mark) in marks {
-        let Some(node) = document.at(&steps) else { continue };
+    for (indices, mark) in marks {
+        let Some(node) = document.at(&indices) else { continue };
         match &mut node.shape {
             Shape::Number(number) => number.amount = Some(mark.into()),
             Shape::Text(text) => {
-                if mark.contains_key(AMOUNT_TWIN) {
+                if mark.contains_key(AMOUNT_OTHER_SPELLING) {
                     node.prose.push("A number in a string, within the same bounds.".into());
                 }
                 text.amount = Some(mark.into());
@@ -90,7 +90,7 @@ fn of_one_spelling(prober: &Prober<'_>, trail: &Trail, node: &Node) -> Option<Ma
         return None;
     }
     let decimal = Decimal::named_in(&prober.bare(trail, End::Json("true"))?.log.errors)?;
-    Some((trail.steps.clone(), marked(Some(decimal), decimal == Decimal::Big, None)))
+    Some((trail.indices.clone(), marked(Some(decimal), decimal == Decimal::Big, None)))
 }
 
 /// Any type whose schema lists both `string` and a number, unless its pattern shows that no string is a number.
@@ -98,10 +98,10 @@ fn of_two_spellings(prober: &Prober<'_>, trail: &Trail, node: &Node) -> Option<[
     let Shape::Union(Choice::Disjoint, branches) = &node.shape else { return None };
     let (mut text, mut number) = (None, None);
     for (index, branch) in branches.iter().enumerate() {
-        let steps = [&trail.steps[..], &[index]].concat();
+        let indices = [&trail.indices[..], &[index]].concat();
         match &branch.shape {
-            Shape::Text(found) => text = Some((Trail { steps, ..trail.clone() }, &**found)),
-            Shape::Number(found) => number = Some((steps, &**found)),
+            Shape::Text(found) => text = Some((Trail { indices, ..trail.clone() }, &**found)),
+            Shape::Number(found) => number = Some((indices, &**found)),
             _ => {}
         }
     }
@@ -123,16 +123,16 @@ fn of_two_spellings(prober: &Prober<'_>, trail: &Trail, node: &Node) -> Option<[
         None => false,
     };
     Some([
-        (to_text.steps, marked(decimal, false, bounds_of(number))),
+        (to_text.indices, marked(decimal, false, bounds_of(number))),
         (to_number, marked(decimal, as_text, limits_of(text))),
     ])
 }
 
-fn marked(decimal: Option<Decimal>, as_text: bool, twin: Option<Value>) -> Map<String, Value> {
+fn marked(decimal: Option<Decimal>, as_text: bool, other_spelling: Option<Value>) -> Map<String, Value> {
     let mut mark = Map::new();
     mark.insert(AMOUNT_IN_96_BITS.into(), (decimal == Some(Decimal::Fixed)).into());
     mark.insert(AMOUNT_AS_TEXT.into(), as_text.into());
-    mark.extend(twin.map(|twin| (AMOUNT_TWIN.into(), twin)));
+    mark.extend(other_spelling.map(|other_spelling| (AMOUNT_OTHER_SPELLING.into(), other_spelling)));
     mark
 }
 

@@ -40,7 +40,7 @@ fn refuse_flattened_option(
     if property.default.is_some()
         || property.facts.is_computed
         || property.facts.is_patch
-        || !property.null_is_default(prober.document)
+        || !property.null_leaves_out(prober.document)
     {
         return Ok(());
     }

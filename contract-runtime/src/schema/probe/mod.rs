@@ -48,7 +48,7 @@ pub(super) fn hold_to_parser(
     comparison: Option<Comparison<'_>>,
 ) -> Result<(), SchemaError> {
     let patterns = Prober::ask(document, parser, |prober| {
-        prober.sampler.refuse_unless_room_for(names::least_values(prober.document))?;
+        prober.sampler.refuse_unless_budget_for(names::least_values(prober.document))?;
         tags::refuse_without_place(prober)?;
         names::refuse_unread(prober)?;
         lost::refuse_lost_values(prober)?;
@@ -58,14 +58,14 @@ pub(super) fn hold_to_parser(
         formats::narrower_patterns(prober)
     })?;
     for (trail, format) in Prober::ask(document, parser, keys::formats)? {
-        if let Some(Node { shape: Shape::Map(map), .. }) = document.at(&trail.steps)
+        if let Some(Node { shape: Shape::Map(map), .. }) = document.at(&trail.indices)
             && let Shape::Number(key) = &mut map.key.shape
         {
             key.format = Some(format.into());
         }
     }
     for (trail, pattern) in patterns {
-        if let Some(Node { shape: Shape::Text(text), .. }) = document.at(&trail.steps) {
+        if let Some(Node { shape: Shape::Text(text), .. }) = document.at(&trail.indices) {
             text.pattern = Some(pattern.into());
         }
     }

@@ -4,7 +4,7 @@ use super::{private, prober::Prober, sample::End};
 use crate::schema::{
     decode::Cause,
     document::{
-        facts::Reader,
+        facts::Recipient,
         node::{Document, Object, Property, Shape},
         walk::Trail,
     },
@@ -23,7 +23,7 @@ pub(super) fn least_values(document: &Document) -> usize {
     let _never_fails = document.visit(&mut |_, node| {
         if let Shape::Object(Object { properties, .. }) = &node.shape {
             let buffered =
-                properties.iter().filter(|property| property.facts.reader == Reader::Buffer).count();
+                properties.iter().filter(|property| property.facts.recipient == Recipient::Buffer).count();
             let siblings = properties.iter().filter(|property| !property.null_is_hidden(document)).count();
             values = values.saturating_add(buffered.saturating_mul(3 * siblings));
         }
@@ -53,9 +53,9 @@ pub(super) fn refuse_unread(prober: &Prober<'_>) -> Result<(), SchemaError> {
 }
 
 fn is_unread(prober: &Prober<'_>, trail: &Trail, property: &Property) -> Option<bool> {
-    let reader = property.facts.reader;
-    if !matches!(reader, Reader::Buffer | Reader::Unknown) {
-        return Some(reader == Reader::Nobody);
+    let recipient = property.facts.recipient;
+    if !matches!(recipient, Recipient::Buffer | Recipient::Unknown) {
+        return Some(recipient == Recipient::Nobody);
     }
     let spoilt = prober.spoilt(trail)?;
     let was_reached = match &spoilt.refusal {
@@ -65,14 +65,14 @@ fn is_unread(prober: &Prober<'_>, trail: &Trail, property: &Property) -> Option<
         // serde misses a field only once it has been through all that were sent.
         Some(refusal) => matches!(refusal.cause, Cause::MissingField(_)),
     };
-    Some(reader == Reader::Buffer && was_reached && spoilt == prober.whole(trail, End::Absent)?)
+    Some(recipient == Recipient::Buffer && was_reached && spoilt == prober.whole(trail, End::Absent)?)
 }
 
 /// A field that is sent and then missed was taken by another of its name, which the schema has lost.
 fn refuse_taken(prober: &Prober<'_>, trail: &Trail, object: &Object) -> Result<(), SchemaError> {
-    let is_suspect = |property: &Property| match property.facts.reader {
-        Reader::Buffer => true,
-        Reader::Option => !property.optional,
+    let is_suspect = |property: &Property| match property.facts.recipient {
+        Recipient::Buffer => true,
+        Recipient::Option => !property.is_omissible,
         _ => property.facts.is_skipped,
     };
     if !object.properties.iter().any(is_suspect) {

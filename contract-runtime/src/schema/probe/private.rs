@@ -6,19 +6,19 @@ use std::any::type_name;
 
 use crate::schema::{
     decode::{Cause, Objection},
-    document::facts::Reader,
+    document::facts::Recipient,
 };
 
 /// What serde handed a value to, by the name of that type.
-pub(super) fn reader_named(name: &str) -> Reader {
+pub(super) fn recipient_named(name: &str) -> Recipient {
     if name.split('<').next() == type_name::<Option<()>>().split('<').next() {
-        Reader::Option
+        Recipient::Option
     } else if name.contains("::__DeserializeWith") {
-        Reader::Function
+        Recipient::Function
     } else if name.starts_with("serde") && name.contains("::Content") {
-        Reader::Buffer
+        Recipient::Buffer
     } else {
-        Reader::OtherType
+        Recipient::OtherType
     }
 }
 
@@ -97,8 +97,8 @@ mod tests {
         trial::<T>(text).refusal.expect(CHANGED)
     }
 
-    fn reader<T: DeserializeOwned>() -> Reader {
-        reader_named(trial::<T>(r#"{"v":?}"#).reader.expect(CHANGED))
+    fn recipient<T: DeserializeOwned>() -> Recipient {
+        recipient_named(trial::<T>(r#"{"v":?}"#).recipient.expect(CHANGED))
     }
 
     #[test]
@@ -108,12 +108,12 @@ mod tests {
             #[serde(deserialize_with = "u8::deserialize")]
             v: u8,
         }
-        assert_eq!(reader::<With>(), Reader::Function, "{CHANGED}");
-        assert_eq!(reader::<Flat<One<u8>>>(), Reader::Buffer, "{CHANGED}");
-        assert_eq!(reader::<Tagged<One<u8>>>(), Reader::Buffer, "{CHANGED}");
-        assert_eq!(reader::<Untagged>(), Reader::Buffer, "{CHANGED}");
-        assert_eq!(reader::<One<Option<u8>>>(), Reader::Option, "{CHANGED}");
-        assert_eq!(reader::<One<Vec<Option<u8>>>>(), Reader::OtherType, "{CHANGED}");
+        assert_eq!(recipient::<With>(), Recipient::Function, "{CHANGED}");
+        assert_eq!(recipient::<Flat<One<u8>>>(), Recipient::Buffer, "{CHANGED}");
+        assert_eq!(recipient::<Tagged<One<u8>>>(), Recipient::Buffer, "{CHANGED}");
+        assert_eq!(recipient::<Untagged>(), Recipient::Buffer, "{CHANGED}");
+        assert_eq!(recipient::<One<Option<u8>>>(), Recipient::Option, "{CHANGED}");
+        assert_eq!(recipient::<One<Vec<Option<u8>>>>(), Recipient::OtherType, "{CHANGED}");
     }
 
     #[test]

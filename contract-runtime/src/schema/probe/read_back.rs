@@ -11,7 +11,7 @@ use super::{
 };
 use crate::schema::{
     document::{
-        facts::Reader,
+        facts::Recipient,
         node::{Property, Shape},
         speller::{NOT_GIVEN, Speller},
         walk::Trail,
@@ -31,7 +31,7 @@ pub(super) fn refuse_changed_defaults(
 ) -> Result<(), SchemaError> {
     let check = Check { prober, comparison };
     prober.document.visit_properties(&mut |trail, property| {
-        if property.null_is_default(prober.document) {
+        if property.null_leaves_out(prober.document) {
             check.stated(trail, property)
         } else {
             check.nullable(trail, property)
@@ -76,13 +76,16 @@ impl Check<'_, '_> {
 
     /// The approver sees `null`, so a default that the schema does not give must be what `null` is read as.
     fn nullable(&self, trail: &Trail, property: &Property) -> Result<(), SchemaError> {
-        let (reader, hides_null) = (property.facts.reader, property.facts.hides_null);
-        if !property.optional || property.default.is_some() || !(hides_null || reader == Reader::Option) {
+        let (recipient, hides_null) = (property.facts.recipient, property.facts.hides_null);
+        if !property.is_omissible
+            || property.default.is_some()
+            || !(hides_null || recipient == Recipient::Option)
+        {
             return Ok(());
         }
         match self.is_default(trail, "null") {
             Some(false) => trail.refuse(NOT_GIVEN),
-            None if reader == Reader::Function => trail.refuse(NOT_GIVEN),
+            None if recipient == Recipient::Function => trail.refuse(NOT_GIVEN),
             _ => Ok(()),
         }
     }
@@ -102,7 +105,7 @@ impl Check<'_, '_> {
         }
         match &self.prober.document.root().shape {
             Shape::Object(root) if root.properties.len() == likeness.len() => {
-                *likeness.get(*trail.steps.first()?)?
+                *likeness.get(*trail.indices.first()?)?
             }
             // With `flatten` or `skip`, it is not known which parameter has the property.
             _ => likeness.iter().all(Option::is_some).then_some(true),

@@ -63,17 +63,17 @@ impl<'d> Sampler<'d> {
     pub(super) fn text(&self, trail: &Trail, end: End<'_>, siblings: Siblings) -> Option<String> {
         self.refuse_if_spent().ok()?;
         let mut sample =
-            Sample { sampler: self, document: self.document, end, siblings, room: MAX_VALUES, nth: 0 };
-        let text = sample.value(self.document.root(), Some(&trail.steps), 0);
-        self.spent.set(self.spent.get() + MAX_VALUES - sample.room);
+            Sample { sampler: self, document: self.document, end, siblings, budget: MAX_VALUES, nth: 0 };
+        let text = sample.value(self.document.root(), Some(&trail.indices), 0);
+        self.spent.set(self.spent.get() + MAX_VALUES - sample.budget);
         text
     }
 
     pub(super) fn refuse_if_spent(&self) -> Result<(), SchemaError> {
-        self.refuse_unless_room_for(0)
+        self.refuse_unless_budget_for(0)
     }
 
-    pub(super) fn refuse_unless_room_for(&self, values: usize) -> Result<(), SchemaError> {
+    pub(super) fn refuse_unless_budget_for(&self, values: usize) -> Result<(), SchemaError> {
         if self.spent.get().saturating_add(values) > MAX_VALUES_IN_ALL {
             let reason = format!(
                 "finding out how serde reads it takes over {MAX_VALUES_IN_ALL} made-up values, which is the limit; \
@@ -99,19 +99,19 @@ struct Sample<'a, 'd> {
     document: &'d Document,
     end: End<'a>,
     siblings: Siblings,
-    room: usize,
+    budget: usize,
     /// Which of its values each leaf takes, so that the items of a set differ.
     nth: usize,
 }
 
 impl Sample<'_, '_> {
-    /// `steps` is the rest of the trail, if this node is on it.
-    fn value(&mut self, node: &Node, steps: Option<&[usize]>, depth: usize) -> Option<String> {
-        self.room = self.room.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
-        if let (Some([]), End::Json(json) | End::Twice(json)) = (steps, self.end) {
+    /// `indices` is the rest of the trail, if this node is on it.
+    fn value(&mut self, node: &Node, indices: Option<&[usize]>, depth: usize) -> Option<String> {
+        self.budget = self.budget.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
+        if let (Some([]), End::Json(json) | End::Twice(json)) = (indices, self.end) {
             return Some(json.to_owned());
         }
-        let next = steps.and_then(<[usize]>::split_first);
+        let next = indices.and_then(<[usize]>::split_first);
         let rest = next.map(|(_, rest)| rest);
         Some(match &node.shape {
             Shape::Null | Shape::Boolean(_) | Shape::Number(_) | Shape::Text(_) => {
@@ -136,7 +136,7 @@ impl Sample<'_, '_> {
                     smallest_first.into_iter().find_map(|branch| self.value(branch, None, depth))?
                 }
             },
-            Shape::Ref(index) => self.value(self.document.definition(*index), steps, depth + 1)?,
+            Shape::Ref(index) => self.value(self.document.definition(*index), indices, depth + 1)?,
             Shape::Map(map) if next.is_some() || map.length.min > 0 => {
                 let key = self.value(&map.key, None, depth + 1)?;
                 format!("{{\"{}\":{}}}", key.trim_matches('"'), self.value(&map.value, rest, depth + 1)?)
@@ -144,7 +144,7 @@ impl Sample<'_, '_> {
             Shape::Map(_) => "{}".into(),
             Shape::Clear => "null".into(),
             Shape::Json(json) => {
-                held::value(&json.schema, &self.document.original.as_ref()?.schema, &mut self.room, depth)?
+                held::value(&json.schema, &self.document.original.as_ref()?.schema, &mut self.budget, depth)?
             }
         })
     }

@@ -4,7 +4,7 @@ use super::{private, prober::Prober, sample::End};
 use crate::schema::{
     decode::{Cause, UNREADABLE},
     document::{
-        facts::{Facts, Reader},
+        facts::{Facts, Recipient},
         node::Property,
         walk::Trail,
     },
@@ -19,12 +19,12 @@ pub(super) fn facts(prober: &Prober<'_>) -> Result<Vec<(Trail, Facts)>, SchemaEr
     })?;
     let mut found = Vec::new();
     prober.document.visit_properties(&mut |trail, property| {
-        let reader = reader(prober, trail);
+        let recipient = recipient(prober, trail);
         let facts = Facts {
-            reader,
-            hides_null: reader != Reader::Option && must_hide_null(prober, trail, property),
+            recipient,
+            hides_null: recipient != Recipient::Option && must_hide_null(prober, trail, property),
             // Only the choice between untagged variants depends on it.
-            is_lenient: has_untagged && !property.optional && is_lenient(prober, trail) == Some(true),
+            is_lenient: has_untagged && !property.is_omissible && is_lenient(prober, trail) == Some(true),
             ..property.facts
         };
         found.push((trail.clone(), facts));
@@ -33,18 +33,18 @@ pub(super) fn facts(prober: &Prober<'_>) -> Result<Vec<(Trail, Facts)>, SchemaEr
     Ok(found)
 }
 
-fn reader(prober: &Prober<'_>, trail: &Trail) -> Reader {
+fn recipient(prober: &Prober<'_>, trail: &Trail) -> Recipient {
     let trial = prober.bare(trail, End::Json(UNREADABLE)).unwrap_or_default();
-    match trial.reader {
-        Some(name) => private::reader_named(name),
-        None if trial.log.skipped => Reader::Nobody,
-        None => Reader::Unknown,
+    match trial.recipient {
+        Some(name) => private::recipient_named(name),
+        None if trial.log.skipped => Recipient::Nobody,
+        None => Recipient::Unknown,
     }
 }
 
-/// Whether a nullable property may have a default that its reader would not give for `null`.
+/// Whether a nullable property may have a default that its recipient would not give for `null`.
 fn must_hide_null(prober: &Prober<'_>, trail: &Trail, property: &Property) -> bool {
-    if !property.optional || property.null_is_default(prober.document) {
+    if !property.is_omissible || property.null_leaves_out(prober.document) {
         return false;
     }
     if property.default.is_some() {

@@ -15,7 +15,7 @@ pub(super) struct Trial {
     /// Why the text was refused, if it was.
     pub(super) refusal: Option<Objection>,
     /// The name of the type that failed on [`UNREADABLE`].
-    pub(super) reader: Option<&'static str>,
+    pub(super) recipient: Option<&'static str>,
     pub(super) log: Log,
 }
 
@@ -24,11 +24,13 @@ impl Trial {
     pub(super) fn run(parser: Parser, text: &str) -> Option<Self> {
         let (log, result) = Log::of(|| catch_unwind(AssertUnwindSafe(|| parser(text))))?;
         let Err(refusal) = result.ok()? else { return Some(Self { log, ..Self::default() }) };
-        let reader = match refusal.place() {
-            Some((at, reader)) if Tokens::new(text, at).peek() == UNREADABLE.bytes().next() => Some(reader),
+        let recipient = match refusal.place() {
+            Some((at, recipient)) if Tokens::new(text, at).peek() == UNREADABLE.bytes().next() => {
+                Some(recipient)
+            }
             _ => None,
         };
-        Some(Self { refusal: Some(refusal.into_objection()), reader, log })
+        Some(Self { refusal: Some(refusal.into_objection()), recipient, log })
     }
 
     pub(super) fn cause(&self) -> Option<&Cause> {

@@ -18,17 +18,17 @@ use crate::schema::{
     visit::{self, Key},
 };
 
-/// The ways from the arguments to their secrets: for each place, the steps that lead on from it.
+/// The ways from the arguments to their secrets: for each place, the edges that lead on from it.
 ///
 /// Place 0 is the arguments themselves. It is a graph and no list of paths, since a type can hold itself. A row stores
 /// it, and so masks by itself after its tool is gone.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Secrets(Vec<Vec<(Step, usize)>>);
+pub(crate) struct Secrets(Vec<Vec<(Edge, usize)>>);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Step {
+enum Edge {
     /// To the member of this name, or the item with this index.
     Member(String),
     /// To every member or item.
@@ -55,15 +55,15 @@ impl Secrets {
         let (mut schemas, mut numbers) = (vec![root], HashMap::from([(ptr::from_ref(root), 0)]));
         let mut places = Vec::new();
         while let Some(&schema) = schemas.get(places.len()) {
-            let mut steps = Vec::new();
-            for (step, next) in steps_from(schema, root) {
+            let mut edges = Vec::new();
+            for (edge, next) in edges_from(schema, root) {
                 let number = *numbers.entry(ptr::from_ref(next)).or_insert(schemas.len());
                 if number == schemas.len() {
                     schemas.push(next);
                 }
-                steps.push((step, number));
+                edges.push((edge, number));
             }
-            places.push(steps);
+            places.push(edges);
         }
         Self(leading_to_secrets(places))
     }
@@ -145,7 +145,7 @@ impl Secrets {
     /// Passes the next value, which stands at all of `places`.
     fn search(&self, places: &[usize], tokens: &mut Tokens<'_>, depth: usize, found: &mut Vec<Range<usize>>) {
         let is_secret =
-            depth > Limits::MAX_DEPTH || self.steps(places).any(|(step, _)| *step == Step::Secret);
+            depth > Limits::MAX_DEPTH || self.edges(places).any(|(edge, _)| *edge == Edge::Secret);
         let (first, start) = (tokens.peek(), tokens.at);
         if is_secret || places.is_empty() || !matches!(first, Some(b'{' | b'[')) {
             // That there is no value is no secret, and an approver must see it.
@@ -170,11 +170,11 @@ impl Secrets {
     /// The places of the member or item `name` of a value at `places`.
     fn enter(&self, places: &[usize], name: &str) -> Vec<usize> {
         let mut inner = Vec::new();
-        for (step, next) in self.steps(places) {
-            let leads_in = match step {
-                Step::Member(member) => member == name,
-                Step::Each | Step::Secret => true,
-                Step::Same => false,
+        for (edge, next) in self.edges(places) {
+            let leads_in = match edge {
+                Edge::Member(member) => member == name,
+                Edge::Each | Edge::Secret => true,
+                Edge::Same => false,
             };
             if leads_in && !inner.contains(next) {
                 inner.push(*next);
@@ -186,8 +186,8 @@ impl Secrets {
     fn with_same(&self, mut places: Vec<usize>) -> Vec<usize> {
         let mut done = 0;
         while let Some(&place) = places.get(done) {
-            for (step, next) in self.steps(&[place]) {
-                if *step == Step::Same && !places.contains(next) {
+            for (edge, next) in self.edges(&[place]) {
+                if *edge == Edge::Same && !places.contains(next) {
                     places.push(*next);
                 }
             }
@@ -196,37 +196,37 @@ impl Secrets {
         places
     }
 
-    fn steps(&self, places: &[usize]) -> impl Iterator<Item = &(Step, usize)> {
+    fn edges(&self, places: &[usize]) -> impl Iterator<Item = &(Edge, usize)> {
         places.iter().filter_map(|&place| self.0.get(place)).flatten()
     }
 }
 
-fn steps_from<'s>(schema: &'s Value, root: &'s Value) -> Vec<(Step, &'s Value)> {
+fn edges_from<'s>(schema: &'s Value, root: &'s Value) -> Vec<(Edge, &'s Value)> {
     if marker::is_marked(schema) {
-        return vec![(Step::Secret, schema)];
+        return vec![(Edge::Secret, schema)];
     }
     let target = schema.get("$ref").and_then(|reference| visit::target(root, reference));
-    let mut steps = Vec::from_iter(target.map(|target| (Step::Same, target)));
+    let mut edges = Vec::from_iter(target.map(|target| (Edge::Same, target)));
     for (place, child) in visit::children(schema) {
-        let step = match (place.property(), place.keyword.applies_to, place.key) {
+        let edge = match (place.property(), place.keyword.applies_to, place.key) {
             _ if place.is_definition() => continue,
-            (Some(name), ..) => Step::Member(name.into()),
-            (_, Some(Type::Array), Key::Index(index, _)) => Step::Member(index.to_string()),
-            (_, Some(_), _) if place.keyword.name != "dependentSchemas" => Step::Each,
-            _ => Step::Same,
+            (Some(name), ..) => Edge::Member(name.into()),
+            (_, Some(Type::Array), Key::Index(index, _)) => Edge::Member(index.to_string()),
+            (_, Some(_), _) if place.keyword.name != "dependentSchemas" => Edge::Each,
+            _ => Edge::Same,
         };
-        steps.push((step, child));
+        edges.push((edge, child));
     }
-    steps
+    edges
 }
 
 /// Only the places from which a secret can be reached, numbered anew.
-fn leading_to_secrets(places: Vec<Vec<(Step, usize)>>) -> Vec<Vec<(Step, usize)>> {
+fn leading_to_secrets(places: Vec<Vec<(Edge, usize)>>) -> Vec<Vec<(Edge, usize)>> {
     let (mut pending, mut sources) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-    for (place, steps) in places.iter().enumerate() {
-        for (step, next) in steps {
+    for (place, edges) in places.iter().enumerate() {
+        for (edge, next) in edges {
             sources.entry(*next).or_default().push(place);
-            pending.extend((*step == Step::Secret).then_some(place));
+            pending.extend((*edge == Edge::Secret).then_some(place));
         }
     }
     let mut live = Vec::new();
@@ -237,7 +237,7 @@ fn leading_to_secrets(places: Vec<Vec<(Step, usize)>>) -> Vec<Vec<(Step, usize)>
     live.sort_unstable();
     live.dedup();
 
-    let renumber = |(step, next)| Some((step, live.binary_search(&next).ok()?));
+    let renumber = |(edge, next)| Some((edge, live.binary_search(&next).ok()?));
     let kept = places.into_iter().enumerate().filter(|(place, _)| live.binary_search(place).is_ok());
-    kept.map(|(_, steps)| steps.into_iter().filter_map(renumber).collect()).collect()
+    kept.map(|(_, edges)| edges.into_iter().filter_map(renumber).collect()).collect()
 }

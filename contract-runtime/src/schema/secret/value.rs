@@ -36,8 +36,10 @@ use super::{echoes::MASK, marker};
 /// searched.
 ///
 /// The ledger and the conversation hold it as it is, and so do a [`Call`](crate::Call), a model's reply, a run that
-/// has those, and [`Proposal::arguments`](crate::Proposal::arguments). It also serializes as it is, so that you can
-/// pass it on. An agent whose toolbox has a secret traces no conversation and no reply.
+/// has those, a saved evaluation failure, and what `Outcome::model_text`, `Outcome::json`, `Proposal::arguments` and
+/// `Proposal::target` return. It also serializes as it is, so that you can pass it on.
+///
+/// An agent whose toolbox has a secret traces no conversation and no reply.
 ///
 /// In a run-time schema, `"x-secret": true` marks a secret, and the model never sees that keyword.
 /// `#[schemars(with = ..)]` replaces a field's type, so name a `Secret` there too.

@@ -11,13 +11,13 @@ use crate::schema::{
 };
 
 /// How many nodes the searches of one schema may pass.
-const MAX_STEPS: usize = 10_000_000;
+const BUDGET: usize = 10_000_000;
 
 /// A pair of nodes is remembered, and so costs more than one node.
 const STEPS_FOR_PAIR: usize = 10;
 
 pub(super) fn refuse_exponential(document: &Document) -> Result<(), SchemaError> {
-    let mut search = Search { document, steps: 0 };
+    let mut search = Search { document, spent: 0 };
     document.visit(&mut |trail, union| {
         let Shape::Union(Choice::Any, branches) = &union.shape else { return Ok(()) };
         // Most such unions are an `Option`, which is not worth a search of the document.
@@ -45,15 +45,15 @@ pub(super) fn refuse_exponential(document: &Document) -> Result<(), SchemaError>
 
 struct Search<'d> {
     document: &'d Document,
-    steps: usize,
+    spent: usize,
 }
 
 impl Search<'_> {
-    fn spend(&mut self, steps: usize) -> Result<(), SchemaError> {
-        self.steps += steps;
-        if self.steps > MAX_STEPS {
+    fn spend(&mut self, cost: usize) -> Result<(), SchemaError> {
+        self.spent += cost;
+        if self.spent > BUDGET {
             let reason = format!(
-                "finding out whether serde reads its recursive untagged enums in good time takes over {MAX_STEPS} steps, \
+                "finding out whether serde reads its recursive untagged enums in good time takes over {BUDGET} steps, \
              which is the limit; give them a tag with `#[serde(tag = \"kind\")]`"
             );
             return Err(SchemaError::new("", reason).caused_by(Obstacle::Size));

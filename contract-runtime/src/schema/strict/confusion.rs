@@ -8,7 +8,7 @@ use std::{cmp::Ordering, ptr};
 
 use serde_json::Value;
 
-use super::rivals::Rivals;
+use super::overlaps::Overlaps;
 use crate::schema::{
     document::{
         node::{
@@ -22,7 +22,7 @@ use crate::schema::{
 };
 
 /// How many comparisons one schema may take. Past it, the answer is the cautious one.
-const MAX_STEPS: usize = 4_000_000;
+const BUDGET: usize = 4_000_000;
 
 const MAX_DEPTH: usize = 200;
 
@@ -30,7 +30,7 @@ const MAX_DEPTH: usize = 200;
 const ATTRIBUTE_FORMATS: [&str; 6] = ["email", "uri", "ip", "ipv4", "ipv6", "hostname"];
 
 pub(super) fn refuse_ambiguous_unions(document: &Document) -> Result<(), SchemaError> {
-    let mut reading = Reading { document, open: Vec::new(), steps: MAX_STEPS };
+    let mut reading = Reading { document, open: Vec::new(), budget: BUDGET };
     document.visit(&mut |trail, node| {
         let Shape::Union(choice, branches) = &node.shape else { return Ok(()) };
         let by_serde = match (document.origin, choice) {
@@ -38,9 +38,9 @@ pub(super) fn refuse_ambiguous_unions(document: &Document) -> Result<(), SchemaE
             (Origin::RunTime, Choice::One) => false,
             _ => return Ok(()),
         };
-        let mut rivals = Rivals::default();
+        let mut overlaps = Overlaps::default();
         for (j, later) in branches.iter().enumerate() {
-            for i in if by_serde { (0..j).collect() } else { rivals.add(j, later) } {
+            for i in if by_serde { (0..j).collect() } else { overlaps.add(j, later) } {
                 let Some(earlier) = branches.get(i) else { continue };
                 let is_confused = if by_serde {
                     reading.takes(earlier, later) == Takes::Invalid || covers(earlier, later)
@@ -80,7 +80,7 @@ struct Reading<'d> {
     document: &'d Document,
     /// The pairs being compared, outermost first.
     open: Vec<(&'d Node, &'d Node)>,
-    steps: usize,
+    budget: usize,
 }
 
 impl<'d> Reading<'d> {
@@ -89,9 +89,9 @@ impl<'d> Reading<'d> {
     }
 
     fn reason(&self, earlier: usize, later: usize) -> String {
-        if self.steps == 0 {
+        if self.budget == 0 {
             format!(
-                "telling its branches apart takes over {MAX_STEPS} comparisons, which is the limit; give each a \
+                "telling its branches apart takes over {BUDGET} comparisons, which is the limit; give each a \
                  required tag, or use fewer"
             )
         } else if self.by_serde() {
@@ -108,9 +108,9 @@ impl<'d> Reading<'d> {
         }
     }
 
-    fn spend(&mut self, steps: usize) -> bool {
-        self.steps = self.steps.saturating_sub(steps);
-        self.steps > 0
+    fn spend(&mut self, cost: usize) -> bool {
+        self.budget = self.budget.saturating_sub(cost);
+        self.budget > 0
     }
 
     fn takes(&mut self, reader: &'d Node, sent: &'d Node) -> Takes {
@@ -229,14 +229,14 @@ impl<'d> Reading<'d> {
         let mut takes = Takes::Valid;
         for field in &reader.properties {
             takes = takes.and(match sent.property(&field.name) {
-                Some(given) if field.optional && given.null_is_hidden(self.document) => {
+                Some(given) if field.is_omissible && given.null_is_hidden(self.document) => {
                     self.field(field, &given.node).max(Takes::Valid)
                 }
                 Some(given) if field.facts.is_lenient && given.null_is_hidden(self.document) => {
                     Takes::Invalid
                 }
                 Some(given) => self.field(field, &given.node),
-                None if field.optional || field.facts.is_lenient => Takes::Invalid,
+                None if field.is_omissible || field.facts.is_lenient => Takes::Invalid,
                 None => Takes::Nothing,
             });
             if takes == Takes::Nothing {
@@ -274,7 +274,8 @@ impl<'d> Reading<'d> {
     }
 
     fn struct_from_list(&mut self, reader: &'d Object, sent: &'d List) -> Takes {
-        let needed = reader.properties.iter().rposition(|field| !field.optional).map_or(0, |last| last + 1);
+        let needed =
+            reader.properties.iter().rposition(|field| !field.is_omissible).map_or(0, |last| last + 1);
         let count = needed.max(usize::try_from(sent.length.min).unwrap_or(usize::MAX));
         let fits = count as u64 <= sent.length.most()
             && reader.properties.get(..count).is_some_and(|fields| {

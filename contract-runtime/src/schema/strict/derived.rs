@@ -68,18 +68,18 @@ fn with_constraints(generate: fn(SchemaGenerator) -> Schema) -> Result<Value, Sc
     Ok(named)
 }
 
-/// What is left of `room` after inlining `value`.
-fn inlined_size(document: &Value, value: &Value, open: &mut Vec<String>, room: usize) -> Option<usize> {
-    let mut room = room.checked_sub(1)?;
+/// What is left of `budget` after inlining `value`.
+fn inlined_size(document: &Value, value: &Value, open: &mut Vec<String>, budget: usize) -> Option<usize> {
+    let mut budget = budget.checked_sub(1)?;
     if let Some(pointer) = target(value).filter(|pointer| !open.contains(pointer)) {
         let definition = document.pointer(&pointer).unwrap_or(&Value::Null);
         open.push(pointer);
-        room = inlined_size(document, definition, open, room)?;
+        budget = inlined_size(document, definition, open, budget)?;
         open.pop();
     }
     let members =
         value.as_object().into_iter().flatten().filter(|(key, _)| *key != "$defs").map(|(_, member)| member);
-    members.chain(items(value)).try_fold(room, |room, child| inlined_size(document, child, open, room))
+    members.chain(items(value)).try_fold(budget, |budget, child| inlined_size(document, child, open, budget))
 }
 
 fn target(schema: &Value) -> Option<String> {
@@ -157,9 +157,9 @@ impl Recovery<'_> {
         }
 
         for (place, _) in visit::children(named) {
-            if let Some(twin) = place.within(inlined).filter(|_| !place.is_definition()) {
+            if let Some(counterpart) = place.within(inlined).filter(|_| !place.is_definition()) {
                 let carried = carried && place.keyword.name == "items";
-                self.compare(&place.pointer(at), twin, &place.path(path), carried)?;
+                self.compare(&place.pointer(at), counterpart, &place.path(path), carried)?;
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! The forms in which one tree is written, each for another reader.
+//! The forms in which one tree is written, each for another use.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
@@ -12,7 +12,7 @@ pub(super) enum Form {
     WithoutProse,
     /// The annotated form, with the properties that lenient mode lets a call leave out not required.
     Lenient,
-    /// The values as the function gets them. It is not strict, and only for a tree that `defaults` has not rewritten.
+    /// The values as the function gets them. It is not strict, and must be written before `defaults` runs.
     Received,
 }
 

@@ -1,7 +1,12 @@
 //! Rewrites a schema into the strict form, or refuses it.
 //!
-//! `read` turns JSON Schema into a typed tree (`document`). Each other file is one check or one rewrite of that
-//! tree, listed in [`StrictSchema::derived`] and [`StrictSchema::rewrite`], and `write` turns it back into JSON.
+//! 1. `read` turns JSON Schema into a typed tree, the `Document`. It inlines references and merges `allOf`. A Rust
+//!    type's JSON Schema comes from `derived`.
+//! 2. The tree is refused if reading a value would never end (`recursion`), would take exponential time
+//!    (`backtracking`), or could take one branch for another (`confusion`). For a Rust type, `probe` asks serde too.
+//! 3. Formats and numbers get standard spellings, and `adapted` gives one to each shape that has no strict form.
+//! 4. `defaults` makes every property required, and `unions` are flattened.
+//! 5. `write` turns the tree back into JSON, in a `form` for each use.
 
 mod adapted;
 mod backtracking;
@@ -13,9 +18,9 @@ mod derived;
 mod entries;
 mod form;
 mod formats;
+mod overlaps;
 mod read;
 mod recursion;
-mod rivals;
 mod serialized;
 mod unions;
 mod write;
@@ -86,7 +91,7 @@ impl StrictSchema {
         let read = || read::document(&derived::schema(generate)?, Origin::Rust, adapts);
         let mut document = read()?;
         recursion::refuse_endless(&document)?;
-        // This comes before any probe, which could be slow too.
+        // This comes before the probes, since serde would take as long over a made-up value.
         backtracking::refuse_exponential(&document)?;
         computed::forget_values(&mut document, read)?;
         probe::record_facts(&mut document, parser)?;
@@ -107,9 +112,9 @@ impl StrictSchema {
     }
 
     fn rewrite(mut document: Document, root_name: Option<Cow<'static, str>>) -> Result<Self, SchemaError> {
-        document.rewrite(formats::replace_nonstandard);
-        document.rewrite(numbers::bound_by_type);
-        document.rewrite(numbers::split_at_zero);
+        document.rewrite(&mut formats::replace_nonstandard);
+        document.rewrite(&mut numbers::bound_by_type);
+        document.rewrite(&mut numbers::split_at_zero);
         let received = adapted::received::schema(&document);
         let is_merged = matches!(document.root().shape, Shape::Union(..));
         let is_wrapped = matches!(document.root().shape, Shape::Map(_));
@@ -117,7 +122,7 @@ impl StrictSchema {
             adapted::spell_for_model(&mut document)?;
         }
         defaults::make_required(&mut document);
-        document.rewrite(unions::simplify);
+        document.rewrite(&mut unions::simplify);
 
         let annotated = write::schema(&document, Form::Annotated);
         depth::refuse_too_deep(&annotated)?;
@@ -137,7 +142,7 @@ impl StrictSchema {
         self.root_name.as_deref()
     }
 
-    /// The schema with the markers above and Rust's number formats, for the checker and for export.
+    /// The schema with the `x-` markers and Rust's number formats, for the checker and for export.
     pub(crate) fn annotated(&self) -> &Value {
         &self.annotated
     }
@@ -156,7 +161,7 @@ impl StrictSchema {
     pub(crate) fn without_prose(&self) -> Value {
         let mut schema = write::schema(&self.document, Form::WithoutProse);
         if let Some(received) = &self.received {
-            schema["x-received"] = definitions::without_prose(received);
+            schema["x-received"] = definitions::without_prose(received, self.is_imported());
         }
         schema
     }
@@ -200,13 +205,15 @@ impl StrictSchema {
     pub(crate) fn erased_by_null(&self) -> Vec<String> {
         let mut paths = Vec::new();
         let _never_fails = self.document.visit_properties(&mut |trail, property| {
-            paths.extend(property.facts.null_erases.then(|| trail.path.clone()));
+            if property.facts.null_erases {
+                paths.push(trail.path.clone());
+            }
             Ok(())
         });
         paths
     }
 
-    /// The annotated schema, in which those properties, and all optional ones of an imported schema, are not required.
+    /// The annotated schema, in which those properties are not required.
     pub(crate) fn lenient(&self) -> Value {
         write::schema(&self.document, Form::Lenient)
     }
@@ -218,7 +225,7 @@ impl StrictSchema {
         }
         let mut document = self.document.clone();
         document.definitions.truncate(1);
-        document.rewrite(|node| {
+        document.rewrite(&mut |node| {
             if let Shape::Union(_, branches) = &mut node.shape {
                 branches.retain(|branch| !matches!(branch.shape, Shape::Ref(_)));
                 unions::simplify(node);

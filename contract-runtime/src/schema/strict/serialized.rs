@@ -21,8 +21,8 @@ pub(super) fn mark(read: &mut Value, written: &Value) {
         *times_required.entry(name).or_insert(0) += 1;
     }
     for (place, child) in visit::children_mut(read) {
-        let Some(twin) = place.within(written) else { continue };
-        mark(child, twin);
+        let Some(counterpart) = place.within(written) else { continue };
+        mark(child, counterpart);
         let (Some(name), Value::Object(property)) = (place.property(), child) else { continue };
         let marker = match times_required.get(name) {
             None => SKIPPED,

@@ -1,4 +1,4 @@
-//! Writes each union in its simplest form: flat, with one list of names, and `null` last.
+//! Rewrites each union in its simplest form: flat, with one list of names, and `null` last.
 
 use std::{collections::BTreeSet, mem};
 
@@ -12,7 +12,7 @@ pub(super) fn simplify(node: &mut Node) {
     let (nulls, mut given): (Vec<_>, Vec<_>) =
         mem::take(branches).into_iter().partition(|branch| branch.shape == Shape::Null);
 
-    // What an optional value is belongs to the field, where every provider shows it.
+    // The description of an optional value moves up to its field, where every provider shows it.
     if let [only] = given.as_mut_slice()
         && choice != Choice::One
     {

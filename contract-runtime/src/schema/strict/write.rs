@@ -182,7 +182,7 @@ impl Writer<'_> {
             let mut schema = self.node(&property.node);
             // Only the decoder needs to know of a hidden `null`: to the model it is one like any other.
             if !matches!(self.form, Form::Plain | Form::Received)
-                && (property.optional || (property.facts.hides_null && self.form.is_for_checker()))
+                && (property.is_omissible || (property.facts.hides_null && self.form.is_for_checker()))
             {
                 schema.set(NULL_IS_DEFAULT, true);
                 match (self.form, property.facts.default_varies) {
@@ -195,10 +195,8 @@ impl Writer<'_> {
         });
         out.set("properties", properties.collect::<Map<_, _>>());
         let required = object.properties.iter().filter(|property| match self.form {
-            Form::Received => !property.optional,
-            Form::Lenient => {
-                !(property.facts.null_erases || (property.optional && self.document.is_imported()))
-            }
+            Form::Received => !property.is_omissible,
+            Form::Lenient => !property.facts.null_erases,
             _ => true,
         });
         out.set("required", required.map(|property| property.name.as_str()).collect::<Value>());

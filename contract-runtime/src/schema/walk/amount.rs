@@ -22,22 +22,22 @@ impl Walk<'_> {
         let Some(value) = Decimal::parse(string) else {
             // A word such as "last" is not a number. But a type may find one in "9_999" or "inf", unchecked.
             let may_be_a_number = string.contains(char::is_numeric) || string.trim().parse::<f64>().is_ok();
-            let needs_checking = amount.twin.is_some() || amount.is_in_96_bits;
+            let needs_checking = amount.other_spelling.is_some() || amount.is_in_96_bits;
             return (may_be_a_number && needs_checking).then_some(AmountFault::Unreadable);
         };
-        if let Some(twin) = amount.twin
-            && !self.twin_passes(twin, &value.to_string())
+        if let Some(other_spelling) = amount.other_spelling
+            && !self.passes_respelt(other_spelling, &value.to_string())
         {
-            return Some(AmountFault::AsNumber(twin));
+            return Some(AmountFault::AsNumber(other_spelling));
         }
         let before_exponent = string.split_once(['e', 'E']).map(|(mantissa, _)| mantissa);
-        // The type reads, and rounds, what stands before an exponent on its own.
+        // rust_decimal first rounds the digits before an exponent, so those must fit as well.
         let fits =
             value.fits_96_bits() && before_exponent.and_then(Decimal::parse).is_none_or(|m| m.fits_96_bits());
         if amount.is_in_96_bits && !fits {
             return Some(AmountFault::Over96Bits);
         }
-        // A dozen bytes would otherwise make the first sum with this amount take gigabytes.
+        // Adding to an amount such as "1e999999999" would take gigabytes.
         if before_exponent.is_some() && value.magnitude().abs() >= DOUBLE_MAGNITUDE {
             return Some(AmountFault::Exponent);
         }
@@ -57,15 +57,15 @@ impl Walk<'_> {
         if node.kinds.meets(Kinds::FRACTION) && !value.survives_a_double() {
             return Some(AmountFault::OverADouble);
         }
-        let twin = amount.twin?;
-        if self.twin_passes(twin, &format!("\"{}\"", value.plain())) {
+        let other_spelling = amount.other_spelling?;
+        if self.passes_respelt(other_spelling, &format!("\"{}\"", value.plain())) {
             None
         } else {
-            Some(AmountFault::AsString(twin))
+            Some(AmountFault::AsString(other_spelling))
         }
     }
 
-    fn twin_passes(&self, twin: NodeId, other_spelling: &str) -> bool {
-        Walk { is_for_twin: true, ..Walk::new(self.graph, other_spelling) }.document(twin, 0).is_some()
+    fn passes_respelt(&self, node: NodeId, respelt: &str) -> bool {
+        Walk { is_respelt_amount: true, ..Walk::new(self.graph, respelt) }.document(node, 0).is_some()
     }
 }

@@ -16,15 +16,15 @@ use crate::schema::{
 
 impl<'a> Walk<'a> {
     #[inline(never)]
-    pub(super) fn array(&mut self, id: NodeId, node: &'a Node, start: usize, room: usize) -> End {
-        let room = self.enter(start, room)?;
+    pub(super) fn array(&mut self, id: NodeId, node: &'a Node, start: usize, levels: usize) -> End {
+        let levels = self.enter(start, levels)?;
         let rules = &node.array;
         let (end, length) = match rules.contains {
-            None => self.items(node, start, room)?,
+            None => self.items(node, start, levels)?,
             // `contains` looks at the items a second time.
             Some((wanted, count)) => self.among_rivals(|walk| {
-                let end_and_length = walk.items(node, start, room)?;
-                walk.contains(wanted, count, start, room)?;
+                let end_and_length = walk.items(node, start, levels)?;
+                walk.contains(wanted, count, start, levels)?;
                 Some(end_and_length)
             })?,
         };
@@ -39,7 +39,7 @@ impl<'a> Walk<'a> {
 
     /// Checks each item, and gives the end and the length of the array.
     #[inline]
-    fn items(&mut self, node: &'a Node, start: usize, room: usize) -> Option<(usize, usize)> {
+    fn items(&mut self, node: &'a Node, start: usize, levels: usize) -> Option<(usize, usize)> {
         let (first, mut at) = self.next_byte(start + 1);
         if first == Some(b']') {
             return Some((at + 1, 0));
@@ -47,30 +47,30 @@ impl<'a> Walk<'a> {
         let later = node.array.items.unwrap_or(NodeId::ANYTHING);
         let mut length = 0;
         loop {
-            let end = self.value(node.array.prefix.get(length).copied().unwrap_or(later), at, room)?;
+            let end = self.value(node.array.prefix.get(length).copied().unwrap_or(later), at, levels)?;
             length += 1;
             match self.next_byte(end) {
                 (Some(b','), comma) => at = self.next_byte(comma + 1).1,
                 (Some(b']'), bracket) => return Some((bracket + 1, length)),
-                (_, at) => return self.broken(at, Syntax::CommaOrBracket),
+                (_, at) => return self.malformed_at(at, Syntax::CommaOrBracket),
             }
         }
     }
 
-    /// Where the items of a well-formed array start. `room` is what is left inside it.
-    pub(super) fn item_starts(&mut self, start: usize, room: usize) -> Option<Vec<usize>> {
+    /// Where the items of a well-formed array start. `levels` counts from inside it.
+    pub(super) fn item_starts(&mut self, start: usize, levels: usize) -> Option<Vec<usize>> {
         let mut tokens = Tokens::new(self.text, start + 1);
         let mut starts = Vec::new();
         while tokens.has_more() {
             starts.push(tokens.at);
-            tokens.at = self.skip(tokens.at, room)?;
+            tokens.at = self.skip(tokens.at, levels)?;
         }
         Some(starts)
     }
 
-    fn contains(&mut self, node: NodeId, wanted: Count, start: usize, room: usize) -> Option<()> {
-        let items = self.item_starts(start, room)?;
-        let found = items.into_iter().filter(|&at| self.passes(node, at, room)).count();
+    fn contains(&mut self, node: NodeId, wanted: Count, start: usize, levels: usize) -> Option<()> {
+        let items = self.item_starts(start, levels)?;
+        let found = items.into_iter().filter(|&at| self.passes(node, at, levels)).count();
         if wanted.allows(found) {
             Some(())
         } else {
@@ -78,7 +78,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Compares only items whose hashes are equal.
+    /// Enforces `uniqueItems`. The items are sorted by hash, and only those with equal hashes are compared.
     fn unique(&mut self, start: usize, length: usize) -> Option<()> {
         let text = self.text;
         let mut tokens = Tokens::new(text, start + 1);
@@ -98,14 +98,14 @@ impl<'a> Walk<'a> {
                 if first == at {
                     continue;
                 }
-                if !self.is_loud {
+                if !self.is_recording {
                     return None;
                 }
                 repeats.push((at, first));
             }
         }
         if !repeats.is_empty() {
-            // Back to the order of the text, in which a position gives its index.
+            // A fault names the first item by its index, which is its rank among the items' positions.
             repeats.sort_unstable();
             items.sort_unstable_by_key(|&(_, at)| at);
             for (at, first) in repeats {

@@ -1,9 +1,13 @@
-//! When no branch of a union matches: which one was meant?
+//! Finds the branch that was meant, when a value matches no branch of a union.
+//!
+//! 1. Only the branches of the value's own type are considered. If one is left, it was meant.
+//! 2. Of several objects, the one that its tag names was meant, or else the one that knows most of its keys.
+//! 3. That branch is walked, so that its faults are recorded. If none stands out, the union gets one fault.
 
 use std::cmp::Reverse;
 
 use super::{
-    findings::Fault,
+    findings::{Fault, Findings},
     object::Member,
     state::{End, Walk},
 };
@@ -46,7 +50,7 @@ impl<'a> Walk<'a> {
         id: NodeId,
         candidates: &[NodeId],
         at: usize,
-        room: usize,
+        levels: usize,
     ) -> End {
         let (graph, kind) = (self.graph, Kinds::starting_with(self.byte(at)?));
         let mut branches = Vec::new();
@@ -55,31 +59,37 @@ impl<'a> Walk<'a> {
         }
         branches.retain(|&branch| graph[branch].kinds.meets(kind));
 
-        let may_guess = self.memory().findings.may_guess;
+        let Findings { may_guess, excuses_omissions, .. } = self.memory().findings;
         let closest = match (kind, &branches[..]) {
             (_, [only]) => Closest::Branch(*only),
             (Kinds::ARRAY, [first, ..]) if may_guess => Closest::Branch(*first),
             (Kinds::OBJECT, _) => {
-                let members = self.members(at, room.saturating_sub(1))?;
-                self.closest_object(&branches, &members, may_guess)
+                let members = self.members(at, levels.saturating_sub(1))?;
+                self.closest_object(&branches, &members, may_guess, excuses_omissions)
             }
             _ => Closest::Unclear,
         };
         match closest {
-            Closest::Branch(branch) => self.value(branch, at, room),
+            Closest::Branch(branch) => self.value(branch, at, levels),
             Closest::WrongTag { key, value } => {
                 self.fault(value, Fault::UnknownTag { union: id, key })?;
-                self.skip(at, room)
+                self.skip(at, levels)
             }
-            Closest::Unclear => self.refuse(at, Fault::Mismatch(id), room),
+            Closest::Unclear => self.fault_and_skip(at, Fault::Mismatch(id), levels),
         }
     }
 
     /// The first of the branches that fit best. If several do, to pick one is a guess.
-    fn closest_object(&self, branches: &[NodeId], members: &[Member<'_>], may_guess: bool) -> Closest<'a> {
+    fn closest_object(
+        &self,
+        branches: &[NodeId],
+        members: &[Member<'_>],
+        may_guess: bool,
+        excuses_omissions: bool,
+    ) -> Closest<'a> {
         let (mut best, mut closest, mut is_tied) = (None, Closest::Unclear, false);
         for &branch in branches {
-            let (fit, reading) = self.fit(branch, members);
+            let (fit, reading) = self.fit(branch, members, excuses_omissions);
             if Some(fit) > best {
                 (best, closest, is_tied) = (Some(fit), reading, false);
             } else if Some(fit) == best {
@@ -93,16 +103,18 @@ impl<'a> Walk<'a> {
     }
 
     /// How well an object fits a branch, and what to tell if none fits better.
-    fn fit(&self, branch: NodeId, members: &[Member<'_>]) -> (Fit, Closest<'a>) {
+    fn fit(&self, branch: NodeId, members: &[Member<'_>], excuses_omissions: bool) -> (Fit, Closest<'a>) {
         let graph = self.graph;
         let rules = &graph[branch].object;
-        let (mut known_keys, mut missing_keys) = (0, rules.required);
+        let mut known_keys = 0;
+        let mut missing_keys = if excuses_omissions { rules.needed } else { rules.required };
         let (mut worst_tag, mut wrong_tag) = (None, None);
         for member in members {
             let Some(index) = rules.names.position(&member.name) else { continue };
             let property = &rules.properties[index];
             known_keys += 1;
-            missing_keys = missing_keys.saturating_sub(property.required.into());
+            let was_missing = if excuses_omissions { property.is_needed() } else { property.required };
+            missing_keys = missing_keys.saturating_sub(was_missing.into());
 
             let Some(wanted) = property.node.and_then(|node| graph[node].only_string()) else { continue };
             let tag = self.tag_at(member.value, wanted);

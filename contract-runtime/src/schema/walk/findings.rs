@@ -93,6 +93,8 @@ pub(crate) struct Findings<'a> {
     capacity: usize,
     /// Whether to look into the first of several branches that fit a value equally well.
     pub(super) may_guess: bool,
+    /// Whether a branch fits no worse for a missing property that `null` would only leave out.
+    pub(super) excuses_omissions: bool,
 }
 
 impl<'a> Findings<'a> {
@@ -102,8 +104,8 @@ impl<'a> Findings<'a> {
     }
 
     /// For a repair, which must never rest on a guess.
-    pub(crate) fn to_repair(capacity: usize) -> Self {
-        Self { capacity, ..Self::default() }
+    pub(crate) fn to_repair(capacity: usize, excuses_omissions: bool) -> Self {
+        Self { capacity, excuses_omissions, ..Self::default() }
     }
 
     /// Whether further faults are only counted.

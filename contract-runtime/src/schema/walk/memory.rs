@@ -5,10 +5,10 @@ use foldhash::{HashMap, HashSet};
 use super::findings::{Findings, Note};
 use crate::schema::{node::NodeId, text::equality::Hashes};
 
-/// A verdict that took fewer visits is reached again. That way small inputs allocate nothing.
+/// A verdict that took fewer visits than this is not kept, so that small inputs allocate nothing.
 pub(super) const CHEAP: usize = 32;
 
-/// Nor is a verdict cheap if its value has this many bytes.
+/// A verdict on a value of this many bytes is always kept, since one visit can read a long string.
 pub(super) const LONG: usize = 1024;
 
 /// The state that most walks never need.

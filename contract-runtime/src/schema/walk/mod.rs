@@ -1,17 +1,25 @@
-//! The checker: one walk over the text, guided by the nodes.
+//! The checker: one walk over the text, guided by the nodes. It builds no values.
 //!
-//! A *quiet* walk stops at the first fault and allocates next to nothing. Only after one has failed does a *loud*
-//! walk go through the same code, recording each fault and carrying on.
+//! For each value, `Walk::value` does this:
 //!
-//! Throughout, `at` is a byte offset in the text, and `room` is how much deeper containers may nest. A method gives
-//! `None` to end the walk: at any fault if it is quiet, and at malformed JSON if it is loud.
+//! 1. It checks the node's *own rules*, in the file for the value's type. `object` and `array` come back here for
+//!    each member and item.
+//! 2. It applies the node's `steps`: the keywords, such as `$ref` and `anyOf`, that bring more nodes to the same value.
+//! 3. It notes each place that must change before the function gets the text, such as a `null` for a default.
+//!
+//! A *quiet* walk stops at the first fault and allocates next to nothing. Only after one has failed does a *recording*
+//! walk go through the same code, keeping each fault and carrying on.
+//!
+//! Throughout, `at` is a byte offset in the text, and `levels` is how much deeper containers may nest. A method gives
+//! `None` to end the walk. So `self.fault(..)?` returns in a quiet walk and goes on in a recording one, which ends
+//! only at malformed JSON.
 //!
 //! # Why the work is linear
 //!
 //! A value is visited more than once only under *rivals*: the branches of a union, or any two schemas that apply
-//! to the same value. The nodes form a tree except where they are shared or have steps, and under rivals those
-//! remember their verdict for each position. So each pair of node and position is worked out once, apart from
-//! verdicts that took fewer than [`memory::CHEAP`] visits, which cost no more than that to reach again.
+//! to the same value. Two rivals can bring it to the same node only by way of a node that is shared or has steps. So
+//! under rivals those nodes remember their verdict for each position, and each pair of node and position is worked out
+//! once. A verdict that took fewer than [`memory::CHEAP`] visits is not kept, as it costs no more to reach again.
 
 mod amount;
 mod array;
@@ -57,7 +65,7 @@ pub(super) fn diagnose<'a>(
     depth: usize,
     findings: Findings<'a>,
 ) -> Result<Findings<'a>, Malformed> {
-    let mut walk = Walk { is_loud: true, ..Walk::new(graph, text) };
+    let mut walk = Walk { is_recording: true, ..Walk::new(graph, text) };
     walk.memory().findings = findings;
     // The syntax comes first, so that the second pass can take a well-formed text for granted.
     if walk.document(NodeId::ANYTHING, depth).is_none() {

@@ -19,7 +19,7 @@ impl<'a> Walk<'a> {
     pub(super) fn number(&mut self, id: NodeId, node: &'a Node, at: usize) -> End {
         let numeral = match Numeral::scan(self.bytes(), at) {
             Ok(numeral) => numeral,
-            Err(at) => return self.broken(at, Syntax::Digit),
+            Err(at) => return self.malformed_at(at, Syntax::Digit),
         };
         if !is_sure(&node.number.sure, &numeral) {
             self.exact_number(id, node, at, numeral.end)?;
@@ -40,7 +40,7 @@ impl<'a> Walk<'a> {
             return self.fault(at, Fault::Mismatch(id));
         }
         if let Some(amount) = &node.amount
-            && !self.is_for_twin
+            && !self.is_respelt_amount
             && let Some(fault) = self.fault_of_number(node, amount, &value)
         {
             return self.fault(at, Fault::Amount(fault));
@@ -62,6 +62,7 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// Whether the number is among those that are known to pass without exact arithmetic.
 #[inline]
 fn is_sure(sure: &SureNumbers, numeral: &Numeral) -> bool {
     if let Some(integer) = numeral.small_integer()
@@ -76,7 +77,7 @@ fn is_sure(sure: &SureNumbers, numeral: &Numeral) -> bool {
     numeral.short_double().is_some_and(|double| low < double && double < high)
 }
 
-/// The spelling of what the function receives, where the written digits do not already give it.
+/// How to write the number that the function receives, or `None` if the written digits will do.
 fn received_as(rules: &ExactRules, literal: &str, value: &Decimal<'_>) -> Option<String> {
     // The canonical form would give such a number an exponent, unless it is written out in full.
     let is_long = value.magnitude() > LONGEST_WITHOUT_EXPONENT;
@@ -99,7 +100,8 @@ fn written_out(value: &Decimal<'_>) -> Option<String> {
     Some(if value.sign() < 0 { value.to_i128()?.to_string() } else { value.unsigned_abs()?.to_string() })
 }
 
-/// serde reads an `f32` by way of a double. Rounding twice turns a rare shortest spelling into its neighbour.
+/// The shortest spelling that serde reads as `single`. It reads by way of a double, and that second rounding turns a
+/// few shortest spellings into the next `f32`. Those get the digits of the double.
 fn shortest_single(single: f32) -> String {
     let short = Decimal::new(zmij::Buffer::new().format(single)).to_string();
     if to_single(&short).total_cmp(&single).is_eq() { short } else { shortest(single.into()) }

@@ -1,4 +1,8 @@
 //! Objects.
+//!
+//! 1. Each member is checked as it comes. Its key is first compared with the property that is expected next, and only
+//!    looked up if it is another.
+//! 2. At the closing brace come the rules of the whole: no repeated key, no missing property, its size and `enum`.
 
 use std::borrow::Cow;
 
@@ -62,25 +66,26 @@ impl Seen {
 
 impl<'a> Walk<'a> {
     #[inline(never)]
-    pub(super) fn object(&mut self, id: NodeId, node: &'a Node, start: usize, room: usize) -> End {
-        let room = self.enter(start, room)?;
+    pub(super) fn object(&mut self, id: NodeId, node: &'a Node, start: usize, levels: usize) -> End {
+        let levels = self.enter(start, levels)?;
         let rules = &node.object;
-        let goes_by_name = rules.patterns.is_empty() && rules.keys.is_none();
+        let has_no_key_rules = rules.patterns.is_empty() && rules.keys.is_none();
         let (mut seen, mut size, first_other) = (Seen::default(), 0, self.other_keys.len());
         let (first, mut at) = self.next_byte(start + 1);
-        // Only an empty object ends here. Any other leaves by the `break`, so a trailing comma is an error.
+        // The condition only skips the loop for `{}`. After a comma another member must follow.
         while size > 0 || first != Some(b'}') {
             // Models write keys in the schema's order, so one comparison usually stands for reading and looking up.
-            let end = if goes_by_name
+            let end = if has_no_key_rules
                 && let Some(property @ Property { node: Some(node), .. }) =
                     rules.properties.get(seen.expected)
                 && let Some(after_colon) = property.opening.after(self.bytes(), at)
             {
                 let value = self.next_byte(after_colon).1;
-                self.declared(&mut seen, None, property, at, value)?;
-                self.value(*node, value, room)?
+                let index = seen.expected;
+                self.declared(&mut seen, index, property, at, value)?;
+                self.value(*node, value, levels)?
             } else {
-                self.any_member(id, rules, &mut seen, at, room)?
+                self.any_member(id, rules, &mut seen, at, levels)?
             };
             size += 1;
             let byte;
@@ -88,7 +93,7 @@ impl<'a> Walk<'a> {
             match byte {
                 Some(b',') => at = self.next_byte(at + 1).1,
                 Some(b'}') => break,
-                _ => return self.broken(at, Syntax::CommaOrBrace),
+                _ => return self.malformed_at(at, Syntax::CommaOrBrace),
             }
         }
         if self.other_keys.len() > first_other {
@@ -103,18 +108,18 @@ impl<'a> Walk<'a> {
         Some(at + 1)
     }
 
-    /// Books a member that the schema names. It is the expected one unless `index` says otherwise.
+    /// Marks the property at `index` as seen, and notes a `null` that stands for its default.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "the call costs more than the work, for every member")]
     fn declared(
         &mut self,
         seen: &mut Seen,
-        index: Option<usize>,
+        index: usize,
         property: &Property,
         key: usize,
         value: usize,
     ) -> Option<()> {
-        if !seen.insert(index.unwrap_or(seen.expected), property) {
+        if !seen.insert(index, property) {
             self.fault(key, Fault::RepeatedKey)?;
         }
         if let Some(default) = property.default
@@ -133,17 +138,17 @@ impl<'a> Walk<'a> {
         rules: &'a ObjectRules,
         seen: &mut Seen,
         key: usize,
-        room: usize,
+        levels: usize,
     ) -> End {
         let member = self.member(key)?;
         let index = rules.names.position(&member.name);
         let property = index.and_then(|index| rules.properties.get(index));
         if let Some(keys) = rules.keys
-            && !self.passes(keys, key, room)
+            && !self.passes(keys, key, levels)
         {
             self.fault(key, Fault::BadKey(keys))?;
         }
-        if let Some(property) = property {
+        if let (Some(index), Some(property)) = (index, property) {
             self.declared(seen, index, property, key, member.value)?;
         }
 
@@ -155,12 +160,12 @@ impl<'a> Walk<'a> {
             }
         }
         let end = match (named, &matched[..]) {
-            (None, []) => self.undeclared(id, rules.additional.unwrap_or(NodeId::ANYTHING), &member, room),
-            (Some(only), []) | (None, &[only]) => self.value(only, member.value, room),
+            (None, []) => self.undeclared(id, rules.additional.unwrap_or(NodeId::ANYTHING), &member, levels),
+            (Some(only), []) | (None, &[only]) => self.value(only, member.value, levels),
             _ => self.among_rivals(|walk| {
                 let mut end = None;
                 for node in named.into_iter().chain(matched) {
-                    end = Some(walk.value(node, member.value, room)?);
+                    end = Some(walk.value(node, member.value, levels)?);
                 }
                 end
             }),
@@ -175,17 +180,17 @@ impl<'a> Walk<'a> {
     /// Reads a key and its colon.
     fn member(&mut self, key: usize) -> Option<Member<'a>> {
         if self.byte(key) != Some(b'"') {
-            return self.broken(key, Syntax::Key);
+            return self.malformed_at(key, Syntax::Key);
         }
         let (name, end) = match Quoted::scan(self.text, key) {
             Ok(found) => found,
-            Err(at) => return self.broken(at, Syntax::RestOfString),
+            Err(at) => return self.malformed_at(at, Syntax::RestOfString),
         };
         match self.next_byte(end) {
             (Some(b':'), colon) => {
                 Some(Member { name: name.decode(), key, value: self.next_byte(colon + 1).1 })
             }
-            (_, at) => self.broken(at, Syntax::Colon),
+            (_, at) => self.malformed_at(at, Syntax::Colon),
         }
     }
 
@@ -195,13 +200,13 @@ impl<'a> Walk<'a> {
         object: NodeId,
         node: NodeId,
         member: &Member<'_>,
-        room: usize,
+        levels: usize,
     ) -> End {
         if node == NodeId::NOTHING {
             self.fault(member.key, Fault::UnknownKey(object))?;
-            return self.skip(member.value, room);
+            return self.skip(member.value, levels);
         }
-        self.value(node, member.value, room)
+        self.value(node, member.value, levels)
     }
 
     /// Compares and drops the undeclared keys of the object that has just closed.
@@ -224,7 +229,7 @@ impl<'a> Walk<'a> {
 
     #[cold]
     fn missing(&mut self, rules: &'a ObjectRules, seen: &Seen, brace: usize) -> Option<()> {
-        if !self.is_loud {
+        if !self.is_recording {
             return None;
         }
         // Each `{}` in a long list would otherwise cost a pass over all the properties.
@@ -242,13 +247,13 @@ impl<'a> Walk<'a> {
         Some(())
     }
 
-    /// The members of a well-formed object. `room` is what is left inside it.
-    pub(super) fn members(&mut self, start: usize, room: usize) -> Option<Vec<Member<'a>>> {
+    /// The members of a well-formed object. `levels` counts from inside it.
+    pub(super) fn members(&mut self, start: usize, levels: usize) -> Option<Vec<Member<'a>>> {
         let mut tokens = Tokens::new(self.text, start + 1);
         let mut members = Vec::new();
         while tokens.has_more() {
             let member = self.member(tokens.at)?;
-            tokens.at = self.skip(member.value, room)?;
+            tokens.at = self.skip(member.value, levels)?;
             members.push(member);
         }
         Some(members)

@@ -19,7 +19,7 @@ impl<'a> Walk<'a> {
     pub(super) fn string(&mut self, id: NodeId, node: &'a Node, at: usize) -> End {
         let (end, has_escapes) = match string_end(self.bytes(), at) {
             Ok(found) => found,
-            Err(at) => return self.broken(at, Syntax::RestOfString),
+            Err(at) => return self.malformed_at(at, Syntax::RestOfString),
         };
         if !node.kinds.meets(Kinds::STRING) {
             self.fault(at, Fault::Mismatch(id))?;
@@ -34,7 +34,7 @@ impl<'a> Walk<'a> {
         Some(end)
     }
 
-    /// Only such a string is decoded.
+    /// Checks a string that has rules beyond its type. No other string needs its escapes decoded.
     #[inline(never)]
     fn constrained_string(&mut self, id: NodeId, node: &Node, at: usize, string: Quoted<'_>) -> Option<()> {
         let string = string.decode();
@@ -44,18 +44,19 @@ impl<'a> Walk<'a> {
             return self.fault(at, Fault::Mismatch(id));
         }
         match &node.amount {
-            Some(amount) if !self.is_for_twin => self.amount_in_string(amount, &string, at),
+            Some(amount) if !self.is_respelt_amount => self.amount_in_string(amount, &string, at),
             _ => Some(()),
         }
     }
 
+    /// Checks `true`, `false` or `null`.
     #[inline]
     pub(super) fn word(&mut self, id: NodeId, node: &'a Node, at: usize) -> End {
         let (kind, length) = match rest(self.bytes(), at) {
             [b'n', b'u', b'l', b'l', ..] => (Kinds::NULL, 4),
             [b't', b'r', b'u', b'e', ..] => (Kinds::BOOLEAN, 4),
             [b'f', b'a', b'l', b's', b'e', ..] => (Kinds::BOOLEAN, 5),
-            _ => return self.broken(at, Syntax::Value),
+            _ => return self.malformed_at(at, Syntax::Value),
         };
         if !(node.kinds.meets(kind) && self.is_chosen(node, at)) {
             self.fault(at, Fault::Mismatch(id))?;
@@ -78,7 +79,7 @@ impl<'a> Walk<'a> {
         same_hash.any(|(_, choice)| equal(value, Tokens::new(choice, 0)))
     }
 
-    /// Passes the next value and gives its hash.
+    /// Moves past the next value and gives its hash.
     pub(super) fn hash(&mut self, tokens: &mut Tokens<'a>) -> u64 {
         let seed = &self.graph.seed;
         match tokens.peek() {
@@ -90,7 +91,7 @@ impl<'a> Walk<'a> {
 }
 
 fn follows(rules: &StringRules, string: &str) -> bool {
-    // A character has one to four bytes, which often settles the length without counting.
+    // A character has one to four bytes, which often decides the length without counting.
     let is_surely_allowed =
         rules.length.allows(string.len()) && rules.length.allows(string.len().div_ceil(4));
     (is_surely_allowed || rules.length.allows(string.chars().count()))

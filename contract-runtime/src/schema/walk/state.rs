@@ -8,16 +8,17 @@ use super::{
 };
 use crate::schema::{node::Graph, text::scan::skip_space};
 
-/// The position after a value that passed, or that a loud walk has got through.
+/// The position after a value that passed, or that a recording walk has got through.
 pub(super) type End = Option<usize>;
 
 pub(super) struct Walk<'a> {
     pub(super) graph: &'a Graph,
     pub(super) text: &'a str,
-    pub(super) is_loud: bool,
+    /// Whether a fault is kept and the walk goes on. If not, the walk is quiet.
+    pub(super) is_recording: bool,
     /// Whether the text is the other spelling of an amount. It only has to keep the constraints of its node.
-    pub(super) is_for_twin: bool,
-    /// How many of the enclosing schemas may come back to the value at hand.
+    pub(super) is_respelt_amount: bool,
+    /// How many of the enclosing schemas may visit the value at hand again. Above zero, verdicts are remembered.
     pub(super) rivals: usize,
     /// How many values have been checked, which is the measure of what a verdict cost.
     pub(super) visits: usize,
@@ -35,8 +36,8 @@ impl<'a> Walk<'a> {
         Self {
             graph,
             text,
-            is_loud: false,
-            is_for_twin: false,
+            is_recording: false,
+            is_respelt_amount: false,
             rivals: 0,
             visits: 0,
             notes: Vec::new(),
@@ -81,10 +82,10 @@ impl<'a> Walk<'a> {
         result
     }
 
-    /// Ends a quiet walk, by way of the caller's `?`. A loud one records the fault and goes on.
+    /// Ends a quiet walk, by way of the caller's `?`. A recording one records the fault and goes on.
     #[inline]
     pub(super) fn fault(&mut self, at: usize, fault: Fault<'a>) -> Option<()> {
-        if !self.is_loud {
+        if !self.is_recording {
             return None;
         }
         self.record(Finding { at, fault });
@@ -98,14 +99,17 @@ impl<'a> Walk<'a> {
 
     /// Ends any walk: the text is not JSON.
     #[cold]
-    pub(super) fn broken<T>(&mut self, at: usize, syntax: Syntax) -> Option<T> {
+    pub(super) fn malformed_at<T>(&mut self, at: usize, syntax: Syntax) -> Option<T> {
         self.malformed = Malformed { at, syntax };
         None
     }
 
-    /// The room that is left inside the container that opens at `at`.
+    /// How many levels are left inside the container that opens at `at`.
     #[inline]
-    pub(super) fn enter(&mut self, at: usize, room: usize) -> Option<usize> {
-        room.checked_sub(1).or_else(|| self.broken(at, Syntax::Depth))
+    pub(super) fn enter(&mut self, at: usize, levels: usize) -> Option<usize> {
+        match levels.checked_sub(1) {
+            None => self.malformed_at(at, Syntax::Depth),
+            inside => inside,
+        }
     }
 }

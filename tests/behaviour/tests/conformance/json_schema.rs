@@ -6,7 +6,7 @@ use serde_json::{Value, value::RawValue};
 
 use crate::json_files;
 
-/// What docs/arguments.md lists as unsupported, by the words with which each is refused.
+/// What the rustdoc of `Checker` lists as unsupported, by the words with which each is refused.
 const UNSUPPORTED: [&str; 8] = [
     "`$id` is supported only at the root",
     "only a pointer into the same schema",

@@ -46,5 +46,6 @@ async fn every_tool_builds_and_exports_and_gets_only_valid_calls() {
             tools += 1;
         }
     }
+    assert_eq!(tools, 238);
     println!("{tools} tools got {calls} calls; {not_strict} exports were not strict");
 }

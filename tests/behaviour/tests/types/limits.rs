@@ -92,3 +92,21 @@ fn many_large_patterns_are_refused_before_any_is_compiled() {
         20
     );
 }
+
+#[test]
+fn a_large_definition_is_not_described_again_for_each_of_many_uses() {
+    let large = json!({"type": "object", "properties": named(300, |_| json!({"type": "string"}))});
+    let uses =
+        named(1500, |_| json!({"type": "object", "properties": {"a": to(0)}, "additionalProperties": true}));
+    let schema = InputSchema::adapted_from_json(json!({"properties": uses, "$defs": {"p0": large}})).unwrap();
+    let told = |name: &str| schema.as_json()["properties"][name]["description"].as_str().unwrap();
+    assert!(told("p0").contains("$defs\":") && !told("p1499").contains("$defs\":"));
+}
+
+#[test]
+fn a_large_rule_costs_its_size_at_each_use() {
+    let ruled = json!({"type": "integer", "not": {"enum": (0..20_000).collect::<Vec<_>>()}});
+    let error =
+        InputSchema::adapted_from_json(json!({"properties": named(100, |_| to(0)), "$defs": {"p0": ruled}}));
+    assert!(error.unwrap_err().to_string().contains("over 8 MiB"));
+}

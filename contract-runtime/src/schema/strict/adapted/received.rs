@@ -21,7 +21,7 @@ pub(in crate::schema::strict) fn schema(document: &Document) -> Option<Value> {
     let definitions = original.map_or(&Value::Null, |original| &original["$defs"]);
     let mut is_translated = document.has_rules || matches!(document.root().shape, Shape::Union(..));
     let mut closed = document.clone();
-    closed.rewrite(|node| match &mut node.shape {
+    closed.rewrite(&mut |node| match &mut node.shape {
         Shape::Object(object) => {
             is_translated |= object.properties.iter().any(|property| property.facts.is_patch);
         }
@@ -38,8 +38,9 @@ pub(in crate::schema::strict) fn schema(document: &Document) -> Option<Value> {
         rules.shift_remove("$defs");
         schema["allOf"] = json!([rules]);
     }
-    for (name, mut definition) in reached_from(&schema, definitions, usize::MAX) {
-        if schema["$defs"].get(&name).is_none() {
+    for (name, definition) in reached_from(&schema, definitions) {
+        if schema["$defs"].get(name).is_none() {
+            let mut definition = definition.clone();
             close_structs(&mut definition, definitions);
             schema["$defs"][name] = definition;
         }

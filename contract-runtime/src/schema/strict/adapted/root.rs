@@ -10,6 +10,9 @@ use crate::schema::{
     visit::join,
 };
 
+/// A property's schemas are compared with this many others, to drop repeats. A repeat that stays does no harm.
+const MOST_COMPARED: usize = 32;
+
 /// The map becomes the only property. Translation takes it out again.
 pub(super) fn wrap_map(document: &mut Document) {
     if let Some(root) = document.definitions.first_mut()
@@ -20,7 +23,7 @@ pub(super) fn wrap_map(document: &mut Document) {
     }
 }
 
-/// The check after translation enforces the choice.
+/// The root gets the properties of all its branches. The check after translation enforces the choice.
 pub(super) fn merge_branches(document: &mut Document) -> Result<(), SchemaError> {
     if !matches!(document.root().shape, Shape::Union(..)) {
         return Ok(());
@@ -33,7 +36,9 @@ pub(super) fn merge_branches(document: &mut Document) -> Result<(), SchemaError>
         };
         for property in &object.properties {
             let copies = declared.entry(&property.name).or_default();
-            order.extend(copies.is_empty().then_some(property.name.as_str()));
+            if copies.is_empty() {
+                order.push(property.name.as_str());
+            }
             copies.push(property);
         }
     }
@@ -56,7 +61,7 @@ fn merge(
     let Some(&first) = copies.first() else { return Ok(None) };
     let mut nodes: Vec<Node> = Vec::new();
     for copy in copies {
-        if !nodes.contains(&copy.node) {
+        if !nodes.iter().take(MOST_COMPARED).any(|node| *node == copy.node) {
             nodes.push(copy.node.clone());
         }
     }
@@ -65,23 +70,24 @@ fn merge(
         merged.node = Shape::Union(Choice::Any, nodes).into();
     }
     let is_alike = |copy: &&Property| {
-        (copy.optional, &copy.default, copy.facts.is_patch)
-            == (first.optional, &first.default, first.facts.is_patch)
+        (copy.is_omissible, &copy.default, copy.facts.is_patch)
+            == (first.is_omissible, &first.default, first.facts.is_patch)
     };
     if copies.len() == branches && copies.iter().all(is_alike) {
         return Ok(Some(merged));
     }
 
     // One branch's default must not be filled into a call of another.
-    (merged.optional, merged.default, merged.facts.null_omits) = (true, None, true);
+    (merged.is_omissible, merged.default, merged.facts.null_omits) = (true, None, true);
     if document.origin == Origin::Rust {
-        if copies.iter().any(|copy| copy.null_is_default(document) && !copy.facts.is_patch) {
+        if copies.iter().any(|copy| copy.null_leaves_out(document) && !copy.facts.is_patch) {
             let reason = "only some variants at the root have this default; put the enum in a named field";
             return Err(SchemaError::new(join("", &first.name), reason));
         }
-        // An `Option` is `None` either way.
-        let needs_null =
-            |copy: &&Property| copy.facts.is_patch || (!copy.optional && document.is_nullable(&copy.node));
+        // An `Option` is `None` whether it is left out or null. A default of null says so, and saves `{"clear": true}`.
+        let needs_null = |copy: &&Property| {
+            copy.facts.is_patch || (!copy.is_omissible && document.is_nullable(&copy.node))
+        };
         merged.default = (!copies.iter().any(needs_null)).then_some(Value::Null);
     }
     Ok(Some(merged))

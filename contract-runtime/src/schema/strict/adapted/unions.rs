@@ -1,36 +1,38 @@
 //! Keeps a union's branches apart once they are adapted.
 //!
-//! `"1"` is a text to a string and a number to JSON text, and `[]` is both an empty list and an empty map. A union in
-//! which one spelling would have two meanings is written as JSON text as a whole.
+//! One spelling can mean two things. `"1"` is a string, or the JSON text of a number. `[]` is an empty list, or an
+//! empty map. `null` is a value, a property that is left out, or either branch's default. The checker would take the
+//! first branch that fits, so a union with such a clash is written as JSON text as a whole.
 
 use std::mem;
 
+use serde_json::Value;
+
 use crate::schema::{
-    document::node::{Choice, Document, Json, Node, Object, Property, Shape},
+    document::node::{Choice, Document, Json, Node, Object, Property, Shape, is_same},
     strict::write,
 };
 
-/// How many comparisons one schema may take, and how deep. Past either, the answer is the cautious one.
-const MAX_STEPS: usize = 1_000_000;
+/// How many comparisons one schema may take, and how deep. Past either, there is taken to be a clash.
+const BUDGET: usize = 1_000_000;
 const MAX_DEPTH: usize = 32;
 
 pub(super) fn separate_spellings(document: &mut Document) {
     let before = document.clone();
-    let mut comparison = Comparison { document: &before, steps: MAX_STEPS };
-    document.rewrite(|node| {
+    let mut comparison = Comparison { document: &before, budget: BUDGET };
+    document.rewrite(&mut |node| {
         let Shape::Union(_, branches) = &mut node.shape else { return };
         let mut flat = Vec::new();
         flatten(branches.clone(), &mut flat);
         let (nulls, given): (Vec<_>, Vec<_>) = flat.into_iter().partition(|node| node.shape == Shape::Null);
-        let (texts, others): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_json);
-
-        let (mut kept, mut held) = (others, texts);
-        if comparison.has_clash(&kept, held.first()) {
-            (kept, held) = (Vec::new(), given);
-        } else if held.len() < 2 {
+        let (mut in_text, mut kept): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_json);
+        if comparison.has_clash(&kept, in_text.first()) {
+            (in_text, kept) = (given, Vec::new());
+        } else if in_text.len() < 2 {
             return;
         }
-        kept.push(as_json(&before, &Shape::Union(Choice::Any, mem::take(&mut held)).into()));
+        // Even without a clash, several branches of JSON text become one.
+        kept.push(as_json(&before, &Shape::Union(Choice::Any, in_text).into()));
         kept.extend(nulls);
         node.shape = Shape::Union(Choice::Any, kept);
     });
@@ -66,23 +68,21 @@ enum Overlap {
 
 struct Comparison<'d> {
     document: &'d Document,
-    steps: usize,
+    budget: usize,
 }
 
 impl Comparison<'_> {
+    /// `json` stands for the union's branches of JSON text, if it has any.
     fn has_clash(&mut self, branches: &[Node], json: Option<&Node>) -> bool {
-        if json
-            .is_some_and(|json| branches.iter().any(|branch| self.nodes(branch, json, 0) == Overlap::Clash))
-        {
-            return true;
-        }
+        // Two scalars never clash, which saves comparing each pair of a long list of constants.
         let is_scalar =
             |node: &&Node| matches!(node.shape, Shape::Boolean(_) | Shape::Number(_) | Shape::Text(_));
-        let (scalars, others): (Vec<_>, Vec<_>) = branches.iter().partition(is_scalar);
+        let (scalars, others): (Vec<_>, Vec<_>) = branches.iter().chain(json).partition(is_scalar);
         for (index, one) in others.iter().enumerate() {
-            let mut later = others.iter().skip(index + 1).chain(&scalars);
-            if later.any(|other| self.nodes(one, other, 0) == Overlap::Clash) {
-                return true;
+            for other in others.iter().skip(index + 1).chain(&scalars) {
+                if self.nodes(one, other, 0) == Overlap::Clash {
+                    return true;
+                }
             }
         }
         false
@@ -93,15 +93,36 @@ impl Comparison<'_> {
             return Overlap::Alike;
         }
         let (mut overlap, others) = (Overlap::Apart, self.document.alternatives(other));
-        let ones = self.document.alternatives(one);
-        for (one, other) in ones.iter().flat_map(|one| others.iter().map(move |other| (one, other))) {
-            self.steps = self.steps.saturating_sub(1);
-            if self.steps == 0 || depth == MAX_DEPTH || overlap == Overlap::Clash {
-                return Overlap::Clash;
+        for one in self.document.alternatives(one) {
+            for other in &others {
+                self.spend(1);
+                if self.budget == 0 || depth == MAX_DEPTH || overlap == Overlap::Clash {
+                    return Overlap::Clash;
+                }
+                overlap = overlap.max(self.shapes(&one.shape, &other.shape, depth + 1));
             }
-            overlap = overlap.max(self.shapes(&one.shape, &other.shape, depth + 1));
         }
         overlap
+    }
+
+    fn spend(&mut self, cost: usize) {
+        self.budget = self.budget.saturating_sub(cost);
+    }
+
+    /// Two scalars of one type are apart if both list their values and share none.
+    fn listed(&mut self, one: Option<&[Value]>, other: Option<&[Value]>) -> Overlap {
+        let (Some(one), Some(other)) = (one, other) else { return Overlap::Alike };
+        let cost = one.len().saturating_mul(other.len()) / 16;
+        if cost > self.budget / 2 {
+            return Overlap::Alike;
+        }
+        self.spend(cost);
+        for value in one {
+            if other.iter().any(|listed| is_same(listed, value)) {
+                return Overlap::Alike;
+            }
+        }
+        Overlap::Apart
     }
 
     fn shapes(&mut self, one: &Shape, other: &Shape, depth: usize) -> Overlap {
@@ -111,10 +132,10 @@ impl Comparison<'_> {
             | (Shape::Map(_), Shape::List(_))
             | (Shape::List(_), Shape::Map(_)) => Overlap::Clash,
             (Shape::Text(one), Shape::Text(other)) => {
-                match (one.values.as_deref(), other.values.as_deref()) {
-                    (Some([one]), Some([other])) if one != other => Overlap::Apart,
-                    _ => Overlap::Alike,
-                }
+                self.listed(one.values.as_deref(), other.values.as_deref())
+            }
+            (Shape::Number(one), Shape::Number(other)) => {
+                self.listed(one.values.as_deref(), other.values.as_deref())
             }
             // Both take the empty list.
             (Shape::List(one), Shape::List(other)) => {
@@ -134,11 +155,11 @@ impl Comparison<'_> {
         if one.properties.len() != other.properties.len() {
             return Overlap::Apart;
         }
-        self.steps = self.steps.saturating_sub(one.properties.len().pow(2) / 16);
+        self.spend(one.properties.len().pow(2) / 16);
         let mut overlap = Overlap::Alike;
         for property in &one.properties {
-            let twin = other.property(&property.name);
-            match twin.map_or(Overlap::Apart, |twin| self.properties(property, twin, depth)) {
+            let Some(namesake) = other.property(&property.name) else { return Overlap::Apart };
+            match self.properties(property, namesake, depth) {
                 Overlap::Apart => return Overlap::Apart,
                 found => overlap = overlap.max(found),
             }
@@ -147,14 +168,35 @@ impl Comparison<'_> {
     }
 
     fn properties(&mut self, one: &Property, other: &Property, depth: usize) -> Overlap {
-        let takes_null = |property: &Property| property.optional || self.document.is_nullable(&property.node);
-        let by_null = if !(takes_null(one) && takes_null(other)) {
-            Overlap::Apart
-        } else if one.null_is_default(self.document) == other.null_is_default(self.document) {
-            Overlap::Alike
-        } else {
-            Overlap::Clash
+        let document = self.document;
+        for (cleared, given) in [(one, other), (other, one)] {
+            if cleared.needs_clear(document) && document.takes_clear(&given.node) {
+                return Overlap::Clash;
+            }
+        }
+        let by_null = match (null_means(one, document), null_means(other, document)) {
+            (None, _) | (_, None) => Overlap::Apart,
+            (one, other) if one == other => Overlap::Alike,
+            _ => Overlap::Clash,
         };
         by_null.max(self.nodes(&one.node, &other.node, depth))
+    }
+}
+
+#[derive(PartialEq)]
+enum NullMeans<'p> {
+    Null,
+    LeftOut,
+    Default(&'p Value),
+}
+
+/// What the function gets when a model sends `null`, if it may.
+fn null_means<'p>(property: &'p Property, document: &Document) -> Option<NullMeans<'p>> {
+    if !property.null_leaves_out(document) {
+        return document.is_nullable(&property.node).then_some(NullMeans::Null);
+    }
+    match &property.default {
+        None | Some(Value::Null) => Some(NullMeans::LeftOut),
+        Some(default) => Some(NullMeans::Default(default)),
     }
 }

@@ -4,16 +4,13 @@ use serde_json::{Map as Keywords, Value, json};
 
 use super::{
     map::has_properties,
-    part::Part,
+    part::{Part, size},
     reader::{Read, Reader, refuse},
     scalar,
 };
 use crate::schema::{
-    adapt::{
-        definitions::holds_amount,
-        describe::{in_json, is_mere_rule, rules_of},
-    },
-    document::node::{Choice, Json, Node, Origin, Shape},
+    adapt::describe::{is_mere_rule, rules_of},
+    document::node::{Json, Node, Origin, Shape},
     error::{Obstacle, SchemaError},
     keywords::{Keyword, Type},
 };
@@ -30,7 +27,7 @@ impl<'s> Reader<'s> {
         if !matches!(kind, Type::Object | Type::Array) {
             return self.adapted_scalar(kind, parts, values, path);
         }
-        if self.adapts.is_some_and(|most_levels| self.level >= most_levels) {
+        if self.level >= self.most_levels {
             return self.json(parts, Some(kind), path);
         }
         let (is_root, definitions) = (self.level == 0, self.definitions.len());
@@ -49,6 +46,7 @@ impl<'s> Reader<'s> {
         self.level -= 1;
         match shape {
             Err(error) if self.can_adapt(&error) => {
+                // The recursive types that were found inside it are no longer used.
                 self.definitions.truncate(definitions);
                 self.recursive.retain(|_, index| *index < definitions);
                 self.json(parts, Some(kind), path)
@@ -57,7 +55,7 @@ impl<'s> Reader<'s> {
         }
     }
 
-    /// The root is read as a closed object, unless it is someone else's and only a map, and so would take nothing.
+    /// The root is read as a closed object. But an imported root that is only a map stays one, or it would take no key.
     fn root(&mut self, parts: &[Part<'s>], path: &str) -> Read<Shape> {
         let is_whole_root = self.depth == 1;
         if self.origin == Origin::RunTime && is_whole_root && self.is_open(parts) {
@@ -76,10 +74,11 @@ impl<'s> Reader<'s> {
             Obstacle::Size => false,
             Obstacle::Other => self.origin == Origin::RunTime,
         };
-        is_curable && self.adapts.is_some() && self.level > 0
+        is_curable && self.adapts && self.level > 0
     }
 
-    /// Of two patterns the model's schema can hold one. The other is stated, and checked after translation.
+    /// The model's schema can hold one pattern, format or divisor. If an imported value has two, the first is kept, or
+    /// else none. All are then stated in the description, and checked after translation.
     fn adapted_scalar(
         &mut self,
         kind: Type,
@@ -91,38 +90,33 @@ impl<'s> Reader<'s> {
         if whole.is_ok() || self.origin == Origin::Rust {
             return Ok(whole?.map(Node::from));
         }
-        let says_something =
-            |part: &&Part<'s>| ["pattern", "format", "multipleOf"].iter().any(|k| part.get(k).is_some());
-        let first: Vec<_> = parts.iter().find(says_something).cloned().into_iter().collect();
-        let shape =
-            scalar::read(kind, &first, values, path).or_else(|_| scalar::read(kind, &[], values, path))?;
+        let has_single_rule = |part: &&Part<'s>| {
+            ["pattern", "format", "multipleOf"].iter().any(|name| part.get(name).is_some())
+        };
+        let first = Vec::from_iter(parts.iter().find(has_single_rule).cloned());
+        let shape = match scalar::read(kind, &first, values, path) {
+            Ok(shape) => shape,
+            Err(_) => scalar::read(kind, &[], values, path)?,
+        };
         let prose = self.statement(&fragment(parts), path)?.into_iter().collect();
         Ok(shape.map(|shape| Node { shape, prose }))
     }
 
+    /// A string of JSON text that must fit all `parts`.
     pub(super) fn json(&mut self, parts: &[Part<'s>], kind: Option<Type>, path: &str) -> Read {
         let mut schema = fragment(parts);
         if let Some(kind) = kind {
             schema["type"] = if kind == Type::Object { "object" } else { "array" }.into();
         }
         self.spend(schema.to_string().len(), path)?;
-        if self.origin == Origin::Rust && holds_amount(&schema, &self.source["$defs"]) {
+        if self.amounts.as_ref().is_some_and(|amounts| amounts.finds_in(&schema)) {
             return refuse(
                 path,
-                "it would be written as JSON text, in which a decimal is not kept exact and within its bounds; use a \
-                 struct with named fields and no flattened map",
+                "it would be written as JSON text, in which a decimal or another amount is not kept exact and within \
+                 its bounds; use a struct with named fields and no flattened map",
             );
         }
         Ok(Some(Shape::Json(Box::new(Json { schema, kind })).into()))
-    }
-
-    /// Some providers take no recursion, so someone else's recursive type can be written as JSON text as well.
-    pub(super) fn with_text_form(&self, node: Node, reference: &str) -> Node {
-        if self.adapts.is_none() || self.origin == Origin::Rust || !matches!(node.shape, Shape::Ref(_)) {
-            return node;
-        }
-        let text = Shape::Json(Box::new(Json { schema: json!({"$ref": reference}), kind: None }));
-        Shape::Union(Choice::Disjoint, vec![node, text.into()]).into()
     }
 
     /// The sentence for the rules of `part` that strict mode cannot carry, if it has any.
@@ -131,14 +125,17 @@ impl<'s> Reader<'s> {
         if rules.is_empty() {
             return Ok(None);
         }
-        // The tree holds a choice at the root until the function's schema has been written.
+        // A choice at the root does not count: it is still in the tree when the function's schema is written.
         self.has_rules |= !rules_of(part.keywords, false).is_empty();
         self.statement(&rules.into(), path)
     }
 
     fn statement(&mut self, rules: &Value, path: &str) -> Read<String> {
-        let Some(rules) = in_json(rules, &self.source["$defs"]) else { return Ok(None) };
+        // Rules cost their whole size at each use, however little of them is shown.
+        self.spend(size(rules), path)?;
+        let Some(rules) = self.describer.describe(rules) else { return Ok(None) };
         self.spend(rules.len(), path)?;
+        // This matches `required` and `dependentRequired`.
         let reminder =
             if rules.contains("equired") { ", where a field that null leaves out is absent" } else { "" };
         Ok(Some(format!("It must also fit this schema{reminder}: {rules}")))
@@ -149,19 +146,23 @@ impl<'s> Reader<'s> {
 fn fragment(parts: &[Part<'_>]) -> Value {
     let mut schemas: Vec<Keywords<String, Value>> = Vec::new();
     for part in parts {
-        // That keyword looks through the others, so they must stay beside it.
+        // `unevaluatedProperties` depends on what the keywords beside it evaluate, so they all stay.
         let stays_whole = part.get("unevaluatedProperties").is_some();
-        let is_kept = |(keyword, value): &(&String, &Value)| match keyword.as_str() {
-            "$ref" => stays_whole || part.reference.is_some(),
-            "allOf" => stays_whole,
-            "anyOf" | "oneOf" => {
-                stays_whole || part.has_union() || value.as_array().is_some_and(|all| is_mere_rule(all))
+        let mut kept = Keywords::new();
+        for (keyword, value) in part.keywords {
+            let is_kept = match keyword.as_str() {
+                "$ref" => stays_whole || part.reference.is_some(),
+                "allOf" => stays_whole,
+                "anyOf" | "oneOf" => stays_whole || part.has_union() || is_mere_rule(part.list(keyword)),
+                other => Keyword::named(other).is_some_and(Keyword::constrains),
+            };
+            if is_kept {
+                kept.insert(keyword.clone(), value.clone());
             }
-            other => Keyword::named(other).is_some_and(Keyword::constrains),
-        };
-        let kept: Keywords<_, _> =
-            part.keywords.iter().filter(is_kept).map(|(k, v)| (k.clone(), v.clone())).collect();
-        schemas.extend((!kept.is_empty()).then_some(kept));
+        }
+        if !kept.is_empty() {
+            schemas.push(kept);
+        }
     }
     match schemas.len() {
         0 | 1 => schemas.pop().unwrap_or_default().into(),

@@ -1,7 +1,13 @@
 //! Reads the schemas that hold at once as one node.
 //!
 //! `$ref` with siblings, `allOf`, and keywords beside a union all say "this and that". So the reader works on a
-//! list of parts that hold at once, and hands the list down to each branch of a union.
+//! list of *parts* that hold at once:
+//!
+//! 1. Each schema, and each entry of its `allOf`, becomes a part.
+//! 2. If the parts are one reference and nothing else, it is followed, which is how a recursive type is found.
+//!    Otherwise the target of each reference becomes a part too.
+//! 3. If a part has a union, each branch is read in the same way, together with all the parts so far.
+//! 4. Once no union is left, one shape is read for each type that all the parts allow.
 
 use std::ptr;
 
@@ -30,7 +36,7 @@ impl<'s> Reader<'s> {
         self.narrow(Vec::new(), schemas, path)
     }
 
-    /// The same within `parts`, whose prose belongs to an enclosing union.
+    /// The same for a branch of a union, where the `parts` around the union hold too. Their prose stays with the union.
     fn narrow(&mut self, mut parts: Vec<Part<'s>>, schemas: &[&'s Value], path: &str) -> Read {
         if self.depth == MAX_DEPTH {
             return refuse_as(
@@ -46,12 +52,10 @@ impl<'s> Reader<'s> {
         }
 
         self.depth += 1;
-        let is_adapted_root = self.adapts.is_some() && self.level == 0;
-        let node = match self.sole_reference(&parts).filter(|_| !is_adapted_root) {
-            Some(reference) => {
-                self.follow(reference, path).map(|node| Some(self.with_text_form(node?, reference)))
-            }
-            None => self.combine(&mut parts, path),
+        let is_adapted_root = self.adapts && self.level == 0;
+        let node = match self.sole_reference(&parts) {
+            Some(reference) if !is_adapted_root => self.follow(reference, path),
+            _ => self.combine(&mut parts, path),
         };
         self.depth -= 1;
         let node = match node {
@@ -62,10 +66,10 @@ impl<'s> Reader<'s> {
         let Some(mut node) = node? else { return Ok(None) };
         let own = parts.get(inherited..).unwrap_or_default();
         for part in own {
-            if self.adapts.is_none() || self.origin == Origin::Rust {
-                keywords::refuse_idle(part, &node, path, self.adapts.is_some())?;
+            if !self.adapts || self.origin == Origin::Rust {
+                keywords::refuse_idle(part, &node, path, self.adapts)?;
             }
-            if self.adapts.is_some() && !matches!(node.shape, Shape::Json(_)) {
+            if self.adapts && !matches!(node.shape, Shape::Json(_)) {
                 node.prose.extend(self.stated_rules(part, path)?);
             }
         }
@@ -87,7 +91,7 @@ impl<'s> Reader<'s> {
                 Value::Bool(true) => self.spend(1, path)?,
                 Value::Bool(false) => return Ok(false),
                 Value::Object(keywords) => {
-                    if self.adapts.is_none() {
+                    if !self.adapts {
                         keywords::refuse_unsupported(keywords, ptr::eq(schema, self.source), path)?;
                     }
                     let is_property = self.property.is_some_and(|property| ptr::eq(property, schema));
@@ -108,35 +112,36 @@ impl<'s> Reader<'s> {
     fn combine(&mut self, parts: &mut Vec<Part<'s>>, path: &str) -> Read {
         while let Some(reference) = parts.iter_mut().find_map(|part| part.reference.take()) {
             let (_, target) = self.resolve(reference, path)?;
-            // Each round searches the list again, so a cycle must use up its room quickly.
+            // Each round searches all the parts and pays for that, so a cycle soon uses up the budget.
             self.spend(parts.len(), path)?;
             if !self.gather(parts, &[target], path)? {
                 return Ok(self.empty(path));
             }
         }
         while let Some((choice, schemas)) = parts.iter_mut().find_map(Part::take_union) {
-            if self.adapts.is_some() && is_mere_rule(schemas) {
+            if self.adapts && is_mere_rule(schemas) {
                 continue;
             }
-            let branches = schemas.iter().map(|branch| self.narrow(parts.clone(), &[branch], path));
-            return Ok(union(choice, branches.collect::<Result<_, _>>()?));
+            let mut branches = Vec::new();
+            for branch in schemas {
+                branches.push(self.narrow(parts.clone(), &[branch], path)?);
+            }
+            return Ok(union(choice, branches));
         }
         if let Some(variants) = self.flattened_unit_variants(parts, path)? {
             return Ok(union(Choice::One, variants));
         }
         self.refuse_misplaced_tag(parts, path)?;
         let values = scalar::values(parts, path)?;
-        let types = keywords::types(parts, values.as_deref(), self.origin, path)?;
-        let shapes = types.into_iter().map(|kind| {
-            let shape = match kind {
-                _ if self.adapts.is_some() => return self.adapted_type(kind, parts, values.as_deref(), path),
-                Type::Object => self.object(parts, path)?.map(Shape::Object),
-                Type::Array => Some(self.list(parts, path)?),
-                _ => scalar::read(kind, parts, values.as_deref(), path)?,
-            };
-            Ok(shape.map(Node::from))
-        });
-        let shapes: Vec<_> = shapes.collect::<Result<_, _>>()?;
+        let mut shapes = Vec::new();
+        for kind in keywords::types(parts, values.as_deref(), self.origin, path)? {
+            shapes.push(match kind {
+                _ if self.adapts => self.adapted_type(kind, parts, values.as_deref(), path)?,
+                Type::Object => self.object(parts, path)?.map(|object| Shape::Object(object).into()),
+                Type::Array => Some(self.list(parts, path)?.into()),
+                _ => scalar::read(kind, parts, values.as_deref(), path)?.map(Node::from),
+            });
+        }
         Ok(if shapes.is_empty() { self.empty(path) } else { union(Choice::Disjoint, shapes) })
     }
 }

@@ -17,7 +17,7 @@ use crate::schema::{
     error::{Obstacle, SchemaError},
 };
 
-/// Someone else's schema is kept within what `OpenAI` takes, if more JSON text can do that.
+/// An imported schema with more properties is read again with fewer levels, to stay within what `OpenAI` takes.
 const MOST_FIELDS: usize = 4000;
 
 type Implied<'s> = (&'s str, Vec<&'s Value>);
@@ -29,48 +29,71 @@ impl<'s> Reader<'s> {
         parts: &[Part<'s>],
         path: &str,
     ) -> Result<Vec<Implied<'s>>, SchemaError> {
-        let Some(most_levels) = self.adapts else { return Ok(Vec::new()) };
+        if !self.adapts {
+            return Ok(Vec::new());
+        }
         self.fields +=
             each(parts, "properties").filter_map(Value::as_object).map(Keywords::len).sum::<usize>();
-        if self.fields > MOST_FIELDS && most_levels > 1 && self.origin == Origin::RunTime {
+        if self.fields > MOST_FIELDS && self.most_levels > 1 && self.origin == Origin::RunTime {
             return refuse_as(Obstacle::Size, path, "it has too many fields");
         }
         let (mut found, mut seen) = (BTreeMap::<&str, Vec<&'s Value>>::new(), BTreeSet::new());
-        let mut pending: Vec<_> = parts.iter().map(|part| (part.keywords, true)).collect();
-        while let Some((keywords, is_own)) = pending.pop() {
+        // The properties, `allOf`s and references of a part have been read already. Those of a condition have not.
+        let mut pending: Vec<_> = parts.iter().map(|part| (part.keywords, false)).collect();
+        while let Some((keywords, is_condition)) = pending.pop() {
             self.spend(keywords.len(), path)?;
-            let members = |keyword| keywords.get(keyword).and_then(Value::as_object).into_iter().flatten();
-            let dependent = members("dependentRequired").map(|(_, names)| names);
-            let names =
-                keywords.get("required").into_iter().chain(dependent).filter_map(Value::as_array).flatten();
-            for name in names.filter_map(Value::as_str) {
-                found.entry(name).or_default();
+            let dependent = members(keywords, "dependentRequired").map(|(_, names)| names);
+            for names in dependent.chain(keywords.get("required")).filter_map(Value::as_array) {
+                for name in names.iter().filter_map(Value::as_str) {
+                    found.entry(name).or_default();
+                }
             }
-            for (name, schema) in members("properties").filter(|_| !is_own) {
-                found.entry(name).or_default().push(schema);
+            let mut inner = conditions(keywords, is_condition);
+            if is_condition {
+                for (name, schema) in members(keywords, "properties") {
+                    found.entry(name).or_default().push(schema);
+                }
+                if let Some(Value::String(reference)) = keywords.get("$ref") {
+                    inner.push(self.resolve(reference, path)?.1);
+                }
             }
-
-            let mut inner: Vec<_> =
-                ["then", "else"].iter().filter_map(|keyword| keywords.get(*keyword)).collect();
-            inner.extend(members("dependentSchemas").map(|(_, schema)| schema));
-            for list in
-                ["allOf", "anyOf", "oneOf"].iter().filter_map(|keyword| keywords.get(*keyword)?.as_array())
-            {
-                inner.extend(list.iter().filter(|_| !is_own || is_mere_rule(list)));
+            for schema in inner {
+                if let Value::Object(keywords) = schema
+                    && seen.insert(ptr::from_ref(schema))
+                {
+                    pending.push((keywords, true));
+                }
             }
-            if let (false, Some(Value::String(reference))) = (is_own, keywords.get("$ref")) {
-                inner.push(self.resolve(reference, path)?.1);
-            }
-            let fresh = inner.into_iter().filter(|schema| seen.insert(ptr::from_ref(*schema)));
-            pending.extend(fresh.filter_map(|schema| Some((schema.as_object()?, false))));
         }
         for schemas in found.values_mut() {
             schemas.dedup();
-            // Conditions that disagree leave it open what it is.
+            // If the conditions give it no schema, or several, it takes what any other key would.
             if schemas.len() != 1 {
                 *schemas = each(parts, "additionalProperties").collect();
             }
         }
         Ok(found.into_iter().collect())
     }
+}
+
+fn members<'s>(
+    keywords: &'s Keywords<String, Value>,
+    keyword: &str,
+) -> impl Iterator<Item = (&'s String, &'s Value)> {
+    keywords.get(keyword).and_then(Value::as_object).into_iter().flatten()
+}
+
+/// The schemas in `keywords` that may apply to the same object, and are not read as parts of it.
+fn conditions(keywords: &Keywords<String, Value>, is_condition: bool) -> Vec<&Value> {
+    let mut inner = Vec::from_iter(keywords.get("then"));
+    inner.extend(keywords.get("else"));
+    inner.extend(members(keywords, "dependentSchemas").map(|(_, schema)| schema));
+    for keyword in ["allOf", "anyOf", "oneOf"] {
+        if let Some(Value::Array(branches)) = keywords.get(keyword)
+            && (is_condition || is_mere_rule(branches))
+        {
+            inner.extend(branches);
+        }
+    }
+    inner
 }

@@ -18,6 +18,7 @@ use crate::schema::{
 static STRING: LazyLock<Value> = LazyLock::new(|| json!({"type": "string"}));
 
 impl<'s> Reader<'s> {
+    /// Whether the object takes keys that it does not name. A run-time one that says nothing of its keys does.
     pub(super) fn is_open(&self, parts: &[Part<'s>]) -> bool {
         let others: Vec<_> =
             each(parts, "additionalProperties").chain(each(parts, "unevaluatedProperties")).collect();
@@ -33,10 +34,10 @@ impl<'s> Reader<'s> {
         let patterns: Vec<_> =
             each(parts, "patternProperties").filter_map(Value::as_object).flatten().collect();
         let others: Vec<_> = each(parts, "additionalProperties").collect();
+        if has_properties(parts) || parts.iter().any(|part| !part.list("required").is_empty()) {
+            return no_map();
+        }
         let (pattern, schemas) = match patterns.as_slice() {
-            _ if has_properties(parts) || parts.iter().any(|part| !part.list("required").is_empty()) => {
-                return no_map();
-            }
             [] => (None, others),
             [(pattern, schema)] if others.iter().all(|other| *other == false) => {
                 (Some(*pattern), vec![*schema])
@@ -44,6 +45,7 @@ impl<'s> Reader<'s> {
             _ => return no_map(),
         };
         let Some(value) = self.all_of(&schemas, &join(path, "*"))? else { return no_map() };
+        // A map of any values is simpler as one string of JSON text than as a list of them.
         if pattern.is_none() && matches!(&value.shape, Shape::Json(json) if json.schema == json!({})) {
             return no_map();
         }

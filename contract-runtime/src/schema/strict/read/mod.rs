@@ -1,6 +1,7 @@
 //! Reads JSON Schema into the tree, inlining all but recursive references.
 //!
-//! `combine` takes each schema apart by type. Each other file adds the methods for one kind of value to the `reader`.
+//! `combine` has the steps for one schema, and ends by taking it apart by type. Each other file gives the `reader` its
+//! methods for one kind of value, and these come back to `combine` for each property and item.
 
 mod adapted;
 mod combine;
@@ -30,8 +31,9 @@ pub(super) fn document(schema: &Value, origin: Origin, adapts: bool) -> Result<D
     if !adapts {
         return read(schema, origin, None);
     }
-    let original = Arc::new(original::of(schema, origin == Origin::Rust)?);
-    // Someone else's schema is kept within the ten levels that OpenAI takes, of which `Clear` may need one.
+    let original = Arc::new(original::of(schema, origin)?);
+    // OpenAI takes ten levels, and `{"clear": true}` may need one. So an imported schema is JSON text past the ninth.
+    // If the tree is still too large, it is read again with half as many levels.
     let mut most_levels = if origin == Origin::Rust { 20 } else { 9 };
     loop {
         match read(&original.schema, origin, Some(most_levels)) {
@@ -41,11 +43,11 @@ pub(super) fn document(schema: &Value, origin: Origin, adapts: bool) -> Result<D
     }
 }
 
-fn read(schema: &Value, origin: Origin, adapts: Option<usize>) -> Result<Document, SchemaError> {
+fn read(schema: &Value, origin: Origin, most_levels: Option<usize>) -> Result<Document, SchemaError> {
+    let adapts = most_levels.is_some();
     // Arguments are an object, whether or not someone else's schema says so.
-    let root_type =
-        if adapts.is_some() && origin == Origin::RunTime { json!({"type": "object"}) } else { json!(true) };
-    let mut reader = Reader::new(schema, origin, adapts);
+    let root_type = if adapts && origin == Origin::RunTime { json!({"type": "object"}) } else { json!(true) };
+    let mut reader = Reader::new(schema, origin, most_levels);
     let Some(mut root) = reader.all_of(&[schema, &root_type], "")? else {
         return refuse(&reader.last_empty, "no value can satisfy it; remove it, or correct its type");
     };
@@ -56,7 +58,7 @@ fn read(schema: &Value, origin: Origin, adapts: Option<usize>) -> Result<Documen
     }
     match root.shape {
         Shape::Object(_) => {}
-        Shape::Union(..) | Shape::Map(_) if adapts.is_some() => {}
+        Shape::Union(..) | Shape::Map(_) if adapts => {}
         Shape::Union(..) => {
             return refuse(
                 "",

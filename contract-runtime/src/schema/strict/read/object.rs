@@ -1,7 +1,7 @@
 //! Reads objects, joining the fields of every part, and refuses maps.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
     ptr,
 };
 
@@ -26,7 +26,7 @@ use crate::schema::{
 
 impl<'s> Reader<'s> {
     pub(super) fn object(&mut self, parts: &[Part<'s>], path: &str) -> Read<Object> {
-        if self.adapts.is_none() {
+        if !self.adapts {
             self.refuse_open(parts, path)?;
         }
 
@@ -34,12 +34,16 @@ impl<'s> Reader<'s> {
         let mut declared: BTreeMap<&str, Vec<&'s Value>> = BTreeMap::new();
         for (name, schema) in each(parts, "properties").filter_map(Value::as_object).flatten() {
             let schemas = declared.entry(name).or_default();
-            order.extend(schemas.is_empty().then_some(name.as_str()));
+            if schemas.is_empty() {
+                order.push(name.as_str());
+            }
             schemas.push(schema);
         }
         for (name, schemas) in self.implied_properties(parts, path)? {
-            order.extend((!declared.contains_key(name)).then_some(name));
-            declared.entry(name).or_insert(schemas);
+            if let Entry::Vacant(entry) = declared.entry(name) {
+                order.push(name);
+                entry.insert(schemas);
+            }
         }
         let mut required = BTreeSet::new();
         for name in parts.iter().flat_map(|part| part.list("required")).filter_map(Value::as_str) {
@@ -51,14 +55,15 @@ impl<'s> Reader<'s> {
             }
         }
 
-        // serde does not hold a flattened type to its own `deny_unknown_fields`.
-        let closed: Vec<_> = (parts.iter())
-            .filter(|part| {
-                self.origin == Origin::RunTime
-                    && part.get("additionalProperties").is_some_and(|others| others == false)
-            })
-            .map(|part| part.get("properties"))
-            .collect();
+        // A closed part forbids the properties of the other parts. In a Rust type it does not, since serde does not
+        // hold a flattened type to its own `deny_unknown_fields`.
+        let mut closed = Vec::new();
+        for part in parts {
+            if self.origin == Origin::RunTime && part.get("additionalProperties") == Some(&Value::Bool(false))
+            {
+                closed.push(part.get("properties").unwrap_or(&Value::Null));
+            }
+        }
         let mut properties = Vec::new();
         for name in order {
             let (path, schemas) = (join(path, name), declared.remove(name).unwrap_or_default());
@@ -68,22 +73,21 @@ impl<'s> Reader<'s> {
                 (Origin::Rust, _) => return refuse(&path, REPEATED),
             };
             self.spend(closed.len(), &path)?;
-            let allowed = closed.iter().all(|known| known.is_some_and(|known| known.get(name).is_some()));
+            let allowed = closed.iter().all(|known| known.get(name).is_some());
             self.property = schemas.first().copied();
             let node = if allowed { self.all_of(&schemas, &path)? } else { self.empty(&path) };
-            let optional = !required.contains(name);
-            match node {
-                Some(node) => {
-                    let default =
-                        schemas.iter().find_map(|schema| schema.get("default")).filter(|_| optional);
-                    let mut property =
-                        Property { name: name.to_owned(), node, optional, default: default.cloned(), facts };
-                    self.settle_null(&mut property, &schemas, &path)?;
-                    properties.push(property);
-                }
-                None if optional => {}
+            let is_omissible = !required.contains(name);
+            let node = match node {
+                Some(node) => node,
+                // No value fits the property, so it must be left out. If it cannot be, no value fits the object.
+                None if is_omissible => continue,
                 None => return Ok(None),
-            }
+            };
+            let default = schemas.iter().find_map(|schema| schema.get("default"));
+            let default = if is_omissible { default.cloned() } else { None };
+            let mut property = Property { name: name.to_owned(), node, is_omissible, default, facts };
+            self.complete_rust_property(&mut property, &schemas, &path)?;
+            properties.push(property);
         }
         let denies_unknown = each(parts, "additionalProperties").next().is_some();
         Ok(Some(Object { properties, denies_unknown }))
@@ -163,7 +167,7 @@ fn facts(schema: &Value) -> Facts {
     }
 }
 
-/// The variant that a tag names. schemars writes no field so: an enum of one variant has `enum` or `oneOf`.
+/// The variant that a tag names. schemars uses `const` only for a tag: an enum of one variant has `enum` or `oneOf`.
 fn tag(schema: &Value) -> Option<&Value> {
     schema.get("const").filter(|variant| variant.is_string())
 }

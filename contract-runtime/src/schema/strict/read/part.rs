@@ -74,7 +74,8 @@ pub(super) fn each<'s>(parts: &[Part<'s>], keyword: &str) -> impl Iterator<Item 
     parts.iter().filter_map(move |part| part.get(keyword))
 }
 
-fn size(value: &Value) -> usize {
+/// About how many bytes its JSON has.
+pub(super) fn size(value: &Value) -> usize {
     let (mut total, mut pending) = (0, vec![value]);
     while let Some(value) = pending.pop() {
         total += 8;

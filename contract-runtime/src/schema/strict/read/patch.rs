@@ -11,7 +11,7 @@ use crate::schema::{
 
 impl Reader<'_> {
     /// Completes a property of a Rust type that is a `Patch`, or an `Option` of any value.
-    pub(super) fn settle_null(
+    pub(super) fn complete_rust_property(
         &self,
         property: &mut Property,
         schemas: &[&Value],
@@ -20,11 +20,9 @@ impl Reader<'_> {
         if self.origin != Origin::Rust {
             return Ok(());
         }
-        let is_anything = |node: &Node| matches!(&node.shape, Shape::Json(json) if json.kind.is_none());
-        let Some((schema, has_gained_null)) =
-            schemas.iter().find_map(|schema| Some((schema, schema.get(PATCH)?)))
-        else {
-            if property.optional
+        let Some(schema) = schemas.iter().find(|schema| schema.get(PATCH).is_some()) else {
+            // The schema of `Option<Value>` is that of `Value`, so the `null` for `None` has to be added.
+            if property.is_omissible
                 && is_anything(&property.node)
                 && property.default.as_ref().is_none_or(Value::is_null)
             {
@@ -33,19 +31,9 @@ impl Reader<'_> {
             }
             return Ok(());
         };
-        let (mut nulls, mut pending) = (usize::from(*has_gained_null == false), vec![&property.node]);
-        while let Some(node) = pending.pop() {
-            match &node.shape {
-                Shape::Union(_, branches) => pending.extend(branches),
-                Shape::Ref(index) if nulls < 2 => {
-                    let definition = self.definitions.get(*index).map(|definition| &definition.node.shape);
-                    let Some(Shape::Union(_, branches)) = definition else { continue };
-                    nulls += branches.iter().filter(|branch| branch.shape == Shape::Null).count();
-                }
-                _ => nulls += usize::from(node.shape == Shape::Null || is_anything(node)),
-            }
-        }
-        if nulls > 1 {
+        // `Patch` adds one `null` to its type, unless the mark says that the type had one.
+        let had_null = schema[PATCH] == false;
+        if usize::from(had_null) + self.count_nulls(&property.node) > 1 {
             return refuse(
                 path,
                 "the type inside this `Patch` takes null, which is how `Clear` is stored; use a type that does not, \
@@ -55,7 +43,27 @@ impl Reader<'_> {
         if schema.get("default").is_some() {
             return refuse(path, "a `Patch` that is left out must be `Keep`; remove its default");
         }
-        (property.optional, property.facts.is_patch, property.facts.null_omits) = (true, true, true);
+        (property.is_omissible, property.facts.is_patch, property.facts.null_omits) = (true, true, true);
         Ok(())
     }
+
+    /// How many of the node's alternatives take `null`.
+    fn count_nulls(&self, node: &Node) -> usize {
+        match &node.shape {
+            Shape::Union(_, branches) => branches.iter().map(|branch| self.count_nulls(branch)).sum(),
+            Shape::Ref(index) => {
+                match self.definitions.get(*index).map(|definition| &definition.node.shape) {
+                    Some(Shape::Union(_, branches)) => {
+                        branches.iter().filter(|branch| branch.shape == Shape::Null).count()
+                    }
+                    _ => 0,
+                }
+            }
+            shape => usize::from(*shape == Shape::Null || is_anything(node)),
+        }
+    }
+}
+
+fn is_anything(node: &Node) -> bool {
+    matches!(&node.shape, Shape::Json(json) if json.kind.is_none())
 }

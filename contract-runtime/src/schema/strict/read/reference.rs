@@ -1,52 +1,57 @@
 //! Follows `$ref`: inline, unless the target turns out to hold itself.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     part::Part,
     reader::{Read, Reader, refuse},
 };
 use crate::schema::{
-    document::node::{Definition, Shape},
+    document::node::{Choice, Definition, Json, Node, Origin, Shape},
     error::SchemaError,
     keywords::Keyword,
-    visit::pointer,
+    visit::{pointer, unused_name},
 };
 
-/// Each is named with a look at all the others.
+/// Naming a recursive type compares it with all the others, so their number is limited.
 const MAX_RECURSIVE_TYPES: usize = 4096;
 
 impl<'s> Reader<'s> {
     pub(super) fn resolve(&self, reference: &str, path: &str) -> Result<(String, &'s Value), SchemaError> {
-        let found = pointer(reference).and_then(|pointer| {
-            let target = self.source.pointer(&pointer)?;
-            Some((pointer, target))
-        });
-        found.ok_or_else(|| {
-            let reason = format!(
-                "`$ref` {reference:?} leads nowhere in this schema; put the target under `$defs` and write \
-                 \"#/$defs/Name\""
-            );
-            SchemaError::new(path, reason)
-        })
+        if let Some(pointer) = pointer(reference)
+            && let Some(target) = self.source.pointer(&pointer)
+        {
+            return Ok((pointer, target));
+        }
+        let reason = format!(
+            "`$ref` {reference:?} leads nowhere in this schema; put the target under `$defs` and write \
+             \"#/$defs/Name\""
+        );
+        refuse(path, reason)
     }
 
     /// The one reference among `parts`, if they add nothing to it but prose.
     pub(super) fn sole_reference(&self, parts: &[Part<'s>]) -> Option<&'s str> {
         let mut references = parts.iter().filter_map(|part| part.reference);
-        let reference = references.next().filter(|_| references.next().is_none())?;
+        let (Some(reference), None) = (references.next(), references.next()) else { return None };
         let (_, target) = self.resolve(reference, "").ok()?;
-        let adds_nothing = |part: &Part<'_>| {
-            !part.has_union()
-                && part.keywords.iter().all(|(keyword, value)| match keyword.as_str() {
-                    "$ref" | "allOf" | "anyOf" | "oneOf" => true,
-                    "type" => target.get("type") == Some(value),
-                    _ => Keyword::named(keyword).is_some_and(|known| !known.constrains()),
-                })
-        };
-        parts.iter().all(adds_nothing).then_some(reference)
+        for part in parts {
+            for (keyword, value) in part.keywords {
+                let adds_a_rule = match keyword.as_str() {
+                    "$ref" | "allOf" => false,
+                    "anyOf" | "oneOf" => part.has_union(),
+                    "type" => target.get("type") != Some(value),
+                    _ => Keyword::named(keyword).is_none_or(Keyword::constrains),
+                };
+                if adds_a_rule {
+                    return None;
+                }
+            }
+        }
+        Some(reference)
     }
 
+    /// Reads the target in place. If it is met again meanwhile, it is recursive, and becomes a definition.
     pub(super) fn follow(&mut self, reference: &str, path: &str) -> Read {
         let (pointer, target) = self.resolve(reference, path)?;
         if self.open.contains(&pointer) && !self.recursive.contains_key(&pointer) {
@@ -57,10 +62,12 @@ impl<'s> Reader<'s> {
                 );
             }
             self.recursive.insert(pointer.clone(), self.definitions.len());
-            self.definitions.push(Definition { name: self.unused_name(&pointer), node: Shape::Null.into() });
+            let is_taken = |name: &str| self.definitions.iter().any(|definition| definition.name == name);
+            let name = unused_name(&pointer, self.definitions.len(), &is_taken);
+            self.definitions.push(Definition { name, node: Shape::Null.into() });
         }
         if let Some(&index) = self.recursive.get(&pointer) {
-            return Ok(Some(Shape::Ref(index).into()));
+            return Ok(Some(self.recursive_use(index, reference)));
         }
 
         self.open.push(pointer.clone());
@@ -72,17 +79,16 @@ impl<'s> Reader<'s> {
             return refuse(path, "no value can satisfy this recursive type; give it a way to end");
         };
         definition.node = node;
-        Ok(Some(Shape::Ref(index).into()))
+        Ok(Some(self.recursive_use(index, reference)))
     }
 
-    /// A name that needs no escaping in a reference.
-    fn unused_name(&self, pointer: &str) -> String {
-        let last = pointer.rsplit('/').next().unwrap_or_default();
-        let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
-        let mut name: String = last.chars().take(64).map(plain).collect();
-        while self.definitions.iter().any(|definition| definition.name == name) {
-            name = format!("{name}_{}", self.definitions.len());
+    /// Some providers take no recursion, so an imported recursive type can be written as JSON text as well.
+    fn recursive_use(&self, index: usize, reference: &str) -> Node {
+        let node = Shape::Ref(index).into();
+        if !self.adapts || self.origin == Origin::Rust {
+            return node;
         }
-        name
+        let text = Shape::Json(Box::new(Json { schema: json!({"$ref": reference}), kind: None }));
+        Shape::Union(Choice::Disjoint, vec![node, text.into()]).into()
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn read(kind: Type, parts: &[Part<'_>], values: Option<&[Value]>, pat
     };
     Ok(Some(match kind {
         Type::Boolean => {
-            Shape::Boolean(values.filter(|values| values.len() == 1).and_then(|v| v.first()?.as_bool()))
+            Shape::Boolean(if let Some([only]) = values.as_deref() { only.as_bool() } else { None })
         }
         Type::Integer | Type::Number => {
             let format = formats(true)?;
@@ -83,15 +83,17 @@ pub(super) fn read(kind: Type, parts: &[Part<'_>], values: Option<&[Value]>, pat
 /// The value of a keyword that cannot be written twice.
 fn only<'s>(mut values: impl Iterator<Item = &'s Value>, keyword: &str, path: &str) -> Read<&'s Value> {
     let first = values.next();
-    match first.zip(values.find(|value| Some(*value) != first)) {
-        Some((first, second)) => refuse(
-            path,
-            format!("it has both `{keyword}: {first}` and `{keyword}: {second}`; write one that covers both"),
-        ),
-        None => Ok(first),
+    if let Some(first) = first
+        && let Some(second) = values.find(|value| *value != first)
+    {
+        let reason =
+            format!("it has both `{keyword}: {first}` and `{keyword}: {second}`; write one that covers both");
+        return refuse(path, reason);
     }
+    Ok(first)
 }
 
+/// The tightest bound on one side. `inward` is `Greater` for the lower side.
 fn bound(parts: &[Part<'_>], [inclusive, exclusive]: [&str; 2], inward: Ordering) -> Option<Bound> {
     let bounds = [(inclusive, false), (exclusive, true)].into_iter().flat_map(|(keyword, exclusive)| {
         let values = each(parts, keyword).filter_map(Value::as_number);

@@ -15,6 +15,7 @@ fn each_spelling_keeps_its_meaning() {
     for (schema, fits, breaks) in [
         (json!({"type": "integer", "minimum": 1, "exclusiveMinimum": true}), json!(2), json!(1)),
         (json!({"type": "integer", "maximum": 1, "exclusiveMaximum": false}), json!(1), json!(2)),
+        (json!({"type": "integer", "divisibleBy": 2}), json!(4), json!(3)),
         (tuple, json!([1]), json!([1, 2])),
         (merged, json!({"a": 1, "b": 2}), json!({"a": 1, "b": null})),
         (dependent, json!({"a": 1, "b": 2}), json!({"a": 1, "b": null})),
@@ -73,8 +74,19 @@ fn a_required_name_without_a_property_can_be_sent() {
 }
 
 #[test]
-fn a_malformed_keyword_is_listed() {
-    for schema in [json!({"type": "int"}), json!("string"), json!({"type": "number", "minimum": "1"})] {
+fn a_malformed_or_unsupported_keyword_is_listed() {
+    let anchored = |id: &str| json!({"$id": id, "$dynamicAnchor": "item", "type": "string"});
+    for schema in [
+        json!({"type": "int"}),
+        json!("string"),
+        json!({"type": "number", "minimum": "1"}),
+        json!({"type": "object", "additionalProperties": ["a"]}),
+        json!({"type": "object", "dependencies": "a"}),
+        json!({"type": "integer", "extends": {"minimum": 1}}),
+        json!({"disallow": "string"}),
+        json!({"$ref": "a", "$dynamicRef": "#item", "$defs": {"a": anchored("a")}}),
+        json!({"$dynamicRef": "#item", "$defs": {"a": anchored("a"), "b": anchored("b")}}),
+    ] {
         let paths: Vec<Value> =
             one(schema.clone()).unchecked().iter().map(|rule| rule.path().into()).collect();
         assert_eq!(paths, ["v"], "{schema}");

@@ -60,7 +60,7 @@ fn pydantic() {
             "pet": {"kind": null, "tricks": 2}, "pair": r#"["a", 1]"#, "size": null, "kwargs": null,
             "by_size": [{"key": "l", "value": 1.5}], "tags": null,
         }),
-        json!({"pet": {"kind": "dog", "tricks": 2}, "pair": ["a", 1], "size": "s", "by_size": {"l": 1.5}, "tags": []}),
+        json!({"pet": {"kind": "dog", "tricks": 2}, "pair": ["a", 1], "by_size": {"l": 1.5}}),
     );
     assert_works(
         json!({"type": "object", "required": ["price", "file"], "properties": {
@@ -144,6 +144,50 @@ fn open_api() {
 }
 
 #[test]
+fn open_api_inheritance() {
+    let to = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
+    let child = |field: &str| json!({"allOf": [to("Pet"), {"properties": {field: {"type": "integer"}}}]});
+    let source = json!({"required": ["v"], "properties": {"v": to("Pet")}, "components": {"schemas": {
+        "Pet": {
+            "type": "object",
+            "required": ["kind"],
+            "properties": {"kind": {"type": "string"}, "name": {"type": "string", "maxLength": 3}},
+            "oneOf": [to("Cat"), to("Dog")],
+            "discriminator": {"propertyName": "kind", "mapping": {"cat": "#/components/schemas/Cat"}},
+        },
+        "Cat": child("lives"),
+        "Dog": child("tricks"),
+    }}});
+    let schema = adapted(source.clone());
+    for pet in [
+        json!({"kind": "cat", "name": "Tom", "lives": 9}),
+        json!({"kind": "Dog", "name": "Rex", "tricks": 2}),
+    ] {
+        assert_eq!(v(&schema, pet.clone()), Some(pet));
+    }
+    assert_eq!(v(&schema, json!({"kind": "Dog", "name": null, "lives": 9})), None);
+    assert_eq!(v(&schema, json!({"kind": "cat", "name": "Felix", "lives": 9})), None);
+    assert_eq!(schema.unchecked(), []);
+    assert_contracts(&Toolbox::builder().tools(echo(source).adapt()).build().unwrap());
+}
+
+#[test]
+fn php() {
+    let schema = adapted(json!({"type": "object", "required": [], "properties": {
+        "any": [],
+        "open": {"type": "object", "properties": [], "additionalProperties": []},
+        "list": {"type": "array", "items": []},
+    }}));
+    let sent = json!({"any": "1", "open": r#"{"a": 2}"#, "list": ["3"]});
+    assert_eq!(received(&schema, sent), Ok(json!({"any": 1, "open": {"a": 2}, "list": [3]})));
+    assert_eq!(schema.unchecked(), []);
+    for empty in [json!([]), json!({"type": "object", "properties": [], "additionalProperties": []})] {
+        let schema = adapted(empty);
+        assert_eq!((received(&schema, json!({})), schema.unchecked()), (Ok(json!({})), &[][..]));
+    }
+}
+
+#[test]
 fn a_root_that_is_only_a_map_takes_its_entries() {
     let map = json!({"type": "object", "additionalProperties": {"type": "integer"}, "minProperties": 1});
     let entry = json!({"key": "a", "value": 1});
@@ -176,8 +220,49 @@ fn a_condition_that_cannot_be_checked_refuses_nothing() {
             (Some(json!("a")), None),
             "{condition}"
         );
-        assert_eq!(schema.unchecked().len(), 1, "{condition}");
+        assert_eq!(schema.unchecked().len(), 2, "the pattern and the condition in {condition}");
         assert!(schema.as_json().to_string().contains("(?=x)"), "{condition}");
+    }
+}
+
+#[test]
+fn a_keyword_that_rests_on_an_unchecked_rule_is_loosened_and_listed() {
+    let starts = |letter: &str| json!({"type": "string", "pattern": format!("^(?={letter})")});
+    let elsewhere = json!({"$ref": "other.json"});
+    let far: Vec<_> = (0..300).map(|n| json!({"const": n})).chain([starts("b")]).collect();
+    for (keyword, source, sent, expected) in [
+        ("oneOf", json!({"oneOf": [starts("a"), starts("b")]}), json!("a"), json!("a")),
+        (
+            "oneOf",
+            json!({"anyOf": [{"type": "string"}], "oneOf": [{"$ref": "#/properties/v/$defs/A"}, {"minLength": 1}], "$defs": {"A": starts("b")}}),
+            json!("a"),
+            json!("a"),
+        ),
+        ("not", json!({"type": "string", "not": {"anyOf": far}}), json!("a"), json!("a")),
+        ("not", json!({"type": "string", "not": {"anyOf": ["no schema"]}}), json!("a"), json!("a")),
+        (
+            "maxContains",
+            json!({"type": "array", "items": {"type": "string"}, "contains": starts("a"), "maxContains": 1}),
+            json!(["a", "b"]),
+            json!(["a", "b"]),
+        ),
+        (
+            "unevaluatedProperties",
+            json!({"type": "object", "allOf": [elsewhere], "unevaluatedProperties": false}),
+            json!(r#"{"a": 1}"#),
+            json!({"a": 1}),
+        ),
+        (
+            "unevaluatedItems",
+            json!({"type": "array", "allOf": [elsewhere], "unevaluatedItems": false}),
+            json!(["1"]),
+            json!([1]),
+        ),
+    ] {
+        let schema = one(source.clone());
+        assert_eq!(v(&schema, sent), Some(expected), "{source}");
+        let last = schema.unchecked().last().unwrap();
+        assert!(last.path() == "v" && last.message().starts_with(keyword), "{last}");
     }
 }
 

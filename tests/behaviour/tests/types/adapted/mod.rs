@@ -3,6 +3,7 @@
 mod dialects;
 mod evaluation;
 mod generators;
+mod meaning;
 mod money;
 mod patch;
 mod random;

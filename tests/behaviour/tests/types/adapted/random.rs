@@ -1,10 +1,14 @@
-//! Random schemas in three drafts: each builds and exports, and what reaches the function is valid under it.
+//! Random schemas in three drafts: each builds and exports, and what reaches the function is valid under it,
+//! and is what the model was told that its call means.
 
-use contract_runtime::{ExportOptions, Provider, Toolbox};
+use contract_runtime::{ExportOptions, Limits, Provider, Toolbox, testing::sample_arguments};
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use super::support::{echo, reached};
+use super::{
+    meaning::{is_same, meanings},
+    support::{echo, reached},
+};
 use crate::oracle::assert_strict;
 
 const NAMES: [&str; 5] = ["a", "b", "key", "clear", "type"];
@@ -35,6 +39,17 @@ fn what_reaches_the_function_is_valid_under_the_schema_as_it_was_written() {
         let reached = reached(schema, seed);
         for arguments in &reached {
             assert!(oracle.is_valid(arguments), "seed {seed}: {arguments} breaks {source}");
+        }
+        for sent in sample_arguments(schema, seed) {
+            let Ok(arguments) = schema.parse::<Value>(&sent.to_string(), &Limits::default()) else {
+                continue;
+            };
+            let meant = meanings(schema.as_json(), &sent);
+            assert!(
+                matches!(&meant[..], [only] if is_same(only, &arguments)),
+                "seed {seed}: {sent} arrived as {arguments}, but means {meant:?} in {}",
+                schema.as_json()
+            );
         }
         callable += u64::from(!reached.is_empty());
         calls += reached.len();

@@ -1,7 +1,7 @@
 //! Someone else's schemas.
 
 use contract_runtime::{Limits, Provider, Toolbox, schema::InputSchema};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::support::{adapted, echo, one, reached, received, v};
 
@@ -192,24 +192,48 @@ fn a_choice_at_the_root_is_one_closed_object() {
 }
 
 #[test]
-fn a_default_is_filled_in_unless_it_breaks_the_schema() {
-    let with_default = |mut schema: Value, default: Value| {
-        schema["default"] = default;
-        received(&adapted(json!({"properties": {"v": schema}})), json!({"v": null})).unwrap()
-    };
-    let map = json!({"type": "object", "additionalProperties": {"type": "integer"}});
-    assert_eq!(with_default(json!({"type": "integer"}), json!(5)), json!({"v": 5}));
-    assert_eq!(with_default(map, json!({"a": 1})), json!({"v": {"a": 1}}));
-    assert_eq!(with_default(json!({"type": "object"}), json!({"a": null})), json!({"v": {"a": null}}));
-    assert_eq!(with_default(json!({"type": "integer"}), json!("5")), json!({}));
-    assert_eq!(with_default(json!({"type": "integer", "minimum": 1}), json!(0)), json!({}));
-    assert_eq!(with_default(json!({"type": "object"}), json!([])), json!({}));
+fn a_property_with_a_default_can_be_left_out_or_cleared() {
+    let update = adapted(json!({"properties": {
+        "priority": {"type": "integer", "default": 5},
+        "team": {"type": ["string", "null"], "default": "triage"},
+    }}));
+    let call = |priority, team| received(&update, json!({"priority": priority, "team": team})).unwrap();
+    assert_eq!(call(json!(null), json!(null)), json!({}));
+    assert_eq!(call(json!(5), json!({"clear": true})), json!({"priority": 5, "team": null}));
+    let told = &update.as_json()["properties"]["priority"]["description"];
+    assert_eq!(told, "Its default is 5.\n\nSend null to leave it out.");
+}
 
+#[test]
+fn a_tag_is_filled_in_unless_that_breaks_the_schema() {
     let either = adapted(json!({
-        "properties": {"a": {"type": "integer", "default": 1}, "b": {"type": "integer"}},
+        "properties": {"a": {"const": "x", "default": "x"}, "b": {"type": "integer"}},
         "not": {"required": ["a", "b"]},
     }));
+    assert_eq!(received(&either, json!({"a": null, "b": null})), Ok(json!({"a": "x"})));
     assert_eq!(received(&either, json!({"a": null, "b": 2})), Ok(json!({"b": 2})));
+}
+
+#[test]
+fn a_null_never_takes_the_default_of_another_branch() {
+    let action = |name: &str| json!({"required": ["id"], "properties": {"do": {"const": name, "default": name}, "id": {"type": "integer"}}});
+    for choice in ["anyOf", "oneOf"] {
+        let schema = one(json!({choice: [action("delete"), action("archive")]}));
+        assert_eq!(v(&schema, json!({"do": null, "id": 1})), None);
+        let archive = json!({"do": "archive", "id": 1});
+        assert_eq!(v(&schema, archive.to_string().into()), Some(archive));
+    }
+}
+
+#[test]
+fn clear_is_never_taken_for_a_value_of_another_branch() {
+    let flag = json!({"properties": {"clear": {"type": "boolean"}}, "required": ["clear"]});
+    let schema = one(json!({"anyOf": [
+        {"properties": {"x": {"type": ["string", "null"]}}},
+        {"properties": {"x": flag}, "required": ["x"]},
+    ]}));
+    let value = json!({"x": {"clear": true}});
+    assert_eq!((v(&schema, value.clone()), v(&schema, value.to_string().into())), (None, Some(value)));
 }
 
 #[test]
@@ -276,5 +300,8 @@ fn a_refusal_names_adapt_exactly_when_that_cures_it() {
         let refusal = InputSchema::from_json(json!({"properties": {"v": property}})).unwrap_err();
         assert!(refusal.path() == "v" && refusal.to_string().contains("`adapt`"), "{refusal}");
     }
+    let unchecked =
+        InputSchema::from_json(json!({"properties": {"v": {"type": "string", "pattern": "(?=a)"}}}));
+    assert!(unchecked.unwrap_err().to_string().ends_with("leaves some rules unchecked"));
     assert!(!InputSchema::from_json(json!({"type": "string"})).unwrap_err().to_string().contains("adapt"));
 }

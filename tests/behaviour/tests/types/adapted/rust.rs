@@ -129,6 +129,34 @@ fn an_amount_stays_exact_and_bounded_or_its_place_is_refused() {
 }
 
 #[test]
+fn a_whole_amount_with_two_spellings_is_refused_inside_json_text() {
+    types! {
+        struct Cents(#[schemars(extend("type" = ["string", "integer"], "maximum" = 500))] String);
+    }
+    let refusal = InputSchema::adapted::<One<(u8, Vec<Cents>)>>().unwrap_err();
+    assert!(refusal.path() == "v" && refusal.to_string().contains("amount"), "{refusal}");
+}
+
+#[test]
+fn a_rule_that_would_go_unchecked_is_refused_with_or_without_adapt() {
+    fn assert_refused<T: Argument>() {
+        for refusal in [InputSchema::of::<T>().unwrap_err(), InputSchema::adapted::<T>().unwrap_err()] {
+            assert!(refusal.path() == "v" && !refusal.to_string().contains("adapt"), "{refusal}");
+        }
+    }
+    types! {
+        struct LookAhead { #[schemars(regex(pattern = "^(?!admin)"))] v: String }
+        struct UnknownFormat { #[schemars(extend("format" = "iban"))] v: String }
+        struct Misspelt { #[schemars(extend("maxlength" = 3))] v: String }
+        struct Idle { #[schemars(extend("format" = "email"))] v: bool }
+    }
+    assert_refused::<LookAhead>();
+    assert_refused::<UnknownFormat>();
+    assert_refused::<Misspelt>();
+    assert_refused::<Idle>();
+}
+
+#[test]
 fn an_enum_can_be_the_root() {
     let schema = InputSchema::adapted::<Action>().unwrap();
     let parse = |sent: Value| schema.parse::<Action>(&sent.to_string(), &Limits::default()).ok();

@@ -142,6 +142,62 @@ async fn in_lenient_mode_a_property_that_is_left_out_stays_out() {
 }
 
 #[tokio::test]
+async fn lenient_mode_neither_makes_up_a_null_nor_guesses_a_branch_of_a_union() {
+    let union = |branches: Value| echo(json!({"required": ["v"], "properties": {"v": {"anyOf": branches}}}));
+    let text = json!({"type": "string"});
+
+    // This is the second branch with `a` left out. The first would send the null.
+    let branches = json!([
+        {"required": ["a"], "properties": {"a": {"type": ["string", "null"]}, "b": text}},
+        {"properties": {"a": text}},
+    ]);
+    assert_eq!(lenient(union(branches).adapt(), json!({"v": {"a": null}})).await, Some(json!({"v": {}})));
+
+    // One branch would read the string as JSON text, and the other as it is.
+    let branches = json!([
+        {"required": ["x"], "properties": {"x": {"type": "object"}, "y": text}},
+        {"required": ["x"], "properties": {"x": text, "y": text, "z": text}},
+    ]);
+    assert_eq!(lenient(union(branches.clone()).adapt(), json!({"v": {"x": "{}"}})).await, None);
+    let second = json!({"v": {"x": "{}", "z": "a"}});
+    assert_eq!(lenient(union(branches).adapt(), second.clone()).await, Some(second));
+
+    // Without `adapt` too, a call that is right as it stands keeps its own branch's default.
+    let count = |default: u8| json!({"type": "integer", "default": default});
+    let branches = json!([
+        {"properties": {"n": count(1), "note": {"type": ["string", "null"]}}},
+        {"properties": {"n": count(2)}},
+    ]);
+    assert_eq!(lenient(union(branches), json!({"v": {"n": null}})).await, Some(json!({"v": {"n": 2}})));
+}
+
+#[test]
+fn build_warns_of_rules_that_are_not_checked() {
+    let trace = Trace::capture();
+    let password = json!({"properties": {"password": {"type": "string", "pattern": "(?=.*[0-9])"}}});
+    Toolbox::builder().tools(echo(password).adapt()).build().unwrap();
+    Toolbox::builder().tools(echo(customer()).adapt()).build().unwrap();
+    let warnings = trace.events(Level::WARN);
+    assert!(
+        matches!(&warnings[..], [only] if only.contains("password") && only.contains("not checked")),
+        "{warnings:?}"
+    );
+}
+
+#[tokio::test]
+async fn an_imported_default_is_part_of_the_fingerprint() {
+    let mut fingerprints = Vec::new();
+    for dry_run in [true, false] {
+        let schema = json!({"properties": {"dry_run": {"type": "boolean", "default": dry_run}}});
+        let tool = DynamicTool::write("set", "Set.", schema, |_, _| Box::pin(async { Ok(()) })).adapt();
+        let toolbox = Toolbox::builder().approvals(Approvals::in_memory().0).tools(tool).build().unwrap();
+        let held = toolbox.dispatch(&(), &Call::new("1", "set", r#"{"dry_run": null}"#)).await;
+        fingerprints.push(held.proposal().unwrap().fingerprint());
+    }
+    assert_ne!(fingerprints[0], fingerprints[1]);
+}
+
+#[tokio::test]
 async fn without_adapt_build_warns_and_lenient_mode_makes_up_no_null() {
     let trace = Trace::capture();
     let received = lenient(echo(customer()), json!({"name": "Ada"})).await;

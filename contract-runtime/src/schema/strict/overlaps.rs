@@ -19,41 +19,41 @@ enum Family<'d> {
 
 /// The branches so far, by their number.
 #[derive(Default)]
-pub(super) struct Rivals<'d> {
+pub(super) struct Overlaps<'d> {
     by_family: BTreeMap<Option<Family<'d>>, Vec<usize>>,
     by_key: BTreeMap<(Family<'d>, String), Vec<usize>>,
 }
 
-impl<'d> Rivals<'d> {
+impl<'d> Overlaps<'d> {
     /// Adds a branch, and gives the earlier ones that it must be compared with.
     pub(super) fn add(&mut self, number: usize, branch: &'d Node) -> BTreeSet<usize> {
         let (family, keys) = keys(branch).unzip();
-        let mut rivals = BTreeSet::new();
+        let mut overlaps = BTreeSet::new();
         for (other, members) in &self.by_family {
             if family.is_none() || family != *other {
-                rivals.extend(members);
+                overlaps.extend(members);
             }
         }
         self.by_family.entry(family).or_default().push(number);
-        let (Some(family), Some(keys)) = (family, keys) else { return rivals };
+        let (Some(family), Some(keys)) = (family, keys) else { return overlaps };
         for key in keys {
             let holders = self.by_key.entry((family, key)).or_default();
-            rivals.extend(holders.iter());
+            overlaps.extend(holders.iter());
             holders.push(number);
         }
-        rivals
+        overlaps
     }
 }
 
 fn keys(branch: &Node) -> Option<(Family<'_>, BTreeSet<String>)> {
     let Shape::Object(object) = &branch.shape else { return Some((Family::Listed, listed(branch)?)) };
     for property in &object.properties {
-        if let (false, Some(values)) = (property.optional, listed(&property.node)) {
+        if let (false, Some(values)) = (property.is_omissible, listed(&property.node)) {
             return Some((Family::Tagged(&property.name), values));
         }
     }
     match object.properties.as_slice() {
-        [only] if object.denies_unknown && !only.optional => {
+        [only] if object.denies_unknown && !only.is_omissible => {
             Some((Family::Named, [only.name.clone()].into()))
         }
         _ => None,
