@@ -7,8 +7,8 @@ use std::{collections::HashSet, fs, path::Path};
 /// Types of other crates: the standard library, `serde_json`, `rmcp` and `rig`.
 const FOREIGN_TYPES: &[&str] = &["Duration", "Value", "CallToolResult", "ToolRoute", "ToolExecutionError"];
 
-/// Options of attributes, and the tools that docs/designing.md makes up.
-const NO_FUNCTIONS: &[&str] = &["inner", "params", "refund_order", "run_sql", "update_order"];
+/// Options of attributes, a function of the AI SDK, and the tools that docs/toolbox.md makes up.
+const NO_FUNCTIONS: &[&str] = &["inner", "refund_order", "run_sql", "sendMessage"];
 
 fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
