@@ -42,13 +42,23 @@ impl Files {
 
     pub async fn open_ledger(&self) -> Result<(Approvals, Approver)> {
         let keys = secrets::signing_key("gateway-1", "GATEWAY_KEY", &self.config.with_extension("key"))?;
+        #[cfg(unix)]
+        if self.ledger.is_none() {
+            use std::{fs::File, os::unix::fs::OpenOptionsExt};
+            // It will hold arguments and results, and SQLite would let every user read it. Opening it names any fault.
+            let _may_exist = File::options().write(true).create_new(true).mode(0o600).open(self.sqlite_file());
+        }
         let url = self.ledger.clone().unwrap_or_else(|| self.sqlite_url());
         Approvals::open(url, keys).await.context("cannot open the ledger")
     }
 
+    fn sqlite_file(&self) -> PathBuf {
+        self.config.with_extension("ledger.db")
+    }
+
     fn sqlite_url(&self) -> String {
         let mut url = String::from("sqlite://");
-        for character in self.config.with_extension("ledger.db").to_string_lossy().chars() {
+        for character in self.sqlite_file().to_string_lossy().chars() {
             match character {
                 '%' | '?' | '#' => drop(write!(url, "%{:02X}", u32::from(character))),
                 _ => url.push(character),

@@ -171,13 +171,16 @@ impl<'a> Members<'a> {
         }
     }
 
-    /// For the gateway's own objects, where a misspelt key would drop a rule in silence.
+    /// For the gateway's own objects, where a misspelt key or a `null` would drop a rule in silence.
     pub fn allow_only(&self, keys: &[&str]) -> Result<()> {
-        match self.0.iter().find(|(key, _)| !keys.contains(key)) {
-            Some((_, node)) => {
-                Err(node.mistake(format!("this key is unknown; the keys are {}", keys.join(", "))))
+        for (key, node) in &self.0 {
+            if !keys.contains(key) {
+                return Err(node.mistake(format!("this key is unknown; the keys are {}", keys.join(", "))));
             }
-            None => Ok(()),
+            if node.value.as_null_keyword().is_some() {
+                return Err(node.mistake("this cannot be null; give it a value, or leave it out"));
+            }
         }
+        Ok(())
     }
 }

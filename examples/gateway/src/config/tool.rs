@@ -9,6 +9,8 @@ use super::node::Node;
 
 const KEYS: [&str; 7] =
     ["effect", "timeout", "target", "people", "allowance", "ceiling", "errors_change_nothing"];
+/// Those of the keys that only a write can have.
+pub const RULE_KEYS: &[&str] = KEYS.split_at(2).1;
 const LONGEST_NAME: usize = 64;
 
 #[derive(Clone)]
@@ -56,7 +58,7 @@ impl ToolEntry {
         keys.allow_only(&KEYS)?;
         tool.effect = keys.get("effect").map_or(Ok(Effect::Write), effect)?;
         tool.timeout = keys.get("timeout").map(Node::duration).transpose()?;
-        if let (Effect::Read, Some(rule)) = (tool.effect, KEYS[2..].iter().find_map(|key| keys.get(key))) {
+        if let (Effect::Read, Some(rule)) = (tool.effect, RULE_KEYS.iter().find_map(|key| keys.get(key))) {
             return Err(rule.mistake("only a write can have this"));
         }
         tool.target = keys.get("target").map(Node::text).transpose()?.map(String::from);

@@ -12,7 +12,7 @@ use contract_runtime::mcp_client::Endpoint;
 use super::{
     endpoint::endpoint,
     node::{Members, Node, Source},
-    tool::ToolEntry,
+    tool::{RULE_KEYS, ToolEntry},
 };
 
 const MOST_BYTES: usize = 1 << 20;
@@ -89,6 +89,10 @@ impl Config {
             keys.get("tools").and_then(|it| it.value.as_object()).is_some_and(|it| it.properties.is_empty());
         if flag("disabled", false)? || !flag("enabled", true)? || offers_nothing {
             return Ok(());
+        }
+        // Passed over like a host's own key, it would leave the tools without the rule.
+        if let Some(rule) = RULE_KEYS.iter().find_map(|key| keys.get(key)) {
+            return Err(rule.mistake("this belongs in the entry of a tool, inside `tools`"));
         }
         let tools = self.tool_list(name, &keys)?;
         let endpoint = endpoint(entry, &keys, file, &self.workspace)?;

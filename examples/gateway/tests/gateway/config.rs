@@ -142,6 +142,7 @@ async fn a_mistake_is_named_with_its_place() {
     let site = Site::new().await;
     let of_server = [
         (r#""command": "a", "url": "http://b""#, "files.url: `command` is there too"),
+        (r#""url": "${URL}", "people": 2"#, "files.people: this belongs in the entry of a tool"),
         (r#""args": []"#, "files: a server needs a `command` or a `url`"),
         (r#""command": "a", "args": ["b", {}]"#, "files.args[1]: this must be a string"),
         (
@@ -163,6 +164,7 @@ async fn a_mistake_is_named_with_its_place() {
         (r#""reed""#, r#"tools.save: this must be "read" or "write""#),
         (r#""write", "save": "read""#, "tools.save: this key is there twice"),
         (r#"{"peopel": 2}"#, "tools.save.peopel: this key is unknown"),
+        (r#"{"people": null}"#, "tools.save.people: this cannot be null"),
         (r#"{"people": 0}"#, "tools.save.people: this must be a whole number"),
         (r#"{"effect": "read", "people": 2}"#, "only a write"),
         (r#"{"allowance": {"most": 1, "per": "soon"}}"#, "allowance.per: this must be a length of time"),

@@ -64,6 +64,11 @@ async fn a_waiting_call_runs_when_the_inbox_approves_and_no_credential_works_as_
     let written = fs::read_to_string(site.file("mcp.accounts.json")).unwrap();
     let accounts: Value = serde_json::from_str(&written).unwrap();
     let (bearer, password) = (accounts["bearer"].as_str().unwrap(), accounts["approvers"]["owner"].as_str());
+    #[cfg(unix)]
+    for file in ["mcp.accounts.json", "mcp.key", "mcp.ledger.db"] {
+        use std::os::unix::fs::MetadataExt;
+        assert_eq!(site.file(file).metadata().unwrap().mode() & 0o077, 0, "{file}");
+    }
     let masked = written.replace(bearer, "the-token-of-every-client");
     assert_eq!(masked.replace(password.unwrap(), "the-password-of-the-owner"), GOLDEN);
 
