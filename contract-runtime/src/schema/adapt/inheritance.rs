@@ -94,12 +94,13 @@ fn redirect(
 fn split(definitions: &mut Value, family: &Family<'_>) {
     let Family { parent, choice, base, heirs } = family;
     let tag = parent.schema["discriminator"]["propertyName"].as_str();
-    let mapped = mapped_tags(&parent.schema["discriminator"]);
+    let mut mapped = mapped_tags(&parent.schema["discriminator"]);
     let allowed = &parent.schema["properties"][tag.unwrap_or_default()]["enum"];
     let allowed: HashSet<_> = one_or_many(allowed).iter().filter_map(Value::as_str).collect();
     let listed = one_or_many(&definitions[&parent.name][choice]);
 
-    let mut branches = Vec::new();
+    // A child that is listed many times is looked at once, to keep the work linear.
+    let (mut branches, mut seen) = (Vec::new(), HashSet::new());
     for (index, (branch, &is_heir)) in listed.iter().zip(heirs).enumerate() {
         let mut all = vec![branch.clone()];
         if !is_heir {
@@ -107,12 +108,13 @@ fn split(definitions: &mut Value, family: &Family<'_>) {
         }
         if let Some(tag) = tag
             && let Some(child) = referred_name(branch)
+            && seen.insert(child)
             && needs_tag(&definitions[child], tag)
             && let Some(written) = parent.schema[choice][index]["$ref"].as_str()
         {
             // A child that is not in the mapping goes by its own name, unless the parent allows no such tag.
             let name = last_segment(written);
-            let values = mapped.get(name).cloned().unwrap_or_else(|| vec![name]);
+            let values = mapped.remove(name).unwrap_or_else(|| vec![name]);
             if allowed.is_empty() || values.iter().any(|value| allowed.contains(value)) {
                 all.push(json!({"properties": {tag: {"enum": values}}, "required": [tag]}));
             }
