@@ -6,7 +6,7 @@ suite=$ROOT/tests/interop/ai-sdk
 node_env "$suite"
 lint_typescript "$suite"
 (cd examples/support-desk/src/page && biome lint --error-on-warnings chat.js)
-build_workspace
+build_programs_of web
 
 export SHOP_WORLD=$SCRATCH/world SHOP_REPLICAS=
 mkdir "$SHOP_WORLD"

@@ -11,7 +11,7 @@ nginx=$CONDA_BIN/nginx
 node_env "$suite"
 python_env "$suite"
 lint_python "$suite"
-build_workspace
+build_programs_of desk web
 start_postgres 'fsync = off'
 
 port=$(free_port)

@@ -1,7 +1,7 @@
 // A small reader of the AI SDK's UI message stream. An application with a bundler would use `useChat` instead.
 
 /**
- * @typedef {{summary: string | null, tool: string, fields: {name: string, value: string}[]}} Preview
+ * @typedef {{summary: string | null, tool: string, target: string, fields: {name: string, value: string}[]}} Preview
  * @typedef {{proposalId: string, digest: string, preview: Preview, why: string, remark: string | null}} Descriptor
  * @typedef {{type: string, delta: string, toolCallId: string, toolName: string, output: unknown, preliminary?: boolean,
  *   errorText: string, approvalId: string, approvalDescriptor: Descriptor}} Chunk
@@ -92,6 +92,7 @@ function askForDecision(chunk) {
     "pending",
     "Waiting",
     fields,
+    element("p", "", element("span", "muted", "Target "), element("bdi", "", preview.target)),
     element("p", remark ? "notice warn" : "muted", remark ?? why),
     element("div", "decision", buttons),
   );
@@ -161,7 +162,9 @@ function post(answers, ...said) {
       await exchange(answers, said);
       return true;
     } catch (error) {
-      const text = error instanceof TypeError ? "The desk did not answer. Try again." : /** @type {Error} */ (error).message;
+      // That is how `fetch` tells of a network that failed.
+      const isOffline = error instanceof TypeError;
+      const text = isOffline ? "The desk did not answer. Try again." : /** @type {Error} */ (error).message;
       log.append(element("p", "notice bad failure", text));
       return false;
     }
