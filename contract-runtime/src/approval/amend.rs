@@ -1,7 +1,10 @@
-//! Replacing a proposal by one whose arguments a person has changed.
+//! Replaces a proposal by one whose arguments a person has changed.
 //!
-//! The old one goes stale first, so that the two can never both run. If the process dies before the new one is stored,
-//! the old one is merely stale.
+//! 1. Make the old row stale, and write the new row's id into it. This comes first, so that the two can never both run.
+//! 2. Store the new row. If the model has made its call again between the two steps, that proposal goes stale.
+//!
+//! Somebody who finds the old row stale between the steps waits briefly for the new one. If the process dies between
+//! them, the old row is merely stale.
 
 use std::time::Duration;
 
@@ -17,7 +20,7 @@ use super::{
     record::Record,
     store::{ROUNDS, contended},
     survey::Surroundings,
-    terms::Draft,
+    terms::ProposalDraft,
 };
 use crate::tool::{Amendment, Background, Digest, Principal, ProposalId, WhyAsked};
 
@@ -32,27 +35,27 @@ impl Approvals {
         shown: Digest,
         actor: &Principal,
     ) -> Result<Record, ApprovalError> {
-        // A policy that was written before there were amendments knows only the action that this asks.
+        // An older policy allows any action that it does not know, so amending must pass as `Action::Approve` too.
         let record = self.approvable(id, shown, actor).await?;
         self.permits(Action::Amend, &record, actor).await?;
         Ok(record)
     }
 
-    /// `draft` has passed the asker's gates, and `around` is its survey.
+    /// `draft` has passed the asker's gates, and `surroundings` is its survey.
     pub(crate) async fn amend(
         &self,
         mut old: Record,
         actor: &Principal,
-        mut draft: Draft,
-        around: &Surroundings,
+        mut draft: ProposalDraft,
+        surroundings: &Surroundings,
     ) -> Result<Proposed, ApprovalError> {
         if draft.arguments == old.arguments() {
             return Err(ApprovalError::unsuitable("the new arguments are the same as the old"));
         }
-        if let Some(refused) = around.refusal(self.settings().denial_hold) {
+        if let Some(refused) = surroundings.refusal(self.settings().denial_hold) {
             return Ok(Proposed::Refused(refused.clone()));
         }
-        let original = old.terms.amendment.as_ref().map_or(old.arguments(), Amendment::original_arguments);
+        let original = old.original_arguments();
         draft.terms.amendment =
             Some(Amendment { replaces: old.id(), by: actor.clone(), original: original.into() });
         draft.terms.background = Background {
@@ -63,7 +66,7 @@ impl Approvals {
         };
         // It answers the model's call, so a client that can only make that call again must find it.
         draft.call = old.row.call;
-        let mut new = self.unstored(&mut draft, around)?;
+        let mut new = self.unstored(&mut draft, surroundings)?;
 
         for _ in 0..ROUNDS {
             let amend = Transition::Amend { by: actor, successor: new.id() };
@@ -101,7 +104,7 @@ impl Approvals {
     }
 
     /// It takes its predecessor's place, so the cap on open proposals does not apply.
-    async fn store_successor(&self, new: &mut Record, draft: &Draft) -> Result<(), LedgerError> {
+    async fn store_successor(&self, new: &mut Record, draft: &ProposalDraft) -> Result<(), LedgerError> {
         for _ in 0..ROUNDS {
             let insertion = self.store().insert(new, u32::MAX).await;
             if matches!(insertion, Ok(Insertion::Stored)) || self.load(new.id()).await?.is_some() {
@@ -109,7 +112,7 @@ impl Approvals {
             }
             insertion?;
             // The model made its call again between the two steps. The person's version wins.
-            if let Some(rival) = self.survey(draft, false).await?.open() {
+            if let Some(rival) = self.survey(draft, false).await?.open_proposal() {
                 self.outdate(rival, "a person changed the same call").await?;
             }
         }

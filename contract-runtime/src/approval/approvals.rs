@@ -8,6 +8,7 @@ use super::{
     keys::Keys,
     ledger::{Ledger, LedgerError},
     policy::{Action, Policy, Review},
+    progress::{Approval, token_payload},
     record::Record,
     settings::Settings,
     store::Store,
@@ -63,7 +64,7 @@ impl Approvals {
         self.store().ledger.quotas().is_some()
     }
 
-    /// `None` after [`Self::shut_down`].
+    /// Counts a task that a shutdown must wait for. `None` means that [`Self::shut_down`] has been called.
     pub(crate) fn start_task(&self) -> Option<Running> {
         self.0.tasks.start()
     }
@@ -76,6 +77,13 @@ impl Approvals {
         record.accepts(token, &self.store().keys)
     }
 
+    /// Signs an approval of `record`, whose lifetime starts when the record was read.
+    pub(super) fn approval(&self, record: &Record, approver: Principal) -> Approval {
+        let expires_at = record.read.now.plus(self.settings().approval_lifetime);
+        let signature = self.store().keys.sign(token_payload(record.digest, &approver, expires_at)).encode();
+        Approval { approver, expires_at, signature }
+    }
+
     /// A proposal that `actor` may see. `shown` is the digest that they were shown, if they quote one.
     pub(super) async fn load_for(
         &self,
@@ -84,7 +92,7 @@ impl Approvals {
         shown: Option<Digest>,
     ) -> Result<Record, ApprovalError> {
         let record = self.load(id).await?.ok_or(ApprovalError::NotFound)?;
-        if !record.is_in_tenant_of(actor) || !self.shows(&record, actor).await? {
+        if !record.is_in_tenant_of(actor) || !self.may_view(&record, actor).await? {
             return Err(ApprovalError::NotFound);
         }
         if shown.is_some_and(|shown| shown != record.digest) {
@@ -111,7 +119,7 @@ impl Approvals {
         Ok(record)
     }
 
-    pub(super) async fn shows(&self, record: &Record, actor: &Principal) -> Result<bool, ApprovalError> {
+    pub(super) async fn may_view(&self, record: &Record, actor: &Principal) -> Result<bool, ApprovalError> {
         match self.ask_each(&self.settings().view_policies, Action::View, record, actor).await {
             Ok(()) => Ok(true),
             Err(ApprovalError::Refused(_)) => Ok(false),

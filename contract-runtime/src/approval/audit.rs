@@ -50,7 +50,7 @@ pub enum Cause {
     Released,
     /// Its body ended in time.
     Finished,
-    /// Its attempt reported back after it had become uncertain.
+    /// Its attempt reported back after it had become uncertain, or after its caller had stopped waiting.
     LateResult,
     /// An operator found out what happened, or corrected an earlier finding.
     Reconciled,

@@ -1,11 +1,23 @@
-//! From a write's rules to what the ledger is asked to spend.
+//! Turns a write's rules into what the ledger is asked to spend.
+//!
+//! Allowances, ceilings and grants are all quotas to the ledger. It keeps a list of spends for each name, and what is
+//! left of a quota is its most less the spends within its window. A write's spends follow its state:
+//!
+//! 1. While it is only proposed or approved, it has spent nothing and reserves nothing. Any check of the room at that
+//!    time is advice, which may be out of date a moment later.
+//! 2. Its claim checks the room and stores its spends in one transaction, so two writes cannot both take the last of it.
+//! 3. If it turns out not to have happened, its spends are deleted in the transaction that records that. An uncertain
+//!    write keeps them, because it may have happened.
+//! 4. If it then turns out to have happened after all, it spends again, whether or not there is room.
+//!
+//! `Store::swap` is the only place that spends or gives back.
 
-use super::{ledger::Charge, message::Message, progress::Authority, record::Record};
-use crate::tool::{Digest, Principal, ProposalState, Quota, Spend};
+use super::{ledger::Charge, payload::Payload, progress::RuleSigner, record::Record};
+use crate::tool::{Digest, Principal, ProposalState, Quota};
 
-/// Each kind of quota has names of its own.
+/// An allowance and a ceiling with the same name are counted apart, and so is a grant.
 #[derive(Clone, Copy)]
-pub(super) enum Purse {
+pub(super) enum QuotaKind {
     Allowance,
     Ceiling,
     Grant,
@@ -18,22 +30,23 @@ pub(crate) struct Shortfall {
     pub(crate) left: u64,
 }
 
-impl Purse {
-    /// The kind of [`Record::allowance_used`].
+impl QuotaKind {
+    /// The kind of the quota that [`Record::allowance_used`] gives.
     pub(super) fn of_signer(record: &Record) -> Self {
-        match record.progress.authority {
-            Some(Authority::Grant { .. }) => Self::Grant,
+        match record.progress.rule_signer {
+            Some(RuleSigner::Grant { .. }) => Self::Grant,
             _ => Self::Allowance,
         }
     }
 
+    /// The name under which the ledger keeps the spends of `quota`, in the tenant of `member`.
     pub(super) fn key(self, member: &Principal, quota: &Quota) -> Digest {
         let purpose = match self {
             Self::Allowance => "allowance",
             Self::Ceiling => "ceiling",
             Self::Grant => "grant",
         };
-        Message::new(purpose).optional(member.tenant()).field(quota.name()).hash()
+        Payload::new(purpose).optional(member.tenant()).field(quota.name()).hash()
     }
 }
 
@@ -42,16 +55,19 @@ pub(super) fn counts_as_spent(state: ProposalState) -> bool {
     state.is_fencing() || state == ProposalState::Succeeded
 }
 
-/// All that this write spends while it [counts as spent](counts_as_spent).
-pub(super) fn of(record: &Record) -> Vec<Charge> {
-    let signer = Purse::of_signer(record);
+/// What this write spends: of the allowance or grant that signed it, and of its ceilings.
+pub(super) fn charges_of(record: &Record) -> Vec<Charge> {
+    let signer = (QuotaKind::of_signer(record), record.allowance_used());
+    let ceiling = (QuotaKind::Ceiling, record.terms.rules.ceiling.as_ref());
+    // A success is recorded after the fact, so no limit can refuse it.
+    let is_limited = record.state() != ProposalState::Succeeded;
+
     let mut charges = Vec::new();
-    for (purse, spend) in
-        [(signer, record.allowance_used()), (Purse::Ceiling, record.terms.rules.ceiling.as_ref())]
-    {
-        for (quota, amount) in spend.into_iter().flat_map(Spend::amounts) {
-            let name = purse.key(&record.terms.principal, quota);
-            charges.push(Charge::new(name, amount, Some(quota.most()), quota.window()));
+    for (kind, spend) in [signer, ceiling] {
+        let Some(spend) = spend else { continue };
+        for (quota, amount) in spend.amounts() {
+            let name = kind.key(&record.terms.principal, quota);
+            charges.push(Charge::new(name, amount, is_limited.then_some(quota.most()), quota.window()));
         }
     }
     charges

@@ -1,69 +1,96 @@
-//! Spending an approval, and recording what came of it.
+//! Spends an approval, and records what came of it.
 //!
-//! One attempt at a write goes through these steps. Each keeps out a race.
+//! A write must start at most once, however many processes try. Each try is an *attempt*, with these steps:
 //!
-//! 1. [`Claim::take`] swaps the row from `approved` to `running`, and spends its quotas in the same transaction. The
-//!    revision keeps two attempts from both winning. The unique rule on the target keeps two writes off one thing.
-//! 2. [`Claim::standing`] looks around once more. Only now does the fence keep the answer true until the body ends.
-//! 3. [`Claim::end`] records what happened.
+//! 1. [`Claim::take`] changes the row from `approved` to `running`, and spends its quotas in the same transaction.
+//!    - Two attempts at one proposal both offer the row's next revision, and the ledger takes only one.
+//!    - Two proposals on one target cannot both be `running` or `uncertain`, by a unique rule of the ledger. The row
+//!      that holds the target is its *fence*.
+//!    - Two writes cannot both take the last of a quota, because the ledger checks the room in that transaction.
+//! 2. [`Claim::final_check`] looks at the other rows once more. Before step 1 an identical write could still have
+//!    succeeded after we looked. Now the fence keeps every other write off the target.
+//! 3. The body runs, and [`Claim::end`] records what happened.
 //!
-//! A ledger that gives no answer may have stored the change all the same, or may still do so. So each attempt has a
-//! random id, by which it knows its own claim again, and one that gives up [forestalls](Claim::give_up) its claim.
+//! An operation that fails may have been stored all the same, or may still be stored later. Two things deal with that:
+//!
+//! - Each attempt puts a random id into the row. After a failure it reloads the row, and knows its own claim by that id.
+//! - An attempt that stops trying calls [`Claim::give_up`]. Otherwise a claim that is stored late would fence the target
+//!   with nobody to run the write.
 
 use std::time::Duration;
 
 use super::{
     approvals::Approvals,
-    charges::{Purse, Shortfall},
+    charges::{QuotaKind, Shortfall},
     ledger::{LedgerError, Lookup, Timestamp},
     machine::{Ending, Transition},
-    progress::{Attempt, AttemptId, Authority},
+    progress::{AttemptId, Claimant, RuleSigner},
     record::Record,
-    store::{ROUNDS, contended},
+    store::{ROUNDS, contended, row_is_gone},
     terms::Success,
 };
 use crate::tool::ProposalState;
 
-/// A claim's deadline counts from the last reading of the ledger's clock, which may use up one part in so many of it.
-const OLDEST_READING: u32 = 64;
+/// A claim's deadline counts from our last reading of the ledger's clock. That reading may be as old as the timeout
+/// divided by this, and an older one is made again.
+const READING_AGE_DIVISOR: u32 = 64;
 
-/// One attempt to run a proposal. Each method can be called again after an error, and then reads the row first.
+/// One attempt to run a proposal. Each method can be called again after an error.
 #[derive(Clone)]
 pub(crate) struct Claim {
     approvals: Approvals,
     attempt: AttemptId,
+    /// The row as we last read or wrote it. A write that a rule signed has no row yet, and its claim inserts one.
     record: Record,
+    /// Whether `record` may be out of date, because the ledger refused our last change or did not answer.
     must_reload: bool,
-    /// The revision that a claim of ours would replace, if the ledger never said what became of that claim.
-    unanswered: Option<u32>,
+    /// If the ledger did not answer when we sent a claim: the revision that this claim would replace.
+    unanswered_revision: Option<u32>,
+    /// The latest identical write that has succeeded, as far as we have seen.
     last_success: Option<Success>,
 }
 
+/// What [`Claim::take`] came to. Nothing is spent unless it is `Ours`.
 pub(crate) enum Claimed {
     /// The ledger has durably given the proposal to this attempt.
     Ours,
-    /// It is no longer approved. [`Claim::record`] says what it is.
-    Gone,
-    /// Another write in this state holds the target. Nothing is spent.
+    /// Another attempt, a person or the clock was faster. [`Claim::record`] has the state that it is in now.
+    NoLongerApproved,
+    /// Another write, which is in this state, holds the target.
     Fenced(ProposalState),
-    /// A ceiling has no room for it. Nothing is spent.
     OverCeiling(Shortfall),
-    /// A rule signed it, and no longer would. Nothing is stored.
+    /// An allowance or a grant signed it, and would not sign it now. No row is stored.
     NoLongerAllowed,
 }
 
-pub(crate) enum Standing {
-    Good,
+/// What [`Claim::final_check`] found.
+pub(crate) enum FinalCheck {
+    Passed,
     /// What was signed no longer holds, for this reason.
     Outdated(&'static str),
     /// The claim's deadline has passed.
     Overdue,
 }
 
+/// What [`Claim::end`] came to.
+pub(crate) enum Ended {
+    /// The row has the ending, or is in a state that the ending does not change.
+    Stored,
+    /// The row is gone or belongs to another attempt, as after a restore from a backup.
+    ClaimLost,
+}
+
 impl Claim {
     pub(crate) fn new(approvals: Approvals, record: Record) -> Result<Self, LedgerError> {
         let attempt = AttemptId::random()?;
-        Ok(Self { approvals, attempt, record, must_reload: false, unanswered: None, last_success: None })
+        Ok(Self {
+            approvals,
+            attempt,
+            record,
+            must_reload: false,
+            unanswered_revision: None,
+            last_success: None,
+        })
     }
 
     pub(crate) fn record(&self) -> &Record {
@@ -78,38 +105,48 @@ impl Claim {
         self.approvals.settings().grace
     }
 
-    /// The proposal as it is now, if it is no longer approved and the ledger can say so.
-    pub(crate) async fn moved_on(&self) -> Option<Record> {
-        let record = self.approvals.load(self.record.id()).await.ok()??;
-        (record.state() != ProposalState::Approved).then_some(record)
+    /// Reads the row afresh. `None` means that it is still approved, or could not be read.
+    pub(crate) async fn record_if_no_longer_approved(&self) -> Option<Record> {
+        match self.approvals.load(self.record.id()).await {
+            Ok(Some(record)) if record.state() != ProposalState::Approved => Some(record),
+            _ => None,
+        }
     }
 
-    /// Tries to make the row `running`, for `timeout` from now.
+    /// Step 1. Tries to make the row `running`, with a deadline that is `timeout` from now.
+    ///
+    /// The first try goes straight to the ledger. A refusal does not say why, so we then reload, look for the reason,
+    /// and try again if there is none.
     pub(crate) async fn take(&mut self, timeout: Duration) -> Result<Claimed, LedgerError> {
         // An old reading of the clock would shorten the deadline.
-        if self.record.read.taken.elapsed() > timeout / OLDEST_READING {
+        if self.record.read.taken.elapsed() > timeout / READING_AGE_DIVISOR {
             self.must_reload = true;
         }
         for _ in 0..ROUNDS {
-            if self.must_reload
-                && let Some(settled) = self.look_again().await?
-            {
-                return Ok(settled);
+            if self.must_reload {
+                let others = self.reload_with_rivals().await?;
+                if let Some(claimed) = self.settled_by_own_row()? {
+                    return Ok(claimed);
+                }
+                if let Some(claimed) = self.obstacle(&others).await? {
+                    return Ok(claimed);
+                }
             }
-            let now = self.record.read.now;
+
+            let (now, revision) = (self.record.read.now, self.record.row.revision);
+            let is_new_row = !self.record.is_stored();
             let deadline = now.plus(timeout);
-            let attempt = Attempt { id: self.attempt, grace_ends_at: Some(deadline.plus(self.grace())) };
-            let revision = self.record.row.revision;
-            match self.apply(Transition::Claim { attempt, deadline }, now).await {
+            let claimant = Claimant { id: self.attempt, grace_ends_at: Some(deadline.plus(self.grace())) };
+            match self.apply(Transition::Claim { claimant, deadline }, now).await {
                 Ok(true) => {
-                    if revision == 0 {
+                    if is_new_row {
                         self.approvals.prune_now_and_then();
                     }
                     return Ok(Claimed::Ours);
                 }
                 Ok(false) => {}
                 Err(error) => {
-                    self.unanswered = Some(revision);
+                    self.unanswered_revision = Some(revision);
                     return Err(error);
                 }
             }
@@ -117,116 +154,140 @@ impl Claim {
         Err(contended())
     }
 
-    /// Reads the row and its fence. `None` means that nothing stands in the way of claiming it.
-    async fn look_again(&mut self) -> Result<Option<Claimed>, LedgerError> {
-        let (store, row) = (self.approvals.store(), &self.record.row);
-        let (id, call) = (row.id, (!self.record.is_stored()).then_some(row.call));
-        let (read, mut others) =
-            store.find(Lookup { id: Some(id), call, target: Some(row.target), ..Lookup::default() }).await?;
-        match others.iter().position(|record| record.id() == id) {
-            Some(own) => self.record = others.swap_remove(own),
-            None if self.record.is_stored() => return Err(LedgerError::new("the proposal's row is gone")),
-            None => self.record.read = read,
+    /// Reloads our row, and gives the other rows that could keep it from being claimed.
+    async fn reload_with_rivals(&mut self) -> Result<Vec<Record>, LedgerError> {
+        let row = &self.record.row;
+        let mut lookup = Lookup { id: Some(row.id), target: Some(row.target), ..Lookup::default() };
+        // A row that has yet to be inserted would also collide with an open proposal for the same call.
+        if !self.record.is_stored() {
+            lookup.call = Some(row.call);
         }
+        let (reading, mut records) = self.approvals.store().find(lookup).await?;
+        match records.iter().position(|record| record.id() == self.record.id()) {
+            Some(own) => self.record = records.swap_remove(own),
+            None if self.record.is_stored() => return Err(row_is_gone()),
+            None => self.record.read = reading,
+        }
+        Ok(records)
+    }
 
-        let record = &self.record;
-        match record.state() {
-            _ if !record.verified => return Ok(Some(Claimed::Gone)),
-            ProposalState::Approved => {}
-            ProposalState::Running if record.belongs_to(self.attempt) => return Ok(Some(Claimed::Ours)),
-            _ if record.belongs_to(self.attempt) => {
-                return Err(LedgerError::new("the claim ran out before the ledger confirmed it"));
-            }
-            _ => return Ok(Some(Claimed::Gone)),
+    /// What our own row says of the claim. `None` means that it is still approved.
+    fn settled_by_own_row(&self) -> Result<Option<Claimed>, LedgerError> {
+        if !self.record.verified {
+            return Ok(Some(Claimed::NoLongerApproved));
         }
-        if let Some(fence) = others.iter().map(Record::state).find(|state| state.is_fencing()) {
-            return Ok(Some(Claimed::Fenced(fence)));
+        match (self.record.state(), self.record.belongs_to(self.attempt)) {
+            (ProposalState::Approved, _) => Ok(None),
+            // An earlier try of ours was stored, and only the ledger's answer was lost.
+            (ProposalState::Running, true) => Ok(Some(Claimed::Ours)),
+            (_, true) => Err(LedgerError::new("the claim ran out before the ledger confirmed it")),
+            (_, false) => Ok(Some(Claimed::NoLongerApproved)),
         }
-        let (asker, ceiling) = (&record.terms.principal, record.terms.rules.ceiling.as_ref());
-        if let Some(shortfall) = store.shortfall(Purse::Ceiling, asker, ceiling).await? {
+    }
+
+    /// Why the ledger would refuse to claim our approved row now. `None` means that nothing stands in the way.
+    async fn obstacle(&self, others: &[Record]) -> Result<Option<Claimed>, LedgerError> {
+        let (store, record) = (self.approvals.store(), &self.record);
+        if let Some(fence) = others.iter().find(|other| other.state().is_fencing()) {
+            return Ok(Some(Claimed::Fenced(fence.state())));
+        }
+        if let Some(shortfall) = store.ceiling_shortfall(&record.terms).await? {
             return Ok(Some(Claimed::OverCeiling(shortfall)));
         }
-        let is_no_longer_allowed = record.is_signed_by_rule()
-            && (record.is_due()
-                || others.iter().any(|same_call| same_call.state().is_open())
-                || store
-                    .shortfall(Purse::of_signer(record), asker, record.allowance_used())
-                    .await?
-                    .is_some());
-        Ok(is_no_longer_allowed.then_some(Claimed::NoLongerAllowed))
+        let Some(allowance) = record.allowance_used() else { return Ok(None) };
+        let has_asked_a_person = others.iter().any(|same_call| same_call.state().is_open());
+        if record.is_due() || has_asked_a_person {
+            return Ok(Some(Claimed::NoLongerAllowed));
+        }
+        match store.shortfall(QuotaKind::of_signer(record), &record.terms.principal, allowance).await? {
+            Some(_) => Ok(Some(Claimed::NoLongerAllowed)),
+            None => Ok(None),
+        }
     }
 
-    /// The last word before the body. Ask it with the claim held.
-    pub(crate) async fn standing(&mut self) -> Result<Standing, LedgerError> {
+    /// Step 2. Call it with the claim held, just before the body.
+    pub(crate) async fn final_check(&mut self) -> Result<FinalCheck, LedgerError> {
         let record = &self.record;
-        let around = self.approvals.survey_again(record).await?;
-        let now = around.read.now;
-        self.last_success = around.last_success();
+        let surroundings = self.approvals.survey_again(record).await?;
+        let now = surroundings.read.now;
+        self.last_success = surroundings.last_success();
 
         if let Some(allowance) = record.allowance_used() {
-            if around.objection(allowance).is_some() {
-                return Ok(Standing::Outdated("another request about the same thing came first"));
+            if surroundings.objection(allowance).is_some() {
+                return Ok(FinalCheck::Outdated("another request about the same thing came first"));
             }
-            if let Some(Authority::Grant { id, .. }) = record.progress.authority
-                && !self.approvals.load_grant(id, now).await?.is_some_and(|grant| grant.holds())
-            {
-                return Ok(Standing::Outdated("its grant has ended"));
+            if let Some(RuleSigner::Grant { id, .. }) = record.progress.rule_signer {
+                let grant = self.approvals.load_grant(id, now).await?;
+                if !grant.is_some_and(|grant| grant.is_in_force()) {
+                    return Ok(FinalCheck::Outdated("its grant has ended"));
+                }
             }
-        } else if time_of(self.last_success) > time_of(record.terms.repeat_of) {
-            return Ok(Standing::Outdated("an identical change succeeded after this was proposed"));
+        } else if record.terms.are_overtaken_by(self.last_success) {
+            return Ok(FinalCheck::Outdated("an identical change succeeded after this was proposed"));
         }
-        // A machine that has slept learns it only from the ledger's clock.
-        let is_overdue = record.time_left().is_zero() || record.row.lapses_at <= Some(now);
-        Ok(if is_overdue { Standing::Overdue } else { Standing::Good })
+
+        // Both clocks are asked, because the local one stands still while a machine sleeps.
+        if record.time_left().is_zero() || record.row.lapses_at <= Some(now) {
+            return Ok(FinalCheck::Overdue);
+        }
+        Ok(FinalCheck::Passed)
     }
 
-    /// Records the ending, if the row has not got further. `false` means that it is not this attempt's row.
-    pub(crate) async fn end(&mut self, ending: &Ending) -> Result<bool, LedgerError> {
+    /// Step 3. The row may have become uncertain or been reconciled meanwhile, and the state machine says what the
+    /// ending then means.
+    pub(crate) async fn end(&mut self, ending: &Ending) -> Result<Ended, LedgerError> {
         for _ in 0..ROUNDS {
             if self.must_reload || self.record.state() != ProposalState::Running {
-                let Some(record) = self.approvals.load(self.record.id()).await? else { return Ok(false) };
-                (_, self.last_success) = self.approvals.store().last_success(&record).await?;
+                let Some(record) = self.approvals.load(self.record.id()).await? else {
+                    return Ok(Ended::ClaimLost);
+                };
+                self.last_success = self.approvals.store().last_success(&record).await?;
                 self.record = record;
             }
             if !self.record.belongs_to(self.attempt) {
-                return Ok(false);
+                return Ok(Ended::ClaimLost);
             }
-            // Time makes an unverified claim uncertain; it can never be approved again.
-            let is_stuck = !self.record.verified && matches!(ending, Ending::Released);
-            if is_stuck || Transition::End(ending).leads(&self.record).is_none() {
-                return Ok(true);
+            // Releasing would make the row approved again, which a row that fails its seal must never become. It is
+            // left to become uncertain at its deadline.
+            let is_unreleasable = !self.record.verified && matches!(ending, Ending::Released);
+            if is_unreleasable || Transition::End(ending).destination(&self.record).is_none() {
+                return Ok(Ended::Stored);
             }
             let now = self.record.read.now.plus(self.record.read.taken.elapsed());
-            if self.apply(Transition::End(ending), after(self.last_success, now)).await? {
-                return Ok(true);
+            if self.apply(Transition::End(ending), Success::time_after(self.last_success, now)).await? {
+                return Ok(Ended::Stored);
             }
         }
         Err(contended())
     }
 
-    /// Makes sure that no unanswered claim of this attempt is stored, or ever will be.
+    /// Makes sure that a claim which the ledger never answered is not stored, and never will be.
     ///
-    /// Reading is not enough, since that claim may still be waiting for a lock. So we race it for its revision. If
-    /// we win, it can no longer be stored. If it wins, it is ours to release.
+    /// Reading the row is not enough, because that claim may still be waiting for a lock in the database. So we write
+    /// the revision that it would write. If we are first, the ledger refuses the claim when it arrives. If the claim is
+    /// first, it is ours, and we release it.
     pub(crate) async fn give_up(&mut self) -> Result<(), LedgerError> {
-        let Some(contested_revision) = self.unanswered else { return Ok(()) };
+        let Some(unanswered_revision) = self.unanswered_revision else { return Ok(()) };
         for _ in 0..ROUNDS {
             match self.approvals.load(self.record.id()).await? {
                 Some(record) => self.record = record,
                 None if self.record.is_stored() => return Ok(()),
+                // The claim would insert the row, so we race it with an insertion of our own.
                 None => {}
             }
-            let record = &self.record;
-            if record.row.revision != contested_revision || !record.verified {
-                return self.end(&Ending::Released).await.map(drop);
+            if self.record.row.revision != unanswered_revision || !self.record.verified {
+                // Somebody has written the row. `end` releases it only if that was our claim.
+                self.end(&Ending::Released).await?;
+                return Ok(());
             }
-            if self.apply(Transition::Forestall, record.read.now).await? {
+            if self.apply(Transition::BlockLateClaim, self.record.read.now).await? {
                 return Ok(());
             }
         }
         Err(contended())
     }
 
+    /// Writes the row's next revision. `false` means that the ledger refused it.
     async fn apply(&mut self, transition: Transition<'_>, at: Timestamp) -> Result<bool, LedgerError> {
         // This stays set if the ledger refuses or fails, or if the future is dropped.
         self.must_reload = true;
@@ -236,13 +297,4 @@ impl Claim {
         (self.record, self.must_reload) = (next, false);
         Ok(true)
     }
-}
-
-fn time_of(success: Option<Success>) -> Option<Timestamp> {
-    success.map(|success| success.at)
-}
-
-/// The time to give a success, so that identical writes stay in order even if the clock stands still or goes back.
-pub(super) fn after(last: Option<Success>, now: Timestamp) -> Timestamp {
-    last.map_or(now, |last| now.max(last.at.plus(Duration::from_micros(1))))
 }

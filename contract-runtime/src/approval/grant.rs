@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 
 use super::{
     approvals::Approvals,
-    charges::Purse,
+    charges::QuotaKind,
     keys::Signature,
     ledger::{GrantRow, LedgerError, Timestamp},
-    message::Message,
+    payload::Payload,
     record::Record,
     terms::tenant_key,
 };
@@ -20,7 +20,7 @@ use crate::tool::{Digest, Principal, ProposalId, Quota, Spend, rfc3339};
 
 const FORMAT: u32 = 1;
 
-/// How far a [`Grant`] reaches. It always has a count and an end.
+/// Which writes a [`Grant`] covers. It always has a number of uses and a lifetime.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct GrantTerms {
@@ -63,15 +63,15 @@ impl GrantTerms {
         Self { repeats_are_harmless: true, ..self }
     }
 
-    /// Adds a note for the record.
+    /// Adds a note, which is kept with the grant and in the audit trail of its proposal.
     pub fn with_note(self, note: impl Into<String>) -> Self {
         Self { note: note.into(), ..self }
     }
 }
 
-/// A person's standing approval, as it was when it was read. It is its own audit record.
+/// A person's approval of a number of future writes, as it stood when it was read.
 ///
-/// Each write that it signs names it in that write's audit trail.
+/// It records who made it and who revoked it. Each write that it signs names it in that write's audit trail.
 #[derive(Clone)]
 pub struct Grant {
     row: GrantRow,
@@ -205,7 +205,7 @@ impl Grant {
     /// Whether it can still sign: it is not revoked, used up or past its end.
     #[must_use]
     pub fn is_live(&self) -> bool {
-        self.holds() && self.uses_left > 0
+        self.is_in_force() && self.uses_left > 0
     }
 
     pub(super) fn new(record: &Record, maker: &Principal, terms: &GrantTerms) -> Self {
@@ -244,7 +244,8 @@ impl Grant {
         self.text.target.as_deref()
     }
 
-    pub(super) fn holds(&self) -> bool {
+    /// Whether it is neither revoked nor past its end. Its uses are counted as a quota.
+    pub(super) fn is_in_force(&self) -> bool {
         self.text.revoked.is_none() && self.read_at < self.row.expires_at
     }
 
@@ -252,7 +253,7 @@ impl Grant {
         self.row.tenant == tenant_key(actor)
     }
 
-    /// A grant is an allowance of its own, whose window covers its whole life.
+    /// One use, as a spend. A grant is counted like an allowance whose most is its uses, and whose window is its whole life.
     pub(super) fn one_use(&self) -> Spend {
         self.quota(self.row.expires_at.since(self.text.made.at)).spend(1)
     }
@@ -311,7 +312,7 @@ impl Serialize for Grant {
 }
 
 fn scope_key(record: &Record) -> Digest {
-    Message::new("scope").principal(&record.terms.principal).field(&record.terms.tool).hash()
+    Payload::new("scope").principal(&record.terms.principal).field(&record.terms.tool).hash()
 }
 
 impl Approvals {
@@ -329,10 +330,10 @@ impl Approvals {
         now: Timestamp,
     ) -> Result<Option<Grant>, LedgerError> {
         let quotas = self.store().quotas()?;
-        Ok(self.store().bounded(|| quotas.grant(id)).await?.and_then(|row| self.open_grant(row, now)))
+        Ok(self.store().bounded(|| quotas.grant(id)).await?.and_then(|row| self.decode_grant(row, now)))
     }
 
-    /// The newest first. Those that ended after `since` are among them.
+    /// The grants that expire after `since`, the newest first.
     pub(super) async fn load_grants(
         &self,
         tenant: Digest,
@@ -342,7 +343,7 @@ impl Approvals {
     ) -> Result<Vec<Grant>, LedgerError> {
         let Some(quotas) = self.store().ledger.quotas() else { return Ok(Vec::new()) };
         let rows = self.store().bounded(|| quotas.grants(tenant, scope, since)).await?;
-        let mut grants: Vec<_> = rows.into_iter().filter_map(|row| self.open_grant(row, now)).collect();
+        let mut grants: Vec<_> = rows.into_iter().filter_map(|row| self.decode_grant(row, now)).collect();
         grants.sort_by_key(|grant| std::cmp::Reverse((grant.text.made.at, grant.id())));
         Ok(grants)
     }
@@ -350,21 +351,22 @@ impl Approvals {
     pub(super) async fn grants_that_cover(&self, record: &Record) -> Result<Vec<Grant>, LedgerError> {
         let now = record.read.now;
         let mut grants = self.load_grants(record.row.tenant, Some(scope_key(record)), now, now).await?;
-        grants.retain(|grant| grant.holds() && grant.covers(record));
+        grants.retain(|grant| grant.is_in_force() && grant.covers(record));
         Ok(grants)
     }
 
     pub(super) async fn count_uses(&self, grant: &mut Grant) -> Result<(), LedgerError> {
+        // The window must reach back to the grant's first use even if the clock moves on or back before it is read.
         let since_it_was_made =
             grant.read_at.since(grant.text.made.at).saturating_add(Duration::from_hours(24));
         let left =
-            self.store().left(Purse::Grant, grant.principal(), &grant.quota(since_it_was_made)).await?;
+            self.store().left(QuotaKind::Grant, grant.principal(), &grant.quota(since_it_was_made)).await?;
         grant.uses_left = left.try_into().unwrap_or(0);
         Ok(())
     }
 
-    /// A grant that was edited, or whose key or format is unknown, is no grant.
-    fn open_grant(&self, row: GrantRow, now: Timestamp) -> Option<Grant> {
+    /// `None` if the row was edited, or its key or its format is unknown.
+    fn decode_grant(&self, row: GrantRow, now: Timestamp) -> Option<Grant> {
         let is_sealed = Signature::decode(&row.seal)
             .is_some_and(|seal| self.store().keys.verify(self.sealed(&row), &seal));
         match serde_json::from_str::<GrantText>(&row.text) {
@@ -378,8 +380,8 @@ impl Approvals {
         }
     }
 
-    fn sealed(&self, row: &GrantRow) -> Message {
-        Message::new("grant row")
+    fn sealed(&self, row: &GrantRow) -> Payload {
+        Payload::new("grant row")
             .field(self.store().ledger_id)
             .field(row.id.as_bytes())
             .field(row.revision.to_be_bytes())

@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use super::message::Message;
+use super::payload::Payload;
 
 const MIN_SECRET_BYTES: usize = 32;
 const MAX_ID_BYTES: usize = 64;
@@ -67,17 +67,17 @@ impl Keys {
         Ok(self)
     }
 
-    pub(super) fn sign(&self, message: Message) -> Signature {
+    pub(super) fn sign(&self, payload: Payload) -> Signature {
         Signature {
             key_id: self.signing.id.clone(),
-            tag: self.signing.over(message).finalize().into_bytes().into(),
+            tag: self.signing.over(payload).finalize().into_bytes().into(),
         }
     }
 
     /// Compares in constant time.
-    pub(super) fn verify(&self, message: Message, signature: &Signature) -> bool {
+    pub(super) fn verify(&self, payload: Payload, signature: &Signature) -> bool {
         let key = self.all().find(|key| key.id == signature.key_id);
-        key.is_some_and(|key| key.over(message).verify_slice(&signature.tag).is_ok())
+        key.is_some_and(|key| key.over(payload).verify_slice(&signature.tag).is_ok())
     }
 
     fn all(&self) -> impl Iterator<Item = &Key> {
@@ -94,8 +94,8 @@ impl Key {
         Ok(Self { id: id.to_owned(), mac: mac.ok_or(KeyError::ShortSecret)? })
     }
 
-    fn over(&self, message: Message) -> Hmac<Sha256> {
-        self.mac.clone().chain_update(message.field(&self.id).as_bytes())
+    fn over(&self, payload: Payload) -> Hmac<Sha256> {
+        self.mac.clone().chain_update(payload.field(&self.id).as_bytes())
     }
 }
 

@@ -15,7 +15,6 @@ use std::{
 };
 
 use tokio::{
-    runtime::Handle,
     task::JoinSet,
     time::{self, Instant},
 };
@@ -26,7 +25,8 @@ use super::{
     keys::is_plain_name,
     ledger::{Backlog, Feed, LedgerError, random},
     notice::Notice,
-    store::{BATCH, Store},
+    store::BATCH,
+    tasks::Spawner,
 };
 use crate::tool::handler::BoxFuture;
 
@@ -126,11 +126,10 @@ impl Approvals {
     }
 
     async fn start_listening(&self, name: &str, listener: Arc<dyn Listener>) -> Result<(), LedgerError> {
-        let (feed, runtime) = (self.feed(name)?, Handle::try_current().map_err(LedgerError::new)?);
-        Store::require_timer()?;
+        let (feed, spawner) = (self.feed(name)?, Spawner::current()?);
         self.store().bounded(|| feed.subscribe(name)).await?;
         let courier = Courier { name: name.into(), listener };
-        runtime.spawn(courier.run(self.downgrade()).with_current_subscriber());
+        spawner.spawn(Box::pin(courier.run(self.downgrade()).with_current_subscriber()));
         Ok(())
     }
 
@@ -181,7 +180,7 @@ impl Courier {
         next_look: &mut Instant,
     ) -> Result<(), LedgerError> {
         let (store, feed) = (approvals.store(), approvals.feed(&self.name)?);
-        // An expiry is stored only when someone reads its row, and nobody else may.
+        // An expiry is stored only when somebody reads its row, and perhaps nobody else will.
         if Instant::now() >= *next_look {
             *next_look = Instant::now() + LOOK_FOR_EXPIRIES_EVERY;
             if store.lapse_due(None, store.now().await?, BATCH).await? {
@@ -199,7 +198,8 @@ impl Courier {
             let backlogs = store.bounded(|| feed.take(&self.name, lease, room)).await?;
             let is_drained = backlogs.len() < room as usize;
             for backlog in backlogs {
-                deliveries.spawn(self.clone().deliver(approvals.clone(), backlog).with_current_subscriber());
+                let delivery = self.clone().deliver(approvals.clone(), backlog).with_current_subscriber();
+                deliveries.spawn::<BoxFuture<'static, ()>>(Box::pin(delivery));
             }
             if is_drained || Instant::now() >= *next_look {
                 return Ok(());

@@ -3,15 +3,13 @@
 //! A row whose time has run out keeps its stored state until someone loads it. Writing those lapses first would make
 //! a page cost as much as there are overdue rows. So a listing asks for them by their time, and shows them as lapsed.
 
-use std::slice;
-
 use super::{
     approvals::Approvals,
     error::ApprovalError,
     ledger::{LedgerError, Listing, Order, Row, Search, Timestamp},
     machine::as_time_has_left_it,
     page::{Cursor, Page, Query},
-    record::{Reading, Record},
+    record::{ClockReading, Record},
     store::BATCH,
     terms::{principal_key, tenant_key},
 };
@@ -28,7 +26,8 @@ impl Approvals {
 
     pub(super) async fn count(&self, query: &Query, viewer: &Principal) -> Result<u32, ApprovalError> {
         let (store, query) = (self.store(), query.clone().after(None));
-        let Some(searches) = store.ledger.searches().filter(|_| self.settings().view_policies.is_empty())
+        // A view policy must be asked about each proposal, so the ledger cannot do the counting.
+        let (Some(searches), true) = (store.ledger.searches(), self.settings().view_policies.is_empty())
         else {
             let (records, _) = self.visible(&query, Query::MOST_COUNTED, viewer).await?;
             return Ok(records.len().try_into().unwrap_or(Query::MOST_COUNTED));
@@ -63,7 +62,7 @@ impl Approvals {
                     return Ok((shown, query.after));
                 }
                 query.after = Some(place);
-                if self.shows(&record, viewer).await? {
+                if self.may_view(&record, viewer).await? {
                     shown.push(record);
                 } else {
                     hidden += 1;
@@ -80,7 +79,7 @@ impl Approvals {
         &self,
         query: &Query,
         tenant: Digest,
-        read: Reading,
+        read: ClockReading,
         limit: u32,
     ) -> Result<Vec<(Cursor, Record)>, LedgerError> {
         let (order, mut rows) = (order_of(query), Vec::new());
@@ -97,7 +96,7 @@ impl Approvals {
         let mut records = Vec::with_capacity(rows.len());
         for row in rows {
             let (time, id) = order.place(&row);
-            records.push((Cursor(time, id), as_time_has_left_it(self.store().open(row, read)?)));
+            records.push((Cursor(time, id), as_time_has_left_it(self.store().decode(row, read)?)));
         }
         Ok(records)
     }
@@ -163,12 +162,7 @@ fn searches_for(query: &Query, tenant: Digest, now: Timestamp) -> Vec<Search> {
             vec![overdue(ProposalState::Pending), overdue(ProposalState::Approved), stored_as(state)]
         }
         Some(state @ ProposalState::Uncertain) => vec![overdue(ProposalState::Running), stored_as(state)],
-        state => state
-            .as_ref()
-            .map_or(ProposalState::ALL, slice::from_ref)
-            .iter()
-            .copied()
-            .map(stored_as)
-            .collect(),
+        Some(state) => vec![stored_as(state)],
+        None => ProposalState::ALL.iter().copied().map(stored_as).collect(),
     }
 }

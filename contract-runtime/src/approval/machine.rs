@@ -3,7 +3,7 @@
 use super::{
     audit::{Cause, StoredEvent},
     ledger::Timestamp,
-    progress::{Approval, Attempt},
+    progress::{Approval, Claimant},
     record::Record,
 };
 use crate::tool::{Output, Principal, ProposalId, ProposalState};
@@ -19,9 +19,8 @@ pub enum Finding {
 }
 
 /// What the holder of a claim reports. Every text here may be shown to the model.
-#[derive(Debug, Clone)]
 pub(crate) enum Ending {
-    /// `result` is absent if it could not be shown. `unheard` says that a caller who calls again has not been told.
+    /// `result` is absent if it broke its schema. `unheard` says that it has not reached a caller who will call again.
     Succeeded {
         result: Option<Output>,
         unheard: bool,
@@ -60,14 +59,15 @@ pub(super) enum Transition<'a> {
         by: &'a Principal,
         successor: ProposalId,
     },
+    /// The row's time has run out.
     Lapse,
     Outdate(&'a str),
     Claim {
-        attempt: Attempt,
+        claimant: Claimant,
         deadline: Timestamp,
     },
     /// Uses up a revision, so that a claim which the ledger never answered can no longer be stored.
-    Forestall,
+    BlockLateClaim,
     End(&'a Ending),
     Reconcile {
         by: &'a Principal,
@@ -79,18 +79,20 @@ pub(super) enum Transition<'a> {
         finding: Finding,
         note: &'a str,
     },
+    /// A caller who had missed the result has now been given it.
     Replay,
 }
 
 impl Transition<'_> {
-    /// The state that it leads this record to, if it is allowed there.
-    pub(super) fn leads(self, record: &Record) -> Option<(ProposalState, Cause)> {
+    /// The state that it takes this record to, and the cause for the audit trail. `None` means that it is not allowed in
+    /// the record's state.
+    pub(super) fn destination(self, record: &Record) -> Option<(ProposalState, Cause)> {
         use ProposalState::{
             Approved, Denied, Expired, NotApplied, Pending, Revoked, Running, Stale, Succeeded, Uncertain,
         };
 
         let by_rule = record.is_signed_by_rule();
-        let has_not_reported = record.progress.attempt.is_some_and(|attempt| attempt.grace_ends_at.is_some());
+        let has_not_reported = record.progress.claimant.is_some_and(|it| it.grace_ends_at.is_some());
         Some(match (record.state(), self) {
             (open @ (Pending | Approved), Self::Agree { .. }) => (open, Cause::Decided),
             (Pending, Self::Approve { .. }) => (Approved, Cause::Decided),
@@ -108,8 +110,9 @@ impl Transition<'_> {
             (Approved, Self::Claim { .. }) => {
                 (Running, if by_rule { Cause::Allowed } else { Cause::Claimed })
             }
-            // A rule's signature holds for one claim only. Left open, it could be resumed in other surroundings.
-            (Approved, Self::Forestall) | (Running, Self::End(Ending::Released)) => {
+            // A rule signs for one claim only. If its row stayed approved, it could be resumed when the rule would no
+            // longer sign it.
+            (Approved, Self::BlockLateClaim) | (Running, Self::End(Ending::Released)) => {
                 (if by_rule { Stale } else { Approved }, Cause::Released)
             }
 
@@ -136,6 +139,10 @@ impl Transition<'_> {
             (Succeeded, Self::End(Ending::Succeeded { .. })) if has_not_reported => {
                 (Succeeded, Cause::LateResult)
             }
+            // The success was stored as if its caller would hear it, but the caller has been told `uncertain` or left.
+            (Succeeded, Self::End(Ending::Succeeded { unheard: true, .. })) if !record.progress.unheard => {
+                (Succeeded, Cause::LateResult)
+            }
             (Succeeded, Self::Replay) => (Succeeded, Cause::Replayed),
             _ => return None,
         })
@@ -154,22 +161,23 @@ impl Transition<'_> {
         )
     }
 
-    /// The record after it, not yet sealed, and its audit event.
-    pub(super) fn take(self, record: &Record, at: Timestamp) -> Option<(Record, StoredEvent)> {
-        let (state, cause) = self.leads(record)?;
+    /// The record's next revision, which is not yet sealed, and the audit event that goes with it.
+    pub(super) fn applied_to(self, record: &Record, at: Timestamp) -> Option<(Record, StoredEvent)> {
+        let (state, cause) = self.destination(record)?;
+        // A row that fails its seal can be closed, but can never become one that may run.
         if !record.verified && (state.is_open() || state == ProposalState::Running) {
             return None;
         }
         let mut next = record.clone();
         next.row.revision = record.row.revision.checked_add(1)?;
-        let (actor, note) = self.record_in(&mut next);
+        let (actor, note) = self.write_progress(&mut next);
         let note = note.filter(|note| !note.is_empty());
 
         if state != record.state() {
             // The notes of approvals and findings are for the audit trail alone.
             let is_for_model =
                 matches!(self, Self::Deny { .. } | Self::Revoke { .. } | Self::Outdate(_) | Self::End(_));
-            next.progress.reason = note.clone().filter(|_| is_for_model);
+            next.progress.reason = if is_for_model { note.clone() } else { None };
             next.row.lapses_at = match (self, &next.progress.approval) {
                 (Self::Claim { deadline, .. }, _) => Some(deadline),
                 (_, Some(approval)) if state == ProposalState::Approved => Some(approval.expires_at),
@@ -181,7 +189,7 @@ impl Transition<'_> {
     }
 
     /// Notes it in the record's progress, and gives the event's actor and note.
-    fn record_in(self, record: &mut Record) -> (Option<Principal>, Option<String>) {
+    fn write_progress(self, record: &mut Record) -> (Option<Principal>, Option<String>) {
         match self {
             Self::Agree { by, note } => {
                 if record.state() == ProposalState::Pending && record.would_count(by) {
@@ -202,24 +210,25 @@ impl Transition<'_> {
                 (Some(by.clone()), Some(format!("replaced by {successor}")))
             }
             Self::Outdate(reason) => (None, Some(reason.into())),
-            Self::Claim { attempt, .. } => {
-                record.progress.attempt = Some(attempt);
+            Self::Claim { claimant, .. } => {
+                record.progress.claimant = Some(claimant);
                 let rule = record.approver().filter(|approver| approver.is_rule());
                 (Some(rule.unwrap_or(&record.terms.principal).clone()), None)
             }
-            Self::Lapse | Self::Forestall | Self::End(Ending::Overdue) => (None, None),
+            Self::Lapse | Self::BlockLateClaim | Self::End(Ending::Overdue) => (None, None),
             Self::End(ending) => {
                 let is_running = record.state() == ProposalState::Running;
                 let progress = &mut record.progress;
-                progress.attempt = match ending {
+                progress.claimant = match ending {
                     // A released approval belongs to no attempt, so that none can later report on it.
                     Ending::Released if is_running => None,
-                    _ => progress.attempt.map(|attempt| Attempt { grace_ends_at: None, ..attempt }),
+                    _ => progress.claimant.map(|claimant| Claimant { grace_ends_at: None, ..claimant }),
                 };
-                if let Ending::Succeeded { result, unheard } = ending
-                    && record.row.state != ProposalState::Succeeded
-                {
-                    (progress.result, progress.unheard) = (result.clone().map(Into::into), *unheard);
+                if let Ending::Succeeded { result, unheard } = ending {
+                    progress.unheard = *unheard;
+                    if record.row.state != ProposalState::Succeeded {
+                        progress.result = result.clone().map(Into::into);
+                    }
                 }
                 (None, ending.reason().map(Into::into))
             }
@@ -231,18 +240,26 @@ impl Transition<'_> {
     }
 }
 
-/// The record with its lapse, if that is due. Nothing is stored.
+/// The record as it would be after its lapse, if that is due. Nothing is stored.
 pub(super) fn as_time_has_left_it(record: Record) -> Record {
     match record.row.lapses_at {
         Some(at) if record.is_due() => {
-            Transition::Lapse.take(&record, at).map_or(record, |(lapsed, _)| lapsed)
+            Transition::Lapse.applied_to(&record, at).map_or(record, |(lapsed, _)| lapsed)
         }
         _ => record,
     }
 }
 
 impl Ending {
-    /// For logs, which must not hold results.
+    /// Marks a success as unheard, and says whether that changed anything.
+    pub(crate) fn mark_unheard(&mut self) -> bool {
+        match self {
+            Self::Succeeded { unheard, .. } => !std::mem::replace(unheard, true),
+            _ => false,
+        }
+    }
+
+    /// Its name for logs, which must not hold results.
     pub(crate) fn as_str(&self) -> &'static str {
         match self {
             Self::Succeeded { .. } => "succeeded",

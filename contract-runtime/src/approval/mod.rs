@@ -21,11 +21,11 @@ pub mod ledger;
 mod listen;
 mod listing;
 mod machine;
-mod message;
 mod notice;
 #[cfg(feature = "inbox")]
 mod outlook;
 mod page;
+mod payload;
 mod policy;
 mod progress;
 mod propose;
@@ -64,11 +64,13 @@ pub use crate::tool::{
 
 pub(crate) use allow::Allowed;
 pub(crate) use charges::Shortfall;
-pub(crate) use claim::{Claim, Claimed, Standing};
+pub(crate) use claim::{Claim, Claimed, Ended, FinalCheck};
 pub(crate) use machine::Ending;
 #[cfg(feature = "inbox")]
 pub(crate) use outlook::{Obstacle, Unforeseeable};
 pub(crate) use propose::Proposed;
+pub(crate) use recall::Past;
 pub(crate) use record::Record;
 pub(crate) use survey::Surroundings;
-pub(crate) use terms::{Draft, fingerprint};
+pub(crate) use tasks::Spawner;
+pub(crate) use terms::{ProposalDraft, fingerprint};

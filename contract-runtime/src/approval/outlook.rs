@@ -5,12 +5,12 @@ use std::time::Duration;
 use super::{
     approvals::Approvals,
     approver::Approver,
-    charges::{Purse, Shortfall},
+    charges::Shortfall,
     error::ApprovalError,
     grant::Grant,
     keys::Signature,
     ledger::{LedgerError, Lookup},
-    message::Message,
+    payload::Payload,
     policy::Action,
     record::Record,
 };
@@ -60,16 +60,15 @@ impl Approvals {
             .find(Lookup { target: Some(row.target), effect: Some(row.effect), ..Lookup::default() })
             .await?;
         let last_success = others.iter().find_map(Record::as_success);
-        if last_success.map(|success| success.at) > terms.repeat_of.map(|success| success.at) {
+        if terms.are_overtaken_by(last_success) {
             return Ok(Some(Obstacle::Overtaken));
         }
         // A write that holds the target may yet give back what it has spent.
         if let Some(fence) = others.iter().find(|other| other.state().is_fencing()) {
-            let id = self.shows(fence, viewer).await?.then_some(fence.id());
+            let id = self.may_view(fence, viewer).await?.then_some(fence.id());
             return Ok(Some(Obstacle::Fenced(fence.state(), id)));
         }
-        let shortfall =
-            store.shortfall(Purse::Ceiling, &terms.principal, terms.rules.ceiling.as_ref()).await?;
+        let shortfall = store.ceiling_shortfall(terms).await?;
         Ok(shortfall.map(Obstacle::OverCeiling))
     }
 
@@ -94,8 +93,8 @@ impl Approvals {
         Signature::decode(stamp).is_some_and(|stamp| self.store().keys.verify(self.stamped(fields), &stamp))
     }
 
-    fn stamped(&self, fields: &[&str]) -> Message {
-        fields.iter().fold(Message::new("stamp").field(self.store().ledger_id), Message::field)
+    fn stamped(&self, fields: &[&str]) -> Payload {
+        fields.iter().fold(Payload::new("stamp").field(self.store().ledger_id), Payload::field)
     }
 }
 
@@ -111,7 +110,7 @@ impl Approver {
     ) -> Result<Vec<(Grant, bool)>, ApprovalError> {
         let (approvals, mut shown) = (self.approvals(), Vec::new());
         let mut grants = self.grants(viewer).await?;
-        grants.sort_by_key(|grant| !grant.holds());
+        grants.sort_by_key(|grant| !grant.is_in_force());
         for grant in grants.into_iter().skip(skipped).take(most) {
             let mut can_revoke = grant.is_live();
             if can_revoke && let Some(source) = approvals.load(grant.id()).await? {

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ledger::Timestamp, message::sha256, terms::call_key};
+use super::{ledger::Timestamp, payload::sha256, terms::call_key};
 use crate::tool::{Digest, ParseError, Principal, Proposal, ProposalId, ProposalState};
 
 const DEFAULT_LIMIT: u32 = 50;

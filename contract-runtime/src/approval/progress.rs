@@ -4,21 +4,22 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ledger::{LedgerError, Timestamp, random},
-    message::Message,
+    payload::Payload,
 };
 use crate::tool::{Digest, Output, Part, Principal, ProposalId, Spend};
 
-/// The format of a row that the first release handles rightly. It passes over the members that it does not know.
+/// The format of a row that the first release can handle. That release ignores the members that it does not know.
 pub(super) const PLAIN: u32 = 1;
 
 /// The format of a row that the first release must refuse: one with rules, an amendment or a grant's signature.
 pub(super) const RULED: u32 = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Progress {
+pub(super) struct RowProgress {
     pub(super) format: u32,
     pub(super) approval: Option<Approval>,
-    pub(super) attempt: Option<Attempt>,
+    #[serde(rename = "attempt")]
+    pub(super) claimant: Option<Claimant>,
     pub(super) result: Option<StoredOutput>,
     /// The model may be shown this.
     pub(super) reason: Option<String>,
@@ -26,11 +27,11 @@ pub(super) struct Progress {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) votes: Vec<Principal>,
     /// Set if no person signed `approval`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) authority: Option<Authority>,
+    #[serde(rename = "authority", default, skip_serializing_if = "Option::is_none")]
+    pub(super) rule_signer: Option<RuleSigner>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) successor: Option<ProposalId>,
-    /// Whether it succeeded when a caller that calls again was not there to hear it.
+    /// Whether it succeeded without the result reaching a caller who will make the same call again to learn it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) unheard: bool,
 }
@@ -38,7 +39,7 @@ pub(super) struct Progress {
 /// What signed in place of a person.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Authority {
+pub(super) enum RuleSigner {
     /// The allowance in the row's terms.
     Allowance,
     /// A grant, with one use of it as an allowance.
@@ -57,15 +58,16 @@ pub(super) struct Approval {
     pub(super) signature: String,
 }
 
+/// The attempt that has claimed the row.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Attempt {
+pub(super) struct Claimant {
     pub(super) id: AttemptId,
     /// `None` once the body is known to have ended.
     pub(super) grace_ends_at: Option<Timestamp>,
 }
 
 /// Random, so that a process knows its own claim again when the ledger's reply was lost.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct AttemptId(Digest);
 
@@ -81,16 +83,16 @@ struct Versioned {
     format: u32,
 }
 
-impl Progress {
+impl RowProgress {
     pub(super) fn new() -> Self {
         Self {
             format: PLAIN,
             approval: None,
-            attempt: None,
+            claimant: None,
             result: None,
             reason: None,
             votes: Vec::new(),
-            authority: None,
+            rule_signer: None,
             successor: None,
             unheard: false,
         }
@@ -100,8 +102,8 @@ impl Progress {
         serde_json::to_string(self).map_err(LedgerError::new)
     }
 
-    /// A damaged text reads as no progress, and fails its seal. One that may be from a later release is an error, so that its
-    /// row is left alone.
+    /// A damaged text is read as no progress, and its row then fails its seal. A text that may be from a later release is
+    /// an error, so that its row is left alone.
     pub(super) fn decode(text: &str) -> Result<Self, LedgerError> {
         if let Ok(progress @ Self { format: PLAIN | RULED, .. }) = serde_json::from_str(text) {
             return Ok(progress);
@@ -116,8 +118,8 @@ impl Progress {
 }
 
 /// What a token signs.
-pub(super) fn approval_message(digest: Digest, approver: &Principal, expires_at: Timestamp) -> Message {
-    Message::new("token")
+pub(super) fn token_payload(digest: Digest, approver: &Principal, expires_at: Timestamp) -> Payload {
+    Payload::new("token")
         .field(digest.as_bytes())
         .principal(approver)
         .field(expires_at.as_micros().to_be_bytes())

@@ -1,14 +1,17 @@
-//! From a draft to a stored proposal.
+//! Stores a draft as a proposal.
+//!
+//! One call has at most one open proposal, by a unique rule of the ledger. So if the same call is dispatched twice at
+//! once, the second insertion is refused, and its next survey finds the first one's row.
 
 use super::{
     approvals::Approvals,
-    charges::{Purse, Shortfall},
+    charges::Shortfall,
     ledger::{Insertion, LedgerError},
     machine::Transition,
     record::Record,
-    store::{ROUNDS, contended},
+    store::{ROUNDS, contended, row_is_gone},
     survey::Surroundings,
-    terms::Draft,
+    terms::ProposalDraft,
 };
 use crate::tool::ProposalState;
 
@@ -24,26 +27,24 @@ pub(crate) enum Proposed {
 }
 
 impl Approvals {
-    /// Stores the draft, or finds its open proposal. `around` is what [`Self::survey`] gave before the hooks ran.
+    /// Stores the draft, or finds its open proposal. `surroundings` is what [`Self::survey`] gave before the hooks ran.
     pub(crate) async fn propose(
         &self,
-        mut draft: Draft,
-        mut around: Surroundings,
+        mut draft: ProposalDraft,
+        mut surroundings: Surroundings,
     ) -> Result<Proposed, LedgerError> {
         for _ in 0..ROUNDS {
-            if let Some(proposed) = self.try_to_propose(&mut draft, &around).await? {
+            if let Some(proposed) = self.try_to_propose(&mut draft, &surroundings).await? {
                 return Ok(proposed);
             }
-            around = self.survey(&draft, false).await?;
+            surroundings = self.survey(&draft, false).await?;
         }
         Err(contended())
     }
 
     /// The first of the draft's ceilings that has no room for it now.
-    pub(crate) async fn over_ceiling(&self, draft: &Draft) -> Result<Option<Shortfall>, LedgerError> {
-        self.store()
-            .shortfall(Purse::Ceiling, &draft.terms.principal, draft.terms.rules.ceiling.as_ref())
-            .await
+    pub(crate) async fn over_ceiling(&self, draft: &ProposalDraft) -> Result<Option<Shortfall>, LedgerError> {
+        self.store().ceiling_shortfall(&draft.terms).await
     }
 
     /// Makes an open proposal stale, and gives it as it then is: someone else may have been faster.
@@ -55,32 +56,33 @@ impl Approvals {
             }
             record = match self.store().apply(&record, Transition::Outdate(reason), record.read.now).await? {
                 Some(stale) => stale,
-                None => self
-                    .load(record.id())
-                    .await?
-                    .ok_or_else(|| LedgerError::new("the proposal's row is gone"))?,
+                None => self.load(record.id()).await?.ok_or_else(row_is_gone)?,
             };
         }
         Err(contended())
     }
 
-    pub(super) fn unstored(&self, draft: &mut Draft, around: &Surroundings) -> Result<Record, LedgerError> {
-        draft.terms.repeat_of = around.last_success();
-        Record::unstored(draft, self.settings().proposal_lifetime, self.store().ledger_id, around.read)
+    pub(super) fn unstored(
+        &self,
+        draft: &mut ProposalDraft,
+        surroundings: &Surroundings,
+    ) -> Result<Record, LedgerError> {
+        draft.terms.repeat_of = surroundings.last_success();
+        Record::unstored(draft, self.settings().proposal_lifetime, self.store().ledger_id, surroundings.read)
     }
 
-    /// `None` means that the surroundings have changed.
+    /// `None` means that somebody changed a row since the survey, and so it must be made again.
     async fn try_to_propose(
         &self,
-        draft: &mut Draft,
-        around: &Surroundings,
+        draft: &mut ProposalDraft,
+        surroundings: &Surroundings,
     ) -> Result<Option<Proposed>, LedgerError> {
-        if let Some(state) = around.fence() {
+        if let Some(state) = surroundings.fence() {
             return Ok(Some(Proposed::Fenced(state)));
         }
-        let mut record = self.unstored(draft, around)?;
+        let mut record = self.unstored(draft, surroundings)?;
 
-        if let Some(open) = around.open() {
+        if let Some(open) = surroundings.open_proposal() {
             if open.verified && (open.terms.asks_the_same(&draft.terms) || open.terms.amendment.is_some()) {
                 return Ok(Some(Proposed::Open(open.clone())));
             }
@@ -89,11 +91,11 @@ impl Approvals {
             } else {
                 "its row could not be verified"
             };
-            if self.store().apply(open, Transition::Outdate(reason), around.read.now).await?.is_none() {
+            if self.store().apply(open, Transition::Outdate(reason), surroundings.read.now).await?.is_none() {
                 return Ok(None);
             }
         }
-        if let Some(refused) = around.refusal(self.settings().denial_hold) {
+        if let Some(refused) = surroundings.refusal(self.settings().denial_hold) {
             return Ok(Some(Proposed::Refused(refused.clone())));
         }
 
@@ -102,8 +104,8 @@ impl Approvals {
                 self.prune_now_and_then();
                 Some(Proposed::Open(record))
             }
-            // Unless the last place went to this very call, dispatched twice at once.
-            Insertion::Full if self.survey(draft, false).await?.open().is_none() => {
+            // If this very call was dispatched twice at once and took the last place, the next round finds its row.
+            Insertion::Full if self.survey(draft, false).await?.open_proposal().is_none() => {
                 tracing::warn!(tool = draft.terms.tool, "a principal has too many open proposals");
                 Some(Proposed::Full)
             }

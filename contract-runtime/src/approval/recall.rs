@@ -6,8 +6,8 @@ use super::{
     approvals::Approvals,
     ledger::{LedgerError, Listing, Lookup, Search},
     machine::{Transition, as_time_has_left_it},
-    message::sha256,
-    record::{Reading, Record},
+    payload::sha256,
+    record::{ClockReading, Record},
     terms::{call_key, principal_key, tenant_key},
 };
 use crate::tool::{Principal, ProposalState};
@@ -15,11 +15,19 @@ use crate::tool::{Principal, ProposalState};
 /// How many rows in one state are compared with a call.
 const MOST_COMPARED: u32 = 50;
 
-/// What the ledger holds of one call. A person may have amended either.
+/// What the ledger holds of one call. Either row may have arguments that a person has amended.
+#[derive(Default)]
 pub(crate) struct Past {
     /// Its proposal that is open, running or uncertain.
     pub(crate) unfinished: Option<Record>,
     pub(crate) last_success: Option<Record>,
+}
+
+impl Past {
+    /// The call's proposal, if that is approved and has not started.
+    pub(crate) fn approved(&self) -> Option<&Record> {
+        self.unfinished.as_ref().filter(|record| record.state() == ProposalState::Approved)
+    }
 }
 
 impl Approvals {
@@ -46,7 +54,8 @@ impl Approvals {
         Ok(found.iter().any(|old| old.progress.successor.is_some() && old.age() < window))
     }
 
-    /// A caller's latest writes with this tool that may have happened, or lately did. The doubtful come first.
+    /// The asker's latest writes with this tool: the running ones, the uncertain ones, and then those that lately
+    /// succeeded.
     pub(crate) async fn started(&self, asker: &Principal, tool: &str) -> Result<Vec<Record>, LedgerError> {
         let (read, mut started) = (self.store().now().await?, Vec::new());
         for state in [ProposalState::Running, ProposalState::Uncertain, ProposalState::Succeeded] {
@@ -62,20 +71,22 @@ impl Approvals {
         Ok(started)
     }
 
-    /// Whether its caller has yet to hear that it succeeded, and is still likely to be asking about that run.
+    /// Whether the write succeeded without its caller hearing of it. After the lifetime of an approval this no longer
+    /// counts, because a call that comes so late is more likely to be a new one.
     pub(crate) fn is_unheard(&self, record: &Record) -> bool {
         record.verified && record.progress.unheard && record.age() < self.settings().approval_lifetime
     }
 
-    /// If this fails, the caller is merely told once more.
+    /// Records that the caller has been given the result. If that fails, it is merely given the result once more.
     pub(crate) async fn mark_heard(&self, record: &Record) {
         if let Err(error) = self.store().apply(record, Transition::Replay, record.read.now).await {
             tracing::warn!(proposal = %record.id(), cause = error.to_string(), "could not record a replay");
         }
     }
 
-    /// A model's call costs one query here. So a ledger without searches is asked only for its newest page.
-    async fn newest(&self, search: &Search, read: Reading) -> Result<Vec<Record>, LedgerError> {
+    /// The newest rows that match. A model's call must not cost more than one query here, so a ledger without searches
+    /// is asked only for its newest page.
+    async fn newest(&self, search: &Search, read: ClockReading) -> Result<Vec<Record>, LedgerError> {
         let store = self.store();
         let listing =
             Listing { tenant: search.tenant, state: search.state, below: None, limit: MOST_COMPARED };
@@ -85,7 +96,7 @@ impl Approvals {
         };
         let mut records = Vec::new();
         for row in rows.into_iter().filter(|row| search.matches(row)) {
-            records.push(as_time_has_left_it(store.open(row, read)?));
+            records.push(as_time_has_left_it(store.decode(row, read)?));
         }
         Ok(records)
     }

@@ -7,38 +7,46 @@ use tokio::time::Instant;
 use super::{
     keys::{Keys, Signature},
     ledger::{LedgerError, Row, Timestamp, random},
-    message::{Message, sha256},
-    progress::{AttemptId, Authority, PLAIN, Progress, RULED, approval_message},
-    terms::{Draft, Success, Terms, principal_key, tenant_key},
+    payload::{Payload, sha256},
+    progress::{AttemptId, PLAIN, RULED, RowProgress, RuleSigner, token_payload},
+    terms::{ProposalDraft, Success, Terms, principal_key, tenant_key},
     token::Token,
 };
 use crate::tool::{
     Digest, Output, Preview, Principal, Proposal, ProposalFacts, ProposalId, ProposalState, Spend,
 };
 
-/// A reading of the ledger's clock, and a local instant that is no later.
+/// A reading of the ledger's clock. `taken` is the local instant just before the ledger was asked, so that the time
+/// which has passed since is never underestimated.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct ClockReading {
     pub(super) now: Timestamp,
     pub(super) taken: Instant,
 }
 
+/// A proposal's row, with its texts decoded and its seal checked.
 #[derive(Clone)]
 pub(crate) struct Record {
     pub(super) row: Row,
     pub(super) terms: Arc<Terms>,
-    pub(super) progress: Progress,
+    pub(super) progress: RowProgress,
     pub(super) argument_hash: Digest,
     pub(super) digest: Digest,
     /// Whether a key that we accept sealed exactly this row.
     pub(super) verified: bool,
-    pub(super) read: Reading,
+    pub(super) read: ClockReading,
 }
 
 impl Record {
-    /// A row that fails its checks still opens, as unverified: it may hold a fence that someone must reconcile.
-    pub(super) fn open(row: Row, ledger: [u8; 16], keys: &Keys, read: Reading) -> Result<Self, LedgerError> {
-        let progress = Progress::decode(&row.progress)?;
+    /// A row that fails its checks is still decoded, as unverified, because it may fence a target until somebody
+    /// reconciles it.
+    pub(super) fn decode(
+        row: Row,
+        ledger: [u8; 16],
+        keys: &Keys,
+        read: ClockReading,
+    ) -> Result<Self, LedgerError> {
+        let progress = RowProgress::decode(&row.progress)?;
         let terms = serde_json::from_str(&row.terms).unwrap_or_else(|_| Terms::unreadable());
         let mut record = Self { progress, ..Self::new(row, terms, ledger, read) };
         let sealed =
@@ -51,10 +59,10 @@ impl Record {
 
     /// A pending proposal that is not stored yet, and so has revision 0.
     pub(super) fn unstored(
-        draft: &Draft,
+        draft: &ProposalDraft,
         lifetime: Duration,
         ledger: [u8; 16],
-        read: Reading,
+        read: ClockReading,
     ) -> Result<Self, LedgerError> {
         let row = Row {
             tenant: tenant_key(&draft.terms.principal),
@@ -72,13 +80,13 @@ impl Record {
         Ok(Self::new(row, draft.terms.clone(), ledger, read))
     }
 
-    fn new(row: Row, terms: Terms, ledger: [u8; 16], read: Reading) -> Self {
+    fn new(row: Row, terms: Terms, ledger: [u8; 16], read: ClockReading) -> Self {
         let argument_hash = sha256(&*row.arguments);
         let digest = terms.digest(ledger, row.id, argument_hash);
         Self {
             row,
             terms: terms.into(),
-            progress: Progress::new(),
+            progress: RowProgress::new(),
             argument_hash,
             digest,
             verified: true,
@@ -86,7 +94,8 @@ impl Record {
         }
     }
 
-    /// Brings the row up to date for storing. An unverified row is never signed, or an edit would become ours.
+    /// Encodes the progress into the row, and signs the row. An unverified row is left unsigned, because signing it would
+    /// make somebody's edit look genuine.
     pub(super) fn seal(&mut self, keys: &Keys) -> Result<(), LedgerError> {
         let is_plain =
             self.terms.rules.is_default() && self.terms.amendment.is_none() && !self.is_signed_by_rule();
@@ -96,14 +105,14 @@ impl Record {
         Ok(())
     }
 
-    /// Every column. The digest stands for the ledger, the id and the arguments.
-    fn sealed(&self) -> Message {
+    /// What the seal signs: every column. The ledger's id, the row's id and the arguments are covered by the digest.
+    fn sealed(&self) -> Payload {
         let row = &self.row;
         let bytes = |time: Timestamp| time.as_micros().to_be_bytes();
         let keys = [row.tenant, row.principal, row.call, row.target, row.effect];
-        let start = Message::new("row").field(self.digest.as_bytes());
+        let start = Payload::new("row").field(self.digest.as_bytes());
         keys.iter()
-            .fold(start, |message, key| message.field(key.as_bytes()))
+            .fold(start, |payload, key| payload.field(key.as_bytes()))
             .field(row.revision.to_be_bytes())
             .field(row.state.as_str())
             .field(bytes(row.created_at))
@@ -121,7 +130,7 @@ impl Record {
     pub(super) fn accepts(&self, token: &Token, keys: &Keys) -> bool {
         self.progress.approval.as_ref().is_some_and(|approval| {
             keys.verify(
-                approval_message(self.digest, &approval.approver, approval.expires_at),
+                token_payload(self.digest, &approval.approver, approval.expires_at),
                 token.signature(),
             )
         })
@@ -136,14 +145,14 @@ impl Record {
     }
 
     pub(crate) fn is_signed_by_rule(&self) -> bool {
-        self.progress.authority.is_some()
+        self.progress.rule_signer.is_some()
     }
 
     /// The allowance that signed it, or one use of the grant that did.
     pub(super) fn allowance_used(&self) -> Option<&Spend> {
-        match self.progress.authority.as_ref()? {
-            Authority::Allowance => self.terms.rules.need.allowance(),
-            Authority::Grant { spend, .. } => Some(spend),
+        match self.progress.rule_signer.as_ref()? {
+            RuleSigner::Allowance => self.terms.rules.need.allowance(),
+            RuleSigner::Grant { spend, .. } => Some(spend),
         }
     }
 
@@ -166,12 +175,13 @@ impl Record {
         self.read.now.since(self.row.changed_at)
     }
 
+    /// Whether its time had run out when it was read.
     pub(super) fn is_due(&self) -> bool {
         self.row.lapses_at.is_some_and(|lapses_at| lapses_at <= self.read.now)
     }
 
     pub(super) fn belongs_to(&self, attempt: AttemptId) -> bool {
-        self.progress.attempt.is_some_and(|claimed| claimed.id == attempt)
+        self.progress.claimant.is_some_and(|claimant| claimant.id == attempt)
     }
 
     pub(super) fn as_success(&self) -> Option<Success> {
@@ -179,12 +189,12 @@ impl Record {
             .then_some(Success { id: self.id(), at: self.row.changed_at })
     }
 
-    /// When the body must have stopped, if that is still to come.
+    /// The end of the body's grace period, if the body may still be at work.
     pub(super) fn body_may_work_until(&self) -> Option<Timestamp> {
-        self.progress.attempt?.grace_ends_at.filter(|&end| self.read.now < end)
+        self.progress.claimant?.grace_ends_at.filter(|&end| self.read.now < end)
     }
 
-    /// How long its state still lasts, at the least.
+    /// How long it is until the row lapses. This errs on the short side.
     pub(crate) fn time_left(&self) -> Duration {
         let when_read = self.row.lapses_at.map(|lapses_at| lapses_at.since(self.read.now));
         when_read.unwrap_or_default().saturating_sub(self.read.taken.elapsed())
@@ -210,6 +220,14 @@ impl Record {
         &self.row.arguments
     }
 
+    /// The arguments that the model asked for, before any amendment.
+    pub(crate) fn original_arguments(&self) -> &str {
+        match &self.terms.amendment {
+            Some(amendment) => amendment.original_arguments(),
+            None => self.arguments(),
+        }
+    }
+
     /// `text`, with a mask wherever it repeats a secret of this call.
     pub(super) fn masked(&self, text: &str) -> String {
         self.terms.background.secrets.echoes(self.arguments()).mask(text)
@@ -219,7 +237,7 @@ impl Record {
         self.progress.approval.as_ref().map(|approval| &approval.approver)
     }
 
-    /// The text for the model. That of an unverified row could be anyone's.
+    /// The reason that the model may be shown. An unverified row gives none, because anybody could have written it.
     pub(crate) fn reason(&self) -> Option<&str> {
         self.progress.reason.as_deref().filter(|_| self.verified)
     }

@@ -1,9 +1,12 @@
-//! A ledger with its keys: checked reads that write lapses first, and sealed writes.
+//! Reads rows from a ledger and checks their seals, and seals the rows that it writes.
+//!
+//! No timer marks a row as expired or uncertain. Whoever reads a row whose time has run out writes that change, which
+//! is called a *lapse*, before using the row.
 
 use std::{
     future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind},
-    pin::pin,
+    pin::{Pin, pin},
     sync::Arc,
     task::Poll,
     time::Duration,
@@ -13,17 +16,18 @@ use tokio::time::{self, Instant};
 
 use super::{
     audit::{AuditEvent, Cause, StoredEvent},
-    charges::{self, Purse, Shortfall, counts_as_spent},
+    charges::{QuotaKind, Shortfall, charges_of, counts_as_spent},
     keys::Keys,
     ledger::{Insertion, Ledger, LedgerError, LedgerFuture, Lookup, Quotas, Row, Spending, Timestamp},
     machine::Transition,
-    record::{Reading, Record},
+    record::{ClockReading, Record},
     signals::Signals,
-    terms::Success,
+    terms::{Success, Terms},
 };
 use crate::tool::{Digest, Principal, ProposalId, ProposalState, Quota, Spend};
 
-/// How often to start again when others change a row first. Each time one of them has got further.
+/// How often a change is tried again because others changed the row first. Each of those others made progress, so
+/// only a faulty ledger uses up these rounds.
 pub(super) const ROUNDS: usize = 32;
 
 /// How many rows are lapsed or pruned in one go.
@@ -44,52 +48,63 @@ pub(super) fn contended() -> LedgerError {
     LedgerError::new("the proposal kept changing, or the ledger kept refusing the change")
 }
 
+pub(super) fn row_is_gone() -> LedgerError {
+    LedgerError::new("the proposal's row is gone")
+}
+
 impl Store {
     pub(super) fn new(ledger: Arc<dyn Ledger>, keys: Keys, timeout: Duration) -> Self {
         Self { ledger_id: ledger.id(), ledger, keys, timeout, signals: Signals::default() }
     }
 
-    /// Runs code that may be the application's, so that a hang or a panic ends in an error.
-    pub(super) async fn bounded<'a, T>(
+    /// Runs a ledger's operation, a policy or a listener, so that a hang or a panic in it ends in an error.
+    pub(super) async fn bounded<'a, T: Send>(
         &self,
-        start: impl FnOnce() -> LedgerFuture<'a, T>,
+        start: impl FnOnce() -> LedgerFuture<'a, T> + Send,
     ) -> Result<T, LedgerError> {
-        let mut work = pin!(async {
-            let mut answer = start();
-            // An answer that is ready needs no timer, and so no Tokio runtime.
-            if let Poll::Ready(result) = poll_fn(|cx| Poll::Ready(answer.as_mut().poll(cx))).await {
-                return result;
+        let mut answer = None;
+        self.supervise(pin!(async { answer = Some(start().await) })).await?;
+        answer.unwrap_or_else(|| Err(LedgerError::new("it gave no answer")))
+    }
+
+    /// The part of [`Self::bounded`] that is the same for every operation, and so is compiled only once.
+    async fn supervise(
+        &self,
+        mut work: Pin<&mut (dyn Future<Output = ()> + Send)>,
+    ) -> Result<(), LedgerError> {
+        let mut timed = pin!(async {
+            // Work that is done at once needs no timer, and so no Tokio runtime.
+            if poll_fn(|cx| Poll::Ready(work.as_mut().poll(cx))).await.is_ready() {
+                return Ok(());
             }
             let late = |_| LedgerError::new(format!("no answer came within {:?}", self.timeout));
-            time::timeout(self.timeout, answer).await.map_err(late)?
+            time::timeout(self.timeout, work).await.map_err(late)
         });
-        poll_fn(|cx| {
-            let panicked = |_| Poll::Ready(Err(LedgerError::new("it panicked")));
-            catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(cx))).unwrap_or_else(panicked)
+        poll_fn(|cx| match catch_unwind(AssertUnwindSafe(|| timed.as_mut().poll(cx))) {
+            Ok(poll) => poll,
+            Err(_) => Poll::Ready(Err(LedgerError::new("it panicked"))),
         })
         .await
     }
 
-    /// A runtime without a timer must show as an error now, and not as a task that dies later.
-    pub(super) fn require_timer() -> Result<(), LedgerError> {
-        let made = catch_unwind(|| drop(time::sleep(Duration::ZERO)));
-        made.map_err(|_| LedgerError::new("this needs a Tokio runtime with a timer"))
+    pub(super) fn decode(&self, row: Row, read: ClockReading) -> Result<Record, LedgerError> {
+        Record::decode(row, self.ledger_id, &self.keys, read)
     }
 
-    pub(super) fn open(&self, row: Row, read: Reading) -> Result<Record, LedgerError> {
-        Record::open(row, self.ledger_id, &self.keys, read)
-    }
-
-    /// The rows that `lookup` describes, after their lapses. So some may no longer fit it.
-    pub(super) async fn find(&self, lookup: Lookup) -> Result<(Reading, Vec<Record>), LedgerError> {
+    /// The ledger's time, and the rows that `lookup` describes. Lapses are written first, so a row may be in another
+    /// state than the one that was looked for.
+    pub(super) async fn find(&self, lookup: Lookup) -> Result<(ClockReading, Vec<Record>), LedgerError> {
         'round: for _ in 0..ROUNDS {
             let taken = Instant::now();
             let snapshot = self.bounded(|| self.ledger.find(lookup)).await?;
-            let (read, mut records) = (Reading { now: snapshot.now, taken }, Vec::<Record>::new());
+            let (read, mut records) = (ClockReading { now: snapshot.now, taken }, Vec::<Record>::new());
             for row in snapshot.rows {
-                if records.iter().all(|record| record.id() != row.id) {
-                    let Some(record) = self.lapse(self.open(row, read)?).await? else { continue 'round };
-                    records.push(record);
+                if records.iter().any(|record| record.id() == row.id) {
+                    continue;
+                }
+                match self.lapse(self.decode(row, read)?).await? {
+                    Some(record) => records.push(record),
+                    None => continue 'round,
                 }
             }
             return Ok((read, records));
@@ -97,7 +112,7 @@ impl Store {
         Err(contended())
     }
 
-    pub(super) async fn now(&self) -> Result<Reading, LedgerError> {
+    pub(super) async fn now(&self) -> Result<ClockReading, LedgerError> {
         Ok(self.find(Lookup::default()).await?.0)
     }
 
@@ -106,14 +121,10 @@ impl Store {
         Ok(records.into_iter().find(|record| record.id() == id))
     }
 
-    /// The time, and the last identical write that has succeeded by then.
-    pub(super) async fn last_success(
-        &self,
-        record: &Record,
-    ) -> Result<(Timestamp, Option<Success>), LedgerError> {
-        let (read, records) =
-            self.find(Lookup { effect: Some(record.row.effect), ..Lookup::default() }).await?;
-        Ok((read.now, records.iter().find_map(Record::as_success)))
+    /// The latest write that is identical to this one and has succeeded.
+    pub(super) async fn last_success(&self, record: &Record) -> Result<Option<Success>, LedgerError> {
+        let (_, records) = self.find(Lookup { effect: Some(record.row.effect), ..Lookup::default() }).await?;
+        Ok(records.iter().find_map(Record::as_success))
     }
 
     pub(super) async fn trail(&self, id: ProposalId) -> Result<Vec<AuditEvent>, LedgerError> {
@@ -127,25 +138,24 @@ impl Store {
 
     pub(super) async fn left(
         &self,
-        purse: Purse,
+        kind: QuotaKind,
         member: &Principal,
         quota: &Quota,
     ) -> Result<u64, LedgerError> {
         let quotas = self.quotas()?;
-        let spent = self.bounded(|| quotas.spent(purse.key(member, quota), quota.window())).await?;
+        let spent = self.bounded(|| quotas.spent(kind.key(member, quota), quota.window())).await?;
         Ok(quota.most().saturating_sub(spent))
     }
 
-    /// The first quota that has no room now. Only the claim's own check is free of races.
+    /// The first quota of `spend` that has no room now. The answer can be out of date at once: see `charges`.
     pub(super) async fn shortfall(
         &self,
-        purse: Purse,
+        kind: QuotaKind,
         member: &Principal,
-        spend: Option<&Spend>,
+        spend: &Spend,
     ) -> Result<Option<Shortfall>, LedgerError> {
-        let Some(spend) = spend else { return Ok(None) };
         for (quota, amount) in spend.amounts() {
-            let left = self.left(purse, member, quota).await?;
+            let left = self.left(kind, member, quota).await?;
             if left < amount {
                 return Ok(Some(Shortfall { quota: quota.clone(), amount, left }));
             }
@@ -153,18 +163,25 @@ impl Store {
         Ok(None)
     }
 
+    pub(super) async fn ceiling_shortfall(&self, terms: &Terms) -> Result<Option<Shortfall>, LedgerError> {
+        match &terms.rules.ceiling {
+            Some(ceiling) => self.shortfall(QuotaKind::Ceiling, &terms.principal, ceiling).await,
+            None => Ok(None),
+        }
+    }
+
     /// Writes the lapses of up to `limit` rows, and says whether there may be more.
     pub(super) async fn lapse_due(
         &self,
         tenant: Option<Digest>,
-        read: Reading,
+        read: ClockReading,
         limit: u32,
     ) -> Result<bool, LedgerError> {
         let rows = self.bounded(|| self.ledger.due(tenant, read.now, limit)).await?;
         let (full, mut moved) = (rows.len() >= limit as usize, false);
         for row in rows {
             let (id, revision) = (row.id, row.revision);
-            match self.open(row, read) {
+            match self.decode(row, read) {
                 Ok(record) => {
                     moved |= self.lapse(record).await?.is_some_and(|now| now.row.revision != revision);
                 }
@@ -177,10 +194,10 @@ impl Store {
         Ok(full && moved)
     }
 
-    /// The record as time has left it, or `None` if someone else changed it first.
+    /// Writes the record's lapse if that is due, and gives the record. `None` means that somebody else changed it first.
     async fn lapse(&self, record: Record) -> Result<Option<Record>, LedgerError> {
         match record.row.lapses_at {
-            Some(at) if record.is_due() && Transition::Lapse.leads(&record).is_some() => {
+            Some(at) if record.is_due() && Transition::Lapse.destination(&record).is_some() => {
                 self.apply(&record, Transition::Lapse, at).await
             }
             _ => Ok(Some(record)),
@@ -219,9 +236,10 @@ impl Store {
         transition: Transition<'_>,
         at: Timestamp,
     ) -> Result<Option<Record>, LedgerError> {
-        let Some((mut next, event)) = transition.take(record, at) else { return Ok(None) };
+        let Some((mut next, event)) = transition.applied_to(record, at) else { return Ok(None) };
         next.seal(&self.keys)?;
-        let mut before = record.row.lapses_at.filter(|_| transition.must_be_in_time());
+        // The ledger refuses the change once its clock has reached `before`.
+        let mut before = if transition.must_be_in_time() { record.row.lapses_at } else { None };
         if matches!(transition, Transition::Claim { .. }) {
             // A claim that is stored after we have stopped waiting would fence its target, with nobody to run it.
             let given_up_at = at.plus(self.timeout.max(SHORTEST_CLAIM_WINDOW));
@@ -234,7 +252,8 @@ impl Store {
         Ok(Some(next))
     }
 
-    /// Writes the next revision. Quotas are spent and given back here alone, in the transaction of the change.
+    /// Writes the next revision, and spends or gives back its quotas in the same transaction. `false` means that the
+    /// ledger refused.
     async fn swap(
         &self,
         old: &Record,
@@ -242,15 +261,9 @@ impl Store {
         event: &str,
         before: Option<Timestamp>,
     ) -> Result<bool, LedgerError> {
-        let (row, mut charges) = (&new.row, charges::of(new));
+        let (row, charges) = (&new.row, charges_of(new));
         match (counts_as_spent(old.state()), counts_as_spent(new.state())) {
             (false, true) if !charges.is_empty() => {
-                if new.state() == ProposalState::Succeeded {
-                    // It turns out to have happened, so it is counted whether or not there is room.
-                    for charge in &mut charges {
-                        charge.most = None;
-                    }
-                }
                 let quotas = self.quotas()?;
                 Ok(self.bounded(|| quotas.spend(row, event, before, &charges)).await? == Spending::Stored)
             }
@@ -259,6 +272,7 @@ impl Store {
                 self.bounded(|| quotas.give_back(row, event)).await
             }
             _ if old.is_stored() => self.bounded(|| self.ledger.update(row, event, before)).await,
+            // A write that a rule signed has no row yet. It asks no person, so the cap on open proposals does not apply.
             _ => Ok(self.bounded(|| self.ledger.insert(row, event, u32::MAX)).await? == Insertion::Stored),
         }
     }

@@ -5,21 +5,27 @@ use std::time::Duration;
 use super::{
     approvals::Approvals,
     ledger::{LedgerError, Lookup},
-    record::{Reading, Record},
-    terms::{Draft, Success},
+    record::{ClockReading, Record},
+    terms::{ProposalDraft, Success},
 };
 use crate::tool::{Digest, ProposalState, Spend, WhyAsked};
 
+/// The rows for the same call, the same target or an identical write, at one moment.
 pub(crate) struct Surroundings {
-    pub(super) read: Reading,
+    pub(super) read: ClockReading,
     call: Digest,
     target: Digest,
     records: Vec<Record>,
 }
 
 impl Approvals {
-    /// `for_rule` also reads what would keep an allowance or a grant from signing.
-    pub(crate) async fn survey(&self, draft: &Draft, for_rule: bool) -> Result<Surroundings, LedgerError> {
+    /// If `for_rule` is set, this also reads the open and the refused proposals on the target, which keep an allowance or
+    /// a grant from signing.
+    pub(crate) async fn survey(
+        &self,
+        draft: &ProposalDraft,
+        for_rule: bool,
+    ) -> Result<Surroundings, LedgerError> {
         let lookup = Lookup {
             id: None,
             call: Some(draft.call),
@@ -31,7 +37,7 @@ impl Approvals {
         Ok(Surroundings { read, call: draft.call, target: draft.target, records })
     }
 
-    /// The same for a write that has been claimed, leaving out that write.
+    /// Surveys again for a write that has been claimed. It does not look for a fence, because that write is the fence.
     pub(super) async fn survey_again(&self, record: &Record) -> Result<Surroundings, LedgerError> {
         let row = &record.row;
         let contested = record.is_signed_by_rule().then_some(row.target);
@@ -42,13 +48,14 @@ impl Approvals {
 }
 
 impl Surroundings {
-    /// The state of the write that holds the target, or of the same call on what was its target then.
+    /// The state of a running or uncertain write that keeps this one from starting. That is one on the same target, or
+    /// the same call, whose `target` hook may have given another value then.
     pub(crate) fn fence(&self) -> Option<ProposalState> {
         self.records.iter().map(Record::state).find(|state| state.is_fencing())
     }
 
     /// The pending or approved proposal of this very call.
-    pub(crate) fn open(&self) -> Option<&Record> {
+    pub(crate) fn open_proposal(&self) -> Option<&Record> {
         self.of_this_call().find(|record| record.state().is_open())
     }
 
@@ -66,7 +73,7 @@ impl Surroundings {
         self.succeeded()?.as_success()
     }
 
-    /// What speaks against letting `allowance` sign, besides its room and the model's history.
+    /// What the other rows hold against letting `allowance` sign. Its room and the model's history are checked elsewhere.
     pub(super) fn objection(&self, allowance: &Spend) -> Option<WhyAsked> {
         let is_recent = |record: &Record| record.age() < allowance.longest_window();
         let mut on_target = self

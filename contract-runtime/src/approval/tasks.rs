@@ -1,6 +1,30 @@
-//! Keeping count of the tasks that a shutdown must wait for.
+//! Starts tasks, and counts those that a shutdown must wait for.
 
-use tokio::sync::watch;
+use std::{panic::catch_unwind, time::Duration};
+
+use tokio::{runtime::Handle, sync::watch, time};
+
+use super::ledger::LedgerError;
+use crate::tool::handler::BoxFuture;
+
+/// The current Tokio runtime, once it is known to have a timer.
+pub(crate) struct Spawner(Handle);
+
+impl Spawner {
+    pub(crate) fn current() -> Result<Self, LedgerError> {
+        let runtime = Handle::try_current().map_err(LedgerError::new)?;
+        // Without a timer, a task would panic at its first wait. That must show as an error now.
+        match catch_unwind(|| drop(time::sleep(Duration::ZERO))) {
+            Ok(()) => Ok(Self(runtime)),
+            Err(_) => Err(LedgerError::new("this needs a Tokio runtime with a timer")),
+        }
+    }
+
+    /// The task is boxed, because Tokio compiles its whole task machinery anew for each type of future.
+    pub(crate) fn spawn(&self, task: BoxFuture<'static, ()>) {
+        self.0.spawn(task);
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Tasks(watch::Sender<Count>);

@@ -1,10 +1,12 @@
 //! What a proposal asks for, and the hashes that follow from it.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
     ledger::Timestamp,
-    message::{Message, sha256},
+    payload::{Payload, sha256},
 };
 use crate::{
     schema::canonical_json,
@@ -43,15 +45,27 @@ pub(super) struct Success {
 }
 
 /// A call on its way to becoming a proposal.
-pub(crate) struct Draft {
+pub(crate) struct ProposalDraft {
     pub(crate) terms: Terms,
     pub(super) arguments: String,
+    /// This and the next two are the hashes of the same names in a [`Row`](super::ledger::Row).
     pub(super) call: Digest,
     pub(super) target: Digest,
     pub(super) effect: Digest,
 }
 
-impl Draft {
+impl Success {
+    /// The time to store with a new success: `now`, or just after the `last` one if the clock has stood still or gone
+    /// back. So identical writes always stay in order.
+    pub(super) fn time_after(last: Option<Self>, now: Timestamp) -> Timestamp {
+        match last {
+            Some(last) => now.max(last.at.plus(Duration::from_micros(1))),
+            None => now,
+        }
+    }
+}
+
+impl ProposalDraft {
     /// `arguments` must be canonical.
     pub(crate) fn new(principal: &Principal, contract: &Contract, target: &str, arguments: &str) -> Self {
         let mut draft = Self::bare(principal, contract.name(), target, arguments);
@@ -65,7 +79,7 @@ impl Draft {
     pub(super) fn bare(principal: &Principal, tool: &str, target: &str, arguments: &str) -> Self {
         let hash = sha256(arguments);
         let on_target =
-            |purpose| Message::new(purpose).optional(principal.tenant()).field(tool).field(target);
+            |purpose| Payload::new(purpose).optional(principal.tenant()).field(tool).field(target);
         Self {
             call: call_key(principal, tool, hash),
             target: on_target("target").hash(),
@@ -102,11 +116,20 @@ impl Terms {
     /// Whether the contract is still the one that was approved.
     ///
     /// The arguments hold every default written out, so a default that has another value now changes nothing.
-    pub(crate) fn are_under(&self, contract: &Contract) -> bool {
+    pub(crate) fn were_made_under(&self, contract: &Contract) -> bool {
         self.fingerprint == fingerprint(contract) || (self.shape.is_some() && self.shape == shape(contract))
     }
 
-    /// Whether an approver of the one would have agreed to the other.
+    /// Whether the latest identical success is a newer one than the approver was told of.
+    pub(super) fn are_overtaken_by(&self, last_success: Option<Success>) -> bool {
+        match (last_success, self.repeat_of) {
+            (Some(last), Some(known)) => last.at > known.at,
+            (Some(_), None) => true,
+            (None, _) => false,
+        }
+    }
+
+    /// Whether both ask for the same thing, so that an open proposal with the one can stand for the other.
     pub(super) fn asks_the_same(&self, other: &Self) -> bool {
         let (no_ledger, no_id, no_hash) =
             ([0; 16], ProposalId::from_bytes([0; 16]), Digest::from_bytes([0; 32]));
@@ -117,13 +140,13 @@ impl Terms {
         self.digest(no_ledger, no_id, no_hash) == other.digest(no_ledger, no_id, no_hash)
     }
 
-    /// Never stored: it is worked out from the very values that are shown and run.
+    /// The hash that a decision quotes. It is never stored, but worked out from the very values that are shown and run.
     pub(super) fn digest(&self, ledger: [u8; 16], id: ProposalId, argument_hash: Digest) -> Digest {
-        let preview = Message::new("preview")
+        let preview = Payload::new("preview")
             .optional(self.summary.as_ref())
             .field(&self.target)
             .optional(self.repeat_of.map(|earlier| *earlier.id.as_bytes()));
-        let plain = Message::new("proposal")
+        let plain = Payload::new("proposal")
             .field(ledger)
             .field(id.as_bytes())
             .principal(&self.principal)
@@ -140,23 +163,23 @@ pub(crate) fn fingerprint(contract: &Contract) -> Digest {
         let schema = contract.input_schema().strict().without_prose().to_string();
         // A schema too deep for the canonical form still has one text, since its members keep their order.
         let schema = canonical_json(&schema).unwrap_or(schema);
-        Message::new("contract").field(schema).field(contract.version()).hash()
+        Payload::new("contract").field(schema).field(contract.version()).hash()
     })
 }
 
 pub(super) fn call_key(principal: &Principal, tool: &str, argument_hash: Digest) -> Digest {
-    Message::new("call").principal(principal).field(tool).field(argument_hash.as_bytes()).hash()
+    Payload::new("call").principal(principal).field(tool).field(argument_hash.as_bytes()).hash()
 }
 
 fn shape(contract: &Contract) -> Option<Digest> {
     let shape = contract.declared.renewal.as_ref()?.shape();
-    Some(Message::new("shape").field(shape).field(contract.version()).hash())
+    Some(Payload::new("shape").field(shape).field(contract.version()).hash())
 }
 
 pub(super) fn tenant_key(principal: &Principal) -> Digest {
-    Message::new("tenant").optional(principal.tenant()).hash()
+    Payload::new("tenant").optional(principal.tenant()).hash()
 }
 
 pub(super) fn principal_key(principal: &Principal) -> Digest {
-    Message::new("principal").principal(principal).hash()
+    Payload::new("principal").principal(principal).hash()
 }

@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering;
 use tokio::runtime::Handle;
 
 use super::{approvals::Approvals, ledger::LedgerError, page::Query, store::BATCH, terms::tenant_key};
-use crate::tool::{Principal, ProposalState};
+use crate::tool::{Principal, ProposalState, handler::BoxFuture};
 
-/// Fewer than a batch, so that pruning outruns proposing.
+/// A process prunes one batch after storing this many rows. That is fewer than a batch, so pruning keeps up.
 const ROWS_PER_PRUNING: u32 = 256;
 
 impl Approvals {
@@ -80,12 +80,12 @@ impl Approvals {
             && let Some(running) = self.start_task()
         {
             let approvals = self.clone();
-            runtime.spawn(async move {
+            runtime.spawn::<BoxFuture<'static, ()>>(Box::pin(async move {
                 if let Err(error) = approvals.prune_batch().await {
                     tracing::warn!(cause = error.to_string(), "the ledger could not be pruned");
                 }
                 drop(running);
-            });
+            }));
         }
     }
 

@@ -5,12 +5,9 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use tokio::{
-    runtime::Handle,
-    time::{self, Instant},
-};
+use tokio::time::{self, Instant};
 
-use super::{approvals::Approvals, error::ApprovalError, ledger::LedgerError, signals::News, store::Store};
+use super::{approvals::Approvals, error::ApprovalError, ledger::LedgerError, signals::News, tasks::Spawner};
 use crate::tool::{ProposalId, ProposalState};
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
@@ -18,8 +15,8 @@ const POLL_EVERY: Duration = Duration::from_millis(250);
 impl Approvals {
     /// Waits until the proposal is no longer pending, and gives the state that it was then found in.
     ///
-    /// A decision in this process ends the wait at once, and one in another within a quarter of a second. So does the
-    /// proposal's expiry. Any number of waiters cost one query for each poll, if the ledger has
+    /// A decision in this process ends the wait at once. A decision in another process, or the proposal's expiry, ends
+    /// it within a quarter of a second. Any number of waiters cost one query for each poll, if the ledger has
     /// [`Searches`](super::ledger::Searches). It needs a Tokio runtime with a timer.
     ///
     /// ```
@@ -39,12 +36,11 @@ impl Approvals {
     ) -> impl Future<Output = Result<ProposalState, ApprovalError>> + Send + use<> {
         let approvals = self.clone();
         async move {
-            let runtime = Handle::try_current().map_err(LedgerError::new)?;
-            Store::require_timer()?;
+            let spawner = Spawner::current()?;
             loop {
                 let (news, needs_poller) = approvals.store().signals.add_waiter(id);
                 if needs_poller {
-                    runtime.spawn(Poller { approvals: approvals.clone(), is_done: false }.run());
+                    spawner.spawn(Box::pin(Poller { approvals: approvals.clone(), is_done: false }.run()));
                 }
                 match news.await {
                     Ok(News::Decided(state)) => return Ok(state),

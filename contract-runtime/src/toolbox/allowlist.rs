@@ -3,7 +3,7 @@ use std::{collections::HashMap, sync::Arc};
 use super::entry::Entry;
 use crate::tool::{Verdict, explain};
 
-/// A longer name is no slip of the pen, and comparing it would only cost time.
+/// No tool has a name that is nearly this long, so a longer one is not compared with any.
 const LONGEST_MISSPELLING: usize = 80;
 
 /// The tools that can be called. Their names differ.

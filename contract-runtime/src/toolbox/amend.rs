@@ -25,7 +25,7 @@ impl<C: Caller> Toolbox<C> {
         actor: &Principal,
         arguments: &str,
     ) -> Result<Proposal, ApprovalError> {
-        let approvals = self.ledgers().first().ok_or(ApprovalError::NotFound)?.approvals();
+        let approvals = self.approvals().ok_or(ApprovalError::NotFound)?;
         let old = approvals.amendable(id, digest, actor).await?;
         write::amend(approvals, self.allowlist(), context, old, actor, arguments).await
     }

@@ -60,7 +60,7 @@ pub(super) fn within<'a, T: 'a, U>(
     mut future: BoxFuture<'a, T>,
     judge: impl Fn(Result<T, Interrupted>) -> U,
 ) -> impl Future<Output = U> {
-    // Many futures never wait, and a timer would cost more than all the rest of their call.
+    // The timer is made only once the future has to wait. Many never do, and it would cost more than their call.
     let mut timer: Option<BoxFuture<'a, ()>> = None;
     poll_fn(move |cx| match catch(|| future.as_mut().poll(cx)) {
         Ok(Poll::Ready(value)) => Poll::Ready(judge(Ok(value))),
@@ -70,9 +70,12 @@ pub(super) fn within<'a, T: 'a, U>(
             let rang = ready!(poll_caught(timer.get_or_insert_with(|| Box::pin(invocation.cancelled())), cx));
             let why =
                 if invocation.cancelled_by_caller() { Interrupted::Cancelled } else { Interrupted::TimedOut };
-            // An unfinished future runs the application's destructors.
+            // Dropping an unfinished future runs the application's destructors, which may panic.
             let dropped = catch(|| future = Box::pin(pending()));
-            Poll::Ready(judge(dropped.and(rang).and(Err(why))))
+            Poll::Ready(judge(Err(match (dropped, rang) {
+                (Err(panicked), _) | (_, Err(panicked)) => panicked,
+                (Ok(()), Ok(())) => why,
+            })))
         }
     })
 }

@@ -8,7 +8,7 @@ use super::{
     entry::Entry,
     hooks::ObservedCall,
     read,
-    request::{Latitude, Request, Way},
+    request::{MayRun, ToolRequest, Way},
     telemetry::CallSpan,
     tools::Toolbox,
     write,
@@ -25,7 +25,7 @@ impl<C: Sync> Toolbox<C> {
     ///
     /// Timeouts use Tokio's timer, so call it on a runtime that has one.
     pub fn dispatch(&self, context: &C, call: &Call) -> impl Future<Output = Outcome> + Send {
-        self.handle(context, Way::Dispatch(call, Latitude::None), Controls::new())
+        self.handle(context, Way::Dispatch(call, MayRun::NoWrite), Controls::new())
     }
 
     /// [`dispatch`](Self::dispatch), with cancellation and progress.
@@ -35,7 +35,7 @@ impl<C: Sync> Toolbox<C> {
         call: &Call,
         controls: Controls,
     ) -> impl Future<Output = Outcome> + Send {
-        self.handle(context, Way::Dispatch(call, Latitude::None), controls)
+        self.handle(context, Way::Dispatch(call, MayRun::NoWrite), controls)
     }
 
     /// [`dispatch`](Self::dispatch), except that a write runs if a person has already approved this very call, or an
@@ -44,7 +44,7 @@ impl<C: Sync> Toolbox<C> {
     /// This suits a client that can only call again, as over MCP. If the write ran while that client was not there to
     /// hear it, the next such call is given its result. After that, the same call is a new proposal, marked as a repeat.
     pub async fn dispatch_or_resume(&self, context: &C, call: &Call, controls: Controls) -> Outcome {
-        self.handle(context, Way::Dispatch(call, Latitude::Approved), controls).await
+        self.handle(context, Way::Dispatch(call, MayRun::SignedOrApproved), controls).await
     }
 
     /// [`dispatch`](Self::dispatch), except that a write runs if an allowance or a grant covers it.
@@ -54,12 +54,7 @@ impl<C: Sync> Toolbox<C> {
         call: &Call,
         controls: Controls,
     ) -> impl Future<Output = Outcome> + Send {
-        self.handle(context, Way::Dispatch(call, Latitude::Allowed), controls)
-    }
-
-    /// The ledger of its writes, if it has one.
-    pub(crate) fn ledger(&self) -> Option<&crate::approval::Approvals> {
-        Some(self.ledgers().first()?.approvals())
+        self.handle(context, Way::Dispatch(call, MayRun::SignedByRule), controls)
     }
 
     /// Runs the write that `token` approves, if the call and the caller are exactly those approved.
@@ -113,7 +108,8 @@ impl<C: Sync> Toolbox<C> {
     async fn handle(&self, context: &C, way: Way<'_>, controls: Controls) -> Outcome {
         let tool = way.call().and_then(|call| self.entry(call.name()));
         let span = CallSpan::open();
-        // The common call has nothing around its read, and each layer of futures would copy the outcome again.
+        // The fast path: a read with no span, observer, repair or secret. It awaits the read directly, because each
+        // layer of futures would copy the outcome once more.
         if let (Some(tool), Way::Dispatch(call, _), None) = (tool, way, &span)
             && tool.is_bare_read()
             && !tool.contract.input_schema().has_secrets()
@@ -122,23 +118,27 @@ impl<C: Sync> Toolbox<C> {
             let verdict = read::run(tool, context, call.arguments(), &invocation).await;
             return verdict.answering_for(&tool.contract, invocation.into_call_id());
         }
-        Box::pin(self.handle_in_full(tool, Request { context, way, controls }, span)).await
+        Box::pin(self.handle_in_full(tool, ToolRequest { context, way, controls }, span)).await
     }
 
-    /// Repairs the call, routes it, and tells the span and the observers how it ended.
+    /// Repairs the call, routes it, and tells the span and the observers how it ended. `named` is the tool that the
+    /// call names, if there is a call and the toolbox has that tool.
     async fn handle_in_full(
         &self,
         named: Option<&Arc<Entry<C>>>,
-        Request { context, way, controls }: Request<'_, C>,
+        ToolRequest { context, way, controls }: ToolRequest<'_, C>,
         span: Option<CallSpan>,
     ) -> Outcome {
         let started = Instant::now();
         if let Some(span) = &span {
             span.begin(named.map(Arc::as_ref), way);
         }
-        let (repaired, coercions) = named.zip(way.call()).and_then(|(tool, call)| tool.repair(call)).unzip();
+        let (repaired, coercions) = match (named, way.call()) {
+            (Some(tool), Some(call)) => tool.repair(call).unzip(),
+            _ => (None, None),
+        };
         let request =
-            Request { context, way: repaired.as_ref().map_or(way, |call| way.with_call(call)), controls };
+            ToolRequest { context, way: repaired.as_ref().map_or(way, |call| way.with_call(call)), controls };
 
         let routed =
             self.route(named, &request).instrument(span.as_ref().map_or_else(Span::none, CallSpan::span));
@@ -161,17 +161,19 @@ impl<C: Sync> Toolbox<C> {
         if let Some(span) = span {
             span.finish(tool, way, &outcome, observed.elapsed);
         }
-        for hooks in tool.map_or(self.all_hooks(), |tool| std::slice::from_ref(&tool.hooks)) {
-            hooks.observe(&observed);
+        match tool {
+            Some(tool) => tool.hooks.observe(&observed),
+            None => self.all_hooks().iter().for_each(|hooks| hooks.observe(&observed)),
         }
         outcome
     }
 
-    /// Also gives the tool that a proposal names, for a request that has no call.
+    /// Sends the request to the code for reads or for writes. If it finishes a proposal, this also gives the tool that
+    /// the row names, since the request may have no call.
     async fn route(
         &self,
         named: Option<&Arc<Entry<C>>>,
-        request: &Request<'_, C>,
+        request: &ToolRequest<'_, C>,
     ) -> (Verdict, Option<&Arc<Entry<C>>>) {
         let (tools, ledgers) = (self.allowlist(), self.ledgers());
         let verdict = match (request.way, named) {
@@ -181,8 +183,8 @@ impl<C: Sync> Toolbox<C> {
                     Invocation::new(call.shared_id(), tool.contract.timeout(), request.controls.clone());
                 read::run(tool, request.context, call.arguments(), &invocation).await
             }
-            (Way::Dispatch(call, latitude), tool) => {
-                write::dispatch(ledgers, tools, tool, request, call, latitude).await
+            (Way::Dispatch(call, may_run), tool) => {
+                write::dispatch(ledgers, tools, tool, request, call, may_run).await
             }
         };
         (verdict, None)

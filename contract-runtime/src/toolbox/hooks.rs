@@ -32,7 +32,8 @@ impl<C> Hooks<C> {
         }
     }
 
-    /// What the first mapping makes of the outermost cause that one knows. Otherwise the error stays hidden.
+    /// Offers each cause in the chain to each mapping, the outermost cause first, and gives the first answer. If no
+    /// mapping answers, the error stays as it is.
     pub(super) fn map(&self, error: ToolError) -> ToolError {
         let mapped = boundary::catch(|| {
             error.hidden_chain().find_map(|cause| self.mappings.iter().find_map(|mapping| mapping(cause)))

@@ -9,8 +9,10 @@ use crate::{
     },
 };
 
-/// A tool that has secret arguments. Its target and its result pass as they are, since they are put to use. So does
-/// its summary, which an approver must be able to read whole. Those three are masked where they are printed.
+/// Wraps a tool that has secret arguments, and masks those secrets in its errors and in its `how_to_check` text.
+///
+/// The target, the summary and the result are left as they are, because the ledger, the approver and the model need
+/// them whole. They are masked later, wherever they are printed.
 pub(super) struct Masking<'a, C> {
     bound: Box<dyn Bound<'a, C> + 'a>,
     hooks: &'a Hooks<C>,
@@ -31,7 +33,7 @@ impl<'a, C> Masking<'a, C> {
     }
 }
 
-/// An error that repeats no secret stays as it is. Any other loses its type, so it must have been mapped by now.
+/// Replaces an error that repeats a secret by its masked text. That loses its type, so apply the mappings first.
 fn masked_error(error: ToolError, echoes: &Echoes) -> ToolError {
     let text = error.to_string();
     match echoes.mask(&text) {

@@ -11,7 +11,7 @@ use super::{
     hooks::Hooks,
     write::WritePath,
 };
-use crate::tool::Contract;
+use crate::{approval::Approvals, tool::Contract};
 
 /// The tools that a model may call, with the gates in front of them.
 ///
@@ -41,9 +41,10 @@ pub struct Toolbox<C = ()> {
 
 struct Shared<C> {
     allowlist: Allowlist<C>,
-    /// That of its writes comes first. The others stay through a merge, so that what ran on them is still told.
+    /// The ledger of its writes comes first. Any others come from merged toolboxes, and are kept so that a write which
+    /// ran on one of them can still be reported.
     ledgers: Vec<Arc<dyn WritePath<C>>>,
-    /// Those of each builder that it came from, for a call that names no tool.
+    /// The hooks of each builder that it came from. Their observers see the calls that name no tool.
     hooks: Vec<Arc<Hooks<C>>>,
 }
 
@@ -155,8 +156,7 @@ impl<C> Toolbox<C> {
     }
 
     /// The ledger of its writes.
-    #[cfg(feature = "mcp")]
-    pub(crate) fn approvals(&self) -> Option<&crate::approval::Approvals> {
+    pub(crate) fn approvals(&self) -> Option<&Approvals> {
         self.ledgers().first().map(|ledger| ledger.approvals())
     }
 

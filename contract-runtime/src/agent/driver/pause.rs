@@ -113,7 +113,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let (delay, cancellation) = (patience.delay, &self.plan.cancellation);
         let mut reasons: Vec<BoxFuture<'_, ()>> = vec![Box::pin(cancellation.cancelled())];
         for record in self.calls.iter().filter(|record| record.awaits.is_some()) {
-            let decision = match (record.outcome.proposal(), self.agent.toolbox.ledger()) {
+            let decision = match (record.outcome.proposal(), self.agent.toolbox.approvals()) {
                 (Some(proposal), Some(approvals)) => Some(approvals.wait(proposal.id())),
                 _ => None,
             };

@@ -5,13 +5,12 @@ use super::read::Approver;
 use crate::{
     approval::{
         audit::Cause,
-        claim::after,
         error::{ApprovalError, short},
         machine::{Finding, Transition},
         policy::Action,
-        progress::{Approval, approval_message},
         record::Record,
         store::{ROUNDS, contended},
+        terms::Success,
         token::Token,
     },
     tool::{Digest, Principal, Proposal, ProposalId, ProposalState},
@@ -57,9 +56,7 @@ impl Approver {
             let transition = match record.token() {
                 Some(token) if record.approver() == Some(actor) && note.is_empty() => return Ok(token),
                 None if agreed >= needed => {
-                    let expires_at = now.plus(self.0.settings().approval_lifetime);
-                    let signature = store.keys.sign(approval_message(digest, actor, expires_at)).encode();
-                    approval = Approval { approver: actor.clone(), expires_at, signature };
+                    approval = self.0.approval(&record, actor.clone());
                     Transition::Approve { approval: &approval, note }
                 }
                 _ => Transition::Agree { by: actor, note },
@@ -143,7 +140,7 @@ impl Approver {
         let store = self.0.store();
         for _ in 0..ROUNDS {
             let record = self.0.load_for(actor, id, shown).await?;
-            let Some((state, _)) = transition.leads(&record) else {
+            let Some((state, _)) = transition.destination(&record) else {
                 return Err(ApprovalError::WrongState(record.state()));
             };
             if matches!(transition, Transition::Correct { .. }) && !self.rests_on_a_finding(&record).await? {
@@ -158,7 +155,7 @@ impl Approver {
                 (ProposalState::NotApplied, Some(end)) => {
                     return Err(ApprovalError::StillInGrace(end.since(now)));
                 }
-                (ProposalState::Succeeded, _) => after(store.last_success(&record).await?.1, now),
+                (ProposalState::Succeeded, _) => Success::time_after(store.last_success(&record).await?, now),
                 _ => now,
             };
             if let Some(decided) = store.apply(&record, transition, at).await? {

@@ -7,7 +7,7 @@ use crate::{
         policy::Action,
         record::Record,
         store::{ROUNDS, contended},
-        terms::{Draft, tenant_key},
+        terms::{ProposalDraft, tenant_key},
         token::Token,
     },
     tool::{Digest, Principal, ProposalId},
@@ -34,7 +34,7 @@ impl Approver {
         if terms.uses == 0 || terms.lifetime.as_micros() == 0 {
             return Err(ApprovalError::unsuitable("a grant needs at least one use, and some time"));
         }
-        // A policy that was written before there were grants knows only the action that this asks.
+        // An older policy allows any action that it does not know, so granting must pass as `Action::Approve` too.
         let record = self.0.approvable(id, digest, actor).await?;
         if record.terms.rules.need.people() > 1 {
             return Err(ApprovalError::unsuitable("a grant cannot stand in for several people"));
@@ -62,7 +62,7 @@ impl Approver {
         let (now, mut shown) = (self.0.store().now().await?.now, Vec::new());
         for mut grant in self.0.load_grants(tenant_key(actor), None, Timestamp::default(), now).await? {
             if self.0.settings().view_policies.is_empty()
-                || self.0.shows(&self.source_of(&grant).await?, actor).await?
+                || self.0.may_view(&self.source_of(&grant).await?, actor).await?
             {
                 self.0.count_uses(&mut grant).await?;
                 shown.push(grant);
@@ -89,7 +89,7 @@ impl Approver {
             let mut grant =
                 grant.filter(|grant| grant.is_in_tenant_of(actor)).ok_or(ApprovalError::NotFound)?;
             let source = self.source_of(&grant).await?;
-            if !self.0.shows(&source, actor).await? {
+            if !self.0.may_view(&source, actor).await? {
                 return Err(ApprovalError::NotFound);
             }
             self.0.permits(Action::Revoke, &source, actor).await?;
@@ -106,13 +106,18 @@ impl Approver {
         Err(contended().into())
     }
 
-    /// What the policies are shown for a grant. Once its proposal is pruned, that is one without arguments.
+    /// The proposal that a grant was made from, which the policies are shown. If it has been pruned, they are shown a
+    /// stand-in that has no arguments.
     async fn source_of(&self, grant: &Grant) -> Result<Record, ApprovalError> {
         if let Some(record) = self.0.load(grant.id()).await? {
             return Ok(record);
         }
-        let draft =
-            Draft::bare(grant.principal(), grant.tool(), grant.raw_target().unwrap_or_default(), "{}");
+        let draft = ProposalDraft::bare(
+            grant.principal(),
+            grant.tool(),
+            grant.raw_target().unwrap_or_default(),
+            "{}",
+        );
         let store = self.0.store();
         Ok(Record::unstored(
             &draft,

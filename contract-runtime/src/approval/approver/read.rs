@@ -2,7 +2,7 @@ use crate::{
     approval::{
         approvals::Approvals,
         audit::AuditEvent,
-        charges::Purse,
+        charges::QuotaKind,
         error::ApprovalError,
         ledger::LedgerError,
         page::{Page, Query},
@@ -77,7 +77,7 @@ impl Approvals {
     /// # Errors
     /// When the ledger keeps no quotas, or cannot answer.
     pub async fn allowance_left(&self, quota: &Quota, member: &Principal) -> Result<u64, LedgerError> {
-        self.store().left(Purse::Allowance, member, quota).await
+        self.store().left(QuotaKind::Allowance, member, quota).await
     }
 
     /// What is left now of a ceiling, in the tenant of `member`.
@@ -85,6 +85,6 @@ impl Approvals {
     /// # Errors
     /// When the ledger keeps no quotas, or cannot answer.
     pub async fn ceiling_left(&self, quota: &Quota, member: &Principal) -> Result<u64, LedgerError> {
-        self.store().left(Purse::Ceiling, member, quota).await
+        self.store().left(QuotaKind::Ceiling, member, quota).await
     }
 }

@@ -1,14 +1,14 @@
-//! A person's new arguments pass the same gates as a model's, as the asker.
+//! Passes the arguments that an approver has changed through the same gates as a model's, in the asker's context.
 
 use std::sync::Arc;
 
 use super::{
-    describe::Subject,
+    describe::WriteHooks,
     failures::{ledger_failed, principal_of},
     texts,
 };
 use crate::{
-    approval::{ApprovalError, Approvals, Draft, Proposed, Record, Surroundings},
+    approval::{ApprovalError, Approvals, ProposalDraft, Proposed, Record, Surroundings},
     schema::Arguments,
     tool::{Caller, Controls, Invocation, Principal, Proposal, Verdict, explain},
     toolbox::{allowlist::Allowlist, entry::Entry, gates},
@@ -33,8 +33,9 @@ pub(in crate::toolbox) async fn amend<C: Caller>(
     if asker != old.terms().principal {
         return Err(ApprovalError::unsuitable("the context is not that of the person who asked"));
     }
-    let (draft, around) = pass_gates(approvals, tool, context, &asker, arguments).await.map_err(stopped)?;
-    match approvals.amend(old, actor, draft, &around).await? {
+    let (draft, surroundings) =
+        pass_gates(approvals, tool, context, &asker, arguments).await.map_err(stopped)?;
+    match approvals.amend(old, actor, draft, &surroundings).await? {
         Proposed::Open(new) => Ok(new.to_proposal()),
         other => Err(stopped(texts::proposed(other, &tool.limits))),
     }
@@ -46,7 +47,7 @@ async fn pass_gates<C: Caller>(
     context: &C,
     asker: &Principal,
     arguments: &str,
-) -> Result<(Draft, Surroundings), Verdict> {
+) -> Result<(ProposalDraft, Surroundings), Verdict> {
     let (contract, limits) = (&tool.contract, &tool.limits);
     let received = contract.input_schema().canonical_as_received(arguments, limits);
     let canonical = received.unwrap_or_else(|| contract.proposed_arguments(arguments, limits));
@@ -58,15 +59,15 @@ async fn pass_gates<C: Caller>(
     gates::guard(tool, scope, &arguments, None).await?;
     gates::authorize(&mut *bound, scope).await?;
 
-    let mut subject = Subject { tool, bound: &mut *bound, scope };
-    let mut draft = Draft::new(asker, contract, &subject.target(asker).await?, &arguments);
-    let around =
+    let mut hooks = WriteHooks { tool, bound: &mut *bound, scope };
+    let mut draft = ProposalDraft::new(asker, contract, &hooks.target(asker).await?, &arguments);
+    let surroundings =
         approvals.survey(&draft, false).await.map_err(|error| ledger_failed(contract.name(), &error))?;
-    if let Some(state) = around.fence() {
+    if let Some(state) = surroundings.fence() {
         return Err(texts::fenced(state));
     }
-    match subject.complete(&mut draft, approvals).await? {
+    match hooks.complete(&mut draft, approvals).await? {
         Some(reason) => Err(explain::rejected(&reason, limits)),
-        None => Ok((draft, around)),
+        None => Ok((draft, surroundings)),
     }
 }

@@ -1,37 +1,44 @@
-//! The hooks that say what a write would do and what it needs.
+//! Asks a tool's hooks what a write would do and what it needs.
 
+use super::{failures::ledger_failed, texts};
 use crate::{
-    approval::{Approvals, Draft},
+    approval::{Approvals, ProposalDraft, Record},
     tool::{
         Background, Gate, Principal, Rules, Verdict,
         handler::{Bound, Scope},
     },
-    toolbox::{entry::Entry, gates, request::Request},
+    toolbox::{entry::Entry, gates, request::ToolRequest},
 };
-
-use super::{failures::ledger_failed, texts};
 
 const MAX_REFERENCE_BYTES: usize = 4096;
 
-/// One call of a write, with its arguments decoded for the hooks.
-pub(super) struct Subject<'s, 'b, C> {
+/// How what the hooks say now differs from what a proposal was made with.
+pub(super) enum Drift {
+    /// `validate` refuses the write, for this reason.
+    Invalid(String),
+    /// The target or the summary has changed. This is the summary now.
+    Preview(#[cfg_attr(not(feature = "inbox"), allow(dead_code))] Option<String>),
+    Rules,
+}
+
+/// The hooks of a write, bound to the arguments of one call.
+pub(super) struct WriteHooks<'s, 'b, C> {
     pub(super) tool: &'s Entry<C>,
     pub(super) bound: &'s mut dyn Bound<'b, C>,
     pub(super) scope: Scope<'s, C>,
 }
 
-// These three run when the write is proposed, and again when it is claimed.
-impl<C: Sync> Subject<'_, '_, C> {
+impl<C: Sync> WriteHooks<'_, '_, C> {
     pub(super) async fn target(&mut self, asker: &Principal) -> Result<String, Verdict> {
         let target = gates::answer(Gate::Approval, self.bound.target(self.scope), self.scope).await?;
         Ok(target.unwrap_or_else(|| asker.id().to_owned()))
     }
 
-    pub(super) async fn summary(&mut self) -> Result<Option<String>, Verdict> {
+    async fn summary(&mut self) -> Result<Option<String>, Verdict> {
         gates::answer(Gate::Approval, self.bound.preview(self.scope), self.scope).await
     }
 
-    pub(super) async fn rules(&mut self) -> Result<Rules, Verdict> {
+    async fn rules(&mut self) -> Result<Rules, Verdict> {
         let need = gates::answer(Gate::Approval, self.bound.approval(self.scope), self.scope).await?;
         let ceiling = gates::answer(Gate::Approval, self.bound.quota(self.scope), self.scope).await?;
         let rules = Rules { need: need.unwrap_or_default(), ceiling: ceiling.flatten() };
@@ -39,10 +46,30 @@ impl<C: Sync> Subject<'_, '_, C> {
         Ok(rules)
     }
 
-    /// Passes `validate` and fills in the draft. Gives the reason if `validate` or a ceiling refuses the write.
+    /// Asks the hooks again for a stored proposal. `None` means that they all say what they said then.
+    pub(super) async fn drift_from(&mut self, record: &Record) -> Result<Option<Drift>, Verdict> {
+        if let Some(reason) = gates::validate(self.tool, self.bound, self.scope).await? {
+            return Ok(Some(Drift::Invalid(reason)));
+        }
+        let terms = record.terms();
+        if self.target(&terms.principal).await? != terms.target {
+            // The change is certain, whether or not the preview can still be made.
+            return Ok(Some(Drift::Preview(self.summary().await.unwrap_or_default())));
+        }
+        let summary = self.summary().await?;
+        if summary != terms.summary {
+            return Ok(Some(Drift::Preview(summary)));
+        }
+        if self.rules().await? != terms.rules {
+            return Ok(Some(Drift::Rules));
+        }
+        Ok(None)
+    }
+
+    /// Asks `validate`, and fills the draft in from the other hooks. Gives the reason if `validate` or a ceiling refuses the write.
     pub(super) async fn complete(
         &mut self,
-        draft: &mut Draft,
+        draft: &mut ProposalDraft,
         approvals: &Approvals,
     ) -> Result<Option<String>, Verdict> {
         if let Some(reason) = gates::validate(self.tool, self.bound, self.scope).await? {
@@ -62,7 +89,7 @@ impl<C: Sync> Subject<'_, '_, C> {
 }
 
 /// What the caller has said about where a call came from.
-pub(super) fn background<C>(tool: &str, request: &Request<'_, C>) -> Result<Background, Verdict> {
+pub(super) fn background<C>(tool: &str, request: &ToolRequest<'_, C>) -> Result<Background, Verdict> {
     let references = request.controls.references();
     if references.iter().map(|(name, value)| name.len() + value.len()).sum::<usize>() > MAX_REFERENCE_BYTES {
         return Err(gates::no_answer(tool, Gate::Approval, &"its references have more than 4,096 bytes"));

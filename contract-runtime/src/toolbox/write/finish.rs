@@ -1,123 +1,124 @@
-//! The one way to finish a write.
+//! The one way to finish a write. `execute`, `resume`, a repeated call, the loop and MCP all come here.
 //!
-//! 1. The row is loaded, and is the caller's own. Nobody learns anything about another's.
-//! 2. The token and the call, where there are any, are this row's. So an approval serves no other arguments.
-//! 3. If a person amended it, the row that replaced it takes its place. That one needs its own approval.
-//! 4. Only now does the toolbox matter. What has happened is told whether or not the tool is still there.
-//! 5. An open proposal whose contract has changed goes stale. An approved one is run, and any other is reported.
+//! 1. Load the row, and check that it is the caller's own (in `route`). Nobody learns anything about another's row.
+//! 2. Check that the token and the call, where the request has them, belong to this row. So an approval cannot be
+//!    used for other arguments.
+//! 3. If a person has amended the row, go on with the row that replaced it. That one needs its own approval.
+//! 4. Only now look at the toolbox. A write that has run is reported as such even if its tool is gone.
+//! 5. If the row is open and its contract has changed, make it stale. If it is approved, run it. Otherwise report it.
+//!
+//! A person can amend the row between steps 3 and 5. The claim then finds it stale, and we go back to step 3.
 
 use std::sync::Arc;
 
 use super::{
     failures::{ledger_failed, row_unreadable},
-    report::{self, report},
+    report::{report, report_to_caller},
     run, texts,
 };
 use crate::{
-    approval::{Approvals, Record},
+    approval::{Approvals, LedgerError, Record},
     schema::{Limits, resembles},
-    tool::{Amendment, Call, Caller, OutcomeKind, ProposalState, Verdict},
+    tool::{Call, Caller, Contract, OutcomeKind, ProposalState, Verdict},
     toolbox::{
         entry::Entry,
-        request::{Request, Way},
+        request::{ToolRequest, Way},
     },
 };
 
-/// How many amendments are followed. Each is a person's act, so a longer chain is a fault.
+/// How many amendments in a row are followed. Each is made by a person, so a longer chain is a fault.
 const MOST_AMENDMENTS: usize = 1000;
 
-/// Steps 2 to 5. `tool` is the row's tool, or else what to say if the row would need it.
-///
-/// Every way out is a verdict. `Err` is only the early one.
+/// Steps 2 to 5. `tool` is the row's tool, or the verdict for an open row whose tool the toolbox does not have.
 pub(super) async fn finish<C: Caller>(
     approvals: &Approvals,
-    record: Record,
+    mut record: Record,
     tool: Result<&Arc<Entry<C>>, Verdict>,
-    request: &Request<'_, C>,
-) -> Result<Verdict, Verdict> {
-    let entry = tool.as_ref().ok().map(|&tool| tool.as_ref());
-    let limits = entry.map(|tool| tool.limits).unwrap_or_default();
-    if let Way::Finish { call, token, .. } = request.way
-        && (token.is_some_and(|token| !approvals.accepts(&record, token))
-            || call.is_some_and(|call| !is_for(&record, call, entry, &limits)))
-    {
-        return Err(texts::unknown_proposal());
-    }
-    let mut record = latest_amendment(approvals, record).await?;
-    let tool = match tool {
-        Ok(tool) => tool,
-        Err(missing) if record.state().is_open() => return Err(missing),
-        Err(_) => return Ok(texts::about(&record, report(&record, false, &limits), &limits)),
+    request: &ToolRequest<'_, C>,
+) -> Verdict {
+    let (contract, limits) = match &tool {
+        Ok(tool) => (Some(&tool.contract), tool.limits),
+        Err(_) => (None, Limits::default()),
     };
-    loop {
-        let verdict = run_or_report(approvals, tool, request, record.clone()).await?;
-        // An amendment can also come between the load and the claim.
-        if verdict.kind() == OutcomeKind::ApprovalStale
-            && record.state().is_open()
-            && let Ok(Some(now)) = approvals.load(record.id()).await
-            && now.successor().is_some()
-        {
-            record = latest_amendment(approvals, now).await?;
-            continue;
+    if let Way::Finish { call, token, .. } = request.way {
+        let is_wrong_token = token.is_some_and(|token| !approvals.accepts(&record, token));
+        if is_wrong_token || call.is_some_and(|call| !came_from(&record, call, contract, &limits)) {
+            return texts::unknown_proposal();
         }
-        return Ok(texts::about(&record, verdict, &limits));
     }
+
+    let verdict = loop {
+        if let Err(error) = follow_amendments(approvals, &mut record).await {
+            break row_unreadable(&record.terms().tool, &error);
+        }
+        let verdict = match &tool {
+            Ok(tool) => run_or_report(approvals, tool, request, record.clone()).await,
+            Err(missing_tool) if record.state().is_open() => break missing_tool.clone(),
+            Err(_) => break report(&record, false, &limits),
+        };
+        if verdict.kind() != OutcomeKind::ApprovalStale || !record.state().is_open() {
+            break verdict;
+        }
+        // It was open when we loaded it, and is stale now. Perhaps a person has just amended it.
+        match approvals.load(record.id()).await {
+            Ok(Some(current)) if current.successor().is_some() => record = current,
+            _ => break verdict,
+        }
+    };
+    texts::annotate(&record, verdict, &limits)
+}
+
+/// Step 3. Replaces `record` by its latest successor that can be loaded.
+async fn follow_amendments(approvals: &Approvals, record: &mut Record) -> Result<(), LedgerError> {
+    for _ in 0..MOST_AMENDMENTS {
+        let Some(id) = record.successor() else { break };
+        let Some(successor) = approvals.load_successor(record, id).await? else { break };
+        *record = successor;
+    }
+    Ok(())
 }
 
 /// Step 5.
 async fn run_or_report<C: Caller>(
     approvals: &Approvals,
     tool: &Arc<Entry<C>>,
-    request: &Request<'_, C>,
+    request: &ToolRequest<'_, C>,
     mut record: Record,
-) -> Result<Verdict, Verdict> {
-    if record.is_verified() && record.state().is_open() && !is_current(tool, &record) {
-        let stale = approvals.outdate(&record, "the tool's contract has changed").await;
-        record = stale.map_err(|error| ledger_failed(tool.contract.name(), &error))?;
+) -> Verdict {
+    if record.is_verified() && record.state().is_open() && !record.terms().were_made_under(&tool.contract) {
+        record = match approvals.outdate(&record, "the tool's contract has changed").await {
+            Ok(current) => current,
+            Err(error) => return ledger_failed(tool.contract.name(), &error),
+        };
     }
     if record.is_verified() && record.state() == ProposalState::Approved {
-        run::in_own_task(approvals, tool, request, record).await
+        let (Ok(verdict) | Err(verdict)) = run::in_own_task(approvals, tool, request, record).await;
+        verdict
     } else {
-        Ok(report::as_authorized(tool, request, &record).await)
+        report_to_caller(tool, request, &record).await
     }
 }
 
-async fn latest_amendment(approvals: &Approvals, mut record: Record) -> Result<Record, Verdict> {
-    for _ in 0..MOST_AMENDMENTS {
-        let Some(successor) = record.successor() else { break };
-        match approvals.load_successor(&record, successor).await {
-            Ok(Some(next)) => record = next,
-            Ok(None) => break,
-            Err(error) => return Err(row_unreadable(&record.terms().tool, &error)),
-        }
-    }
-    Ok(record)
-}
-
-pub(super) fn is_current<C>(tool: &Entry<C>, record: &Record) -> bool {
-    record.terms().are_under(&tool.contract)
-}
-
-/// Whether the row came from this call. That of an amendment came from the call that the model made.
-fn is_for<C>(record: &Record, call: &Call, tool: Option<&Entry<C>>, limits: &Limits) -> bool {
-    let original = record.terms().amendment.as_ref().map(Amendment::original_arguments);
-    let mut stored = original.into_iter().chain([record.arguments()]);
+/// Whether the row came from this call. An amended row also came from the call that the model first made.
+fn came_from(record: &Record, call: &Call, contract: Option<&Contract>, limits: &Limits) -> bool {
     if record.terms().tool != call.name() {
         return false;
     }
     if record.terms().background.was_sent_as(call.arguments()) {
         return true;
     }
-    if let Some(tool) = tool {
-        if let Ok(sent) = tool.contract.proposed_arguments(call.arguments(), limits)
-            && stored.clone().any(|stored| stored == sent)
+    let stored = [record.original_arguments(), record.arguments()];
+    if let Some(contract) = contract {
+        if let Ok(canonical) = contract.proposed_arguments(call.arguments(), limits)
+            && stored.contains(&canonical.as_str())
         {
             return true;
         }
-        if is_current(tool, record) {
+        if record.terms().were_made_under(contract) {
             return false;
         }
     }
-    // The schema that made them canonical is gone. Such a proposal never runs, but its state is told.
-    stored.any(|stored| resembles(call.arguments(), stored, limits))
+    // The schema that made the stored arguments canonical is gone, so they cannot be compared exactly. A likeness is
+    // enough here, because such a proposal is only reported and never run.
+    stored.iter().any(|stored| resembles(call.arguments(), stored, limits))
 }

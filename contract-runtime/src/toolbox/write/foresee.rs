@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{describe::Subject, finish::is_current};
+use super::describe::{Drift, WriteHooks};
 use crate::{
     approval::{Obstacle, Record, Unforeseeable},
     schema::Arguments,
@@ -22,7 +22,7 @@ impl<C: Caller> Toolbox<C> {
         if context.principal() != record.terms().principal {
             return Err(Unforeseeable);
         }
-        if !is_current(tool, record) {
+        if !record.terms().were_made_under(&tool.contract) {
             return Ok(Some(Obstacle::ContractChanged));
         }
         match ask_hooks(tool, context, record).await {
@@ -39,16 +39,13 @@ async fn ask_hooks<C: Caller>(
     record: &Record,
 ) -> Result<Option<Obstacle>, Verdict> {
     let invocation = Invocation::new(Arc::default(), tool.contract.timeout(), Controls::new());
-    let (scope, terms) = (tool.scope(context, &invocation), record.terms());
+    let scope = tool.scope(context, &invocation);
     let mut bound = gates::bind(tool, Arguments::Stored(record.arguments()))?;
     gates::authorize(&mut *bound, scope).await?;
-    if let Some(reason) = gates::validate(tool, &mut *bound, scope).await? {
-        return Ok(Some(Obstacle::Invalid(reason)));
-    }
-    let mut subject = Subject { tool, bound: &mut *bound, scope };
-    let (target, summary) = (subject.target(&terms.principal).await?, subject.summary().await?);
-    if target != terms.target || summary != terms.summary {
-        return Ok(Some(Obstacle::PreviewChanged(summary)));
-    }
-    Ok((subject.rules().await? != terms.rules).then_some(Obstacle::RulesChanged))
+    Ok(match (WriteHooks { tool, bound: &mut *bound, scope }).drift_from(record).await? {
+        Some(Drift::Invalid(reason)) => Some(Obstacle::Invalid(reason)),
+        Some(Drift::Preview(summary)) => Some(Obstacle::PreviewChanged(summary)),
+        Some(Drift::Rules) => Some(Obstacle::RulesChanged),
+        None => None,
+    })
 }

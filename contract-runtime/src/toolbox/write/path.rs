@@ -1,6 +1,6 @@
-//! From a toolbox, which knows nothing of its context, to the code that needs a [`Caller`].
+//! Connects a toolbox, whose context can be any type, to the code for writes, whose context must be a [`Caller`].
 
-use std::{convert::identity, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     failures::{principal_of, row_unreadable},
@@ -11,20 +11,21 @@ use crate::{
     tool::{Call, Caller, ProposalId, Verdict, handler::BoxFuture},
     toolbox::{
         entry::Entry,
-        request::{Latitude, Request},
+        request::{MayRun, ToolRequest},
     },
 };
 
-/// A ledger with the gates of a write. It hides `C: Caller`, so that a toolbox of reads does not need it.
+/// The operations of a write on one ledger. A toolbox holds it as a trait object, which hides the bound `C: Caller`
+/// from toolboxes that only read.
 pub(in crate::toolbox) trait WritePath<C>: Send + Sync {
     fn approvals(&self) -> &Approvals;
 
     fn propose<'a>(
         &'a self,
         tool: &'a Arc<Entry<C>>,
-        request: &'a Request<'a, C>,
+        request: &'a ToolRequest<'a, C>,
         call: &'a Call,
-        latitude: Latitude,
+        may_run: MayRun,
     ) -> BoxFuture<'a, Verdict>;
 
     /// The caller's own proposal with this id.
@@ -34,7 +35,7 @@ pub(in crate::toolbox) trait WritePath<C>: Send + Sync {
         &'a self,
         record: Record,
         tool: Result<&'a Arc<Entry<C>>, Verdict>,
-        request: &'a Request<'a, C>,
+        request: &'a ToolRequest<'a, C>,
     ) -> BoxFuture<'a, Verdict>;
 
     /// What became of this call, if it was started when the toolbox still had its tool.
@@ -49,12 +50,13 @@ impl<C: Caller> WritePath<C> for Approvals {
     fn propose<'a>(
         &'a self,
         tool: &'a Arc<Entry<C>>,
-        request: &'a Request<'a, C>,
+        request: &'a ToolRequest<'a, C>,
         call: &'a Call,
-        latitude: Latitude,
+        may_run: MayRun,
     ) -> BoxFuture<'a, Verdict> {
         Box::pin(async move {
-            propose::propose(self, tool, request, call, latitude).await.unwrap_or_else(identity)
+            let (Ok(verdict) | Err(verdict)) = propose::propose(self, tool, request, call, may_run).await;
+            verdict
         })
     }
 
@@ -70,9 +72,9 @@ impl<C: Caller> WritePath<C> for Approvals {
         &'a self,
         record: Record,
         tool: Result<&'a Arc<Entry<C>>, Verdict>,
-        request: &'a Request<'a, C>,
+        request: &'a ToolRequest<'a, C>,
     ) -> BoxFuture<'a, Verdict> {
-        Box::pin(async { finish::finish(self, record, tool, request).await.unwrap_or_else(identity) })
+        Box::pin(finish::finish(self, record, tool, request))
     }
 
     fn recall<'a>(&'a self, context: &'a C, call: &'a Call) -> BoxFuture<'a, Option<Verdict>> {

@@ -1,42 +1,46 @@
-//! For a caller that can only make the same call again: what became of that call before.
+//! Finds what became of a call before, for a caller that can only make the same call again.
 
 use super::{
     failures::{principal_of, row_unreadable},
-    report::{self, report},
+    report::{report, report_to_caller},
     texts,
 };
 use crate::{
-    approval::{Approvals, Record},
+    approval::{Approvals, Past},
     schema::{Limits, resembles},
-    tool::{Amendment, Call, Caller, Digest, Verdict},
-    toolbox::{entry::Entry, request::Request},
+    tool::{Call, Caller, Digest, Verdict},
+    toolbox::{entry::Entry, request::ToolRequest},
 };
 
-/// The call's open proposal and its last success. The early way out says how a write stands that this call has started,
-/// or whose success its caller has not heard of.
+/// Looks up the call's open proposal and its last success.
 ///
-/// This comes before every gate, since the write itself may have removed what `authorize` or `validate` looks for.
+/// `Err` is the whole answer to the call: its write is running or uncertain, or has succeeded without the caller
+/// hearing of it. This comes before every gate, because the write itself may have removed what `authorize` or
+/// `validate` looks for.
 pub(super) async fn past<C: Caller>(
     approvals: &Approvals,
     tool: &Entry<C>,
-    request: &Request<'_, C>,
+    request: &ToolRequest<'_, C>,
     arguments: &str,
-) -> Result<(Option<Record>, Option<Record>), Verdict> {
+) -> Result<Past, Verdict> {
     let name = tool.contract.name();
     let caller = principal_of(name, request.context)?;
     let past =
         approvals.past(&caller, name, arguments).await.map_err(|error| row_unreadable(name, &error))?;
 
-    if let Some(started) = past.unfinished.as_ref().filter(|record| record.state().is_fencing()) {
-        return Err(texts::about(started, report::as_authorized(tool, request, started).await, &tool.limits));
+    if let Some(started) = &past.unfinished
+        && started.state().is_fencing()
+    {
+        return Err(texts::annotate(started, report_to_caller(tool, request, started).await, &tool.limits));
     }
-    if let Some(unheard) = past.last_success.as_ref().filter(|record| approvals.is_unheard(record)) {
-        let verdict =
-            texts::about(unheard, report::as_authorized(tool, request, unheard).await, &tool.limits);
-        approvals.mark_heard(unheard).await;
+    if let Some(success) = &past.last_success
+        && approvals.is_unheard(success)
+    {
+        let verdict = texts::annotate(success, report_to_caller(tool, request, success).await, &tool.limits);
+        approvals.mark_heard(success).await;
         return Err(texts::already_ran(verdict));
     }
-    Ok((past.unfinished, past.last_success))
+    Ok(past)
 }
 
 /// What became of a call whose tool is gone, or whose arguments no longer fit the contract with this fingerprint.
@@ -52,12 +56,11 @@ pub(super) async fn under_another_contract<C: Caller>(
         Err(error) => return Some(row_unreadable("", &error)),
     };
     let record = started.iter().find(|record| {
-        let asked =
-            record.terms().amendment.as_ref().map_or(record.arguments(), Amendment::original_arguments);
-        Some(record.terms().fingerprint) != current && resembles(call.arguments(), asked, &limits)
+        Some(record.terms().fingerprint) != current
+            && resembles(call.arguments(), record.original_arguments(), &limits)
     })?;
-    // Without the schema, the match is only a likeness.
+    // Without the old schema the arguments cannot be compared exactly, so the preface says "looks like".
     let preface = "This tool has changed or gone, so nothing was started now. What follows is about an earlier call that \
                    looks like this one.";
-    Some(texts::about(record, report(record, false, &limits), &limits).with_preface(preface.into()))
+    Some(texts::annotate(record, report(record, false, &limits), &limits).with_preface(preface.into()))
 }

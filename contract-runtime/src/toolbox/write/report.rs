@@ -1,17 +1,19 @@
-//! Saying where a proposal stands, without running anything.
+//! Says where a proposal stands, without running anything.
 
 use super::texts;
 use crate::{
     approval::Record,
     schema::{Arguments, Limits},
     tool::{Invocation, ProposalState, Verdict},
-    toolbox::{entry::Entry, gates, request::Request},
+    toolbox::{entry::Entry, gates, request::ToolRequest},
 };
 
-/// Asks `authorize` whether the caller may have the details. If it cannot say, they must still learn what happened.
-pub(super) async fn as_authorized<C: Sync>(
+/// [`report`], after asking `authorize` whether the caller may see the result or the reason.
+///
+/// If `authorize` refuses or fails, the caller is still told whether the write has run.
+pub(super) async fn report_to_caller<C: Sync>(
     tool: &Entry<C>,
-    request: &Request<'_, C>,
+    request: &ToolRequest<'_, C>,
     record: &Record,
 ) -> Verdict {
     let mut authorized = false;
@@ -25,9 +27,9 @@ pub(super) async fn as_authorized<C: Sync>(
     report(record, authorized, &tool.limits)
 }
 
-/// Its result and reasons are only for a caller who is `authorized`.
+/// The verdict for the row's state. It holds the stored result or reason only if the caller is `authorized`.
 pub(super) fn report(record: &Record, authorized: bool, limits: &Limits) -> Verdict {
-    let reason = record.reason().filter(|_| authorized);
+    let reason = if authorized { record.reason() } else { None };
     if !record.is_verified() {
         tracing::error!(proposal = %record.id(), "a row was edited, or its key is unknown or retired");
     }

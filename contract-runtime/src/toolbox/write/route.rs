@@ -1,4 +1,4 @@
-//! Finding the ledger and the tool for a request.
+//! Finds the ledger and the tool for a request.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::{
     toolbox::{
         allowlist::Allowlist,
         entry::Entry,
-        request::{Latitude, Request, Way},
+        request::{MayRun, ToolRequest, Way},
     },
 };
 
@@ -17,12 +17,12 @@ pub(in crate::toolbox) async fn dispatch<C: Sync>(
     ledgers: &[Arc<dyn WritePath<C>>],
     tools: &Allowlist<C>,
     tool: Option<&Arc<Entry<C>>>,
-    request: &Request<'_, C>,
+    request: &ToolRequest<'_, C>,
     call: &Call,
-    latitude: Latitude,
+    may_run: MayRun,
 ) -> Verdict {
     if let (Some(tool), Some(ledger)) = (tool, ledgers.first()) {
-        return ledger.propose(tool, request, call, latitude).await;
+        return ledger.propose(tool, request, call, may_run).await;
     }
     // A name that no tool can ever have had is not worth asking the ledger about.
     if request.way.calls_again() && is_portable_name(call.name()) {
@@ -41,7 +41,7 @@ pub(in crate::toolbox) async fn dispatch<C: Sync>(
 pub(in crate::toolbox) async fn finish<'t, C: Sync>(
     ledgers: &[Arc<dyn WritePath<C>>],
     tools: &'t Allowlist<C>,
-    request: &Request<'_, C>,
+    request: &ToolRequest<'_, C>,
     id: ProposalId,
 ) -> (Verdict, Option<&'t Arc<Entry<C>>>) {
     for (place, ledger) in ledgers.iter().enumerate() {
@@ -51,6 +51,7 @@ pub(in crate::toolbox) async fn finish<'t, C: Sync>(
             Err(stopped) => return (stopped, None),
         };
         let tool = match tools.get(&record.terms().tool) {
+            // Only the first ledger is that of the toolbox's writes. The others are kept for what has run on them.
             Some(tool) if tool.writes() && place == 0 => Ok(tool),
             Some(_) => Err(texts::unknown_proposal()),
             None => Err(tools.unsupported(&record.terms().tool)),
@@ -58,6 +59,7 @@ pub(in crate::toolbox) async fn finish<'t, C: Sync>(
         let found = tool.as_ref().ok().copied();
         return (ledger.finish(record, tool, request).await, found);
     }
+    // No ledger has the row. `execute` then answers for an unknown tool as `dispatch` does.
     match request.way {
         Way::Finish { call: Some(call), token: Some(_), .. } if tools.get(call.name()).is_none() => {
             (tools.unsupported(call.name()), None)

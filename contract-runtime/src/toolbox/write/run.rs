@@ -1,33 +1,31 @@
-//! An approved write, in a task of its own.
+//! Runs an approved write, in a task of its own.
 //!
-//! 1. The guards and `authorize` are asked. That comes before the claim, so a no spends nothing.
-//! 2. The row is claimed. From here on no other attempt can start it, and no other write can touch its target.
-//! 3. `validate`, the preview and the rules are worked out again. Before the claim, their answers could have changed
-//!    between the asking and the body.
-//! 4. The body runs.
-//! 5. Its ending is recorded, and only then is the caller told.
+//! 1. Ask the guards and `authorize`. This comes before the claim, so that a refusal spends nothing.
+//! 2. Claim the row. From here on no other attempt can start this write, and no other write can touch its target.
+//! 3. Ask `validate`, the preview and the rules again. This comes after the claim, because until then another write
+//!    on the same target could change their answers before the body begins.
+//! 4. Run the body. At the deadline the caller is told that the write is uncertain, and the body has a grace period.
+//! 5. Record how it ended, and only then tell the caller.
 //!
-//! The task outlives a caller that is dropped, so a claim always gets its record.
+//! The task goes on if the caller's future is dropped. Otherwise a client that hangs up could stop a write half-way,
+//! and leave a claim whose ending nobody records.
 
-use std::{future::poll_fn, mem, pin::pin, sync::Arc, task::Poll, time::Duration};
+use std::{fmt::Display, future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
 
-use tokio::{
-    runtime::Handle,
-    sync::oneshot,
-    time::{self, Instant},
-};
+use tokio::time::{self, Instant};
 use tracing::{Instrument, instrument::WithSubscriber};
 
 use super::{
-    describe::Subject,
+    describe::{Drift, WriteHooks},
     failures::{ledger_failed, row_unreadable},
+    recipient::Recipient,
     report::report,
-    settle::{self, Conclusion, Reply},
+    settle::{self, Conclusion},
     texts,
 };
 use crate::{
-    approval::{Approvals, Claim, Claimed, Ending, LedgerError, Record, Standing},
-    schema::Arguments,
+    approval::{Approvals, Claim, Claimed, Ending, FinalCheck, LedgerError, Record, Shortfall, Spawner},
+    schema::{Arguments, Limits},
     tool::{
         Approved, Caller, Controls, Gate, Invocation, ProposalState, Verdict, explain,
         handler::{Bound, BoxFuture, Finish},
@@ -36,130 +34,96 @@ use crate::{
         boundary::{self, Interrupted},
         entry::Entry,
         gates,
-        request::{Request, Way},
+        request::{ToolRequest, Way},
     },
 };
 
-struct Run<C> {
+/// What the task needs of the request. It owns all of it, because it may outlive the request.
+struct WriteTask<C> {
     tool: Arc<Entry<C>>,
     context: C,
     call_id: Arc<str>,
     controls: Controls,
-    /// A dispatch has passed the guards already, and they are asked once for each call.
-    is_guarded: bool,
-    audience: Audience,
+    /// A dispatch has passed the guards already, and a rate limit must not count one call twice.
+    has_passed_guards: bool,
 }
 
-/// Whether someone will make the same call again to learn the result.
-#[derive(Clone, Copy)]
-enum Audience {
-    Nobody,
-    /// The caller of this attempt will, if the verdict does not reach it.
-    ThisCaller,
-    /// The caller who proposed it will, and this attempt is someone else's.
-    Another,
-}
-
-/// Every way out is a verdict. `Err` is only the early one.
+/// Starts the task and waits for its verdict.
 pub(super) async fn in_own_task<C: Caller>(
     approvals: &Approvals,
     tool: &Arc<Entry<C>>,
-    request: &Request<'_, C>,
+    request: &ToolRequest<'_, C>,
     record: Record,
 ) -> Result<Verdict, Verdict> {
-    let cannot_start =
-        |cause: &dyn std::fmt::Display| gates::no_answer(tool.contract.name(), Gate::Execution, cause);
-    let audience = match request.way {
-        way if !way.calls_again() && !record.terms().background.calls_again => Audience::Nobody,
-        Way::Dispatch(..) | Way::Finish { call: Some(_), token: None, .. } => Audience::ThisCaller,
-        Way::Finish { .. } => Audience::Another,
-    };
+    let cannot_start = |cause: &dyn Display| gates::no_answer(tool.contract.name(), Gate::Execution, cause);
 
-    let runtime = Handle::try_current().map_err(|error| cannot_start(&error))?;
-    // A runtime without a timer must show now, while nothing is claimed.
-    boundary::catch(|| drop(time::sleep(Duration::ZERO))).map_err(|panicked| cannot_start(&panicked))?;
-    let run = Run {
+    let spawner = Spawner::current().map_err(|error| cannot_start(&error))?;
+    let task = WriteTask {
         tool: Arc::clone(tool),
         context: boundary::catch(|| request.context.clone()).map_err(|panicked| cannot_start(&panicked))?,
         call_id: request.way.call_id(),
         controls: request.controls.clone(),
-        is_guarded: matches!(request.way, Way::Dispatch(..)),
-        audience,
+        has_passed_guards: matches!(request.way, Way::Dispatch(..)),
     };
+    let (recipient, verdict) = Recipient::new(request, &record);
     let claim = Claim::new(approvals.clone(), record).map_err(|error| cannot_start(&error))?;
-    let running = approvals.start_task().ok_or_else(|| cannot_start(&"the approvals are shut down"))?;
+    let Some(running) = approvals.start_task() else {
+        return Err(cannot_start(&"the approvals are shut down"));
+    };
 
-    let (reply, verdict) = oneshot::channel();
-    let task = async move {
-        run.carry_out(claim, Reply::new(reply)).await;
+    let work = async move {
+        task.carry_out(claim, recipient).await;
         drop(running);
     };
-    runtime.spawn(task.in_current_span().with_current_subscriber());
-    // Only a runtime that shuts down ends the task without a verdict.
+    spawner.spawn(Box::pin(work.in_current_span().with_current_subscriber()));
+    // The task ends without a verdict only if its runtime shuts down, and then the body may have begun.
     verdict.await.map_err(|_| texts::uncertain(None, &tool.limits))
 }
 
-impl<C: Caller> Run<C> {
-    async fn carry_out(&self, mut claim: Claim, mut reply: Reply) {
+impl<C: Caller> WriteTask<C> {
+    async fn carry_out(&self, mut claim: Claim, mut recipient: Recipient) {
         let (tool, limits) = (&*self.tool, &self.tool.limits);
-        // The body borrows these, so they must outlive `bound`.
+        // The body borrows these two, so they are declared before `bound` and dropped after it.
         let (invocation, approved);
+
         let mut bound = match self.admit(claim.record()).await {
             Ok(bound) => bound,
-            // A faster attempt may have run meanwhile, and deleted what `authorize` was looking for.
-            Err(stopped) => match claim.moved_on().await {
-                Some(record) => return reply.send(report(&record, false, limits)),
-                None => return reply.send(stopped),
+            // A faster attempt may have run the write meanwhile, and deleted what `authorize` looks for.
+            Err(refusal) => match claim.record_if_no_longer_approved().await {
+                Some(record) => return recipient.send(report(&record, false, limits)),
+                None => return recipient.send(refusal),
             },
         };
-        let refusal = match self.take(&mut claim).await {
-            Ok(refusal) => refusal,
-            Err(error) => Some(row_unreadable(tool.contract.name(), &error)),
-        };
-        if let Some(verdict) = refusal {
-            reply.send(verdict);
+
+        if let Err(refusal) = take(&mut claim, tool.contract.name(), tool.contract.timeout(), limits).await {
+            recipient.send(refusal);
             return settle::give_up(claim).await;
         }
 
         invocation = self.invocation(claim.record().time_left(), self.controls.clone());
         approved = match self.recheck(&mut *bound, &mut claim).await {
             Ok(approved) => approved,
-            Err(stopped) => return settle::record(claim, stopped, reply, limits).await,
+            Err(conclusion) => return settle::record(claim, conclusion, recipient, limits).await,
         };
-        let mut body = bound.run(tool.scope(&self.context, &invocation), Some(&approved));
-        let deadline = Instant::from_std(invocation.deadline());
 
-        let mut ended = until(deadline, &mut body).await;
-        if ended.is_none() {
-            // The body goes on while the ledger and the caller are told.
-            let overdue = settle::overdue(claim.clone(), mem::take(&mut reply), *limits);
-            let told = tokio::spawn(overdue.in_current_span().with_current_subscriber());
-            let last_word = poll_fn(|cx| boundary::poll_caught(&mut body, cx));
-            ended = time::timeout(claim.grace().saturating_sub(deadline.elapsed()), last_word).await.ok();
-            // An unfinished body runs the application's destructors.
-            let _ = boundary::catch(|| drop(body));
-            let _ = told.await;
-        }
-        let unheard = match self.audience {
-            Audience::Nobody => false,
-            Audience::ThisCaller => !reply.is_awaited() || self.controls.is_cancelled(),
-            Audience::Another => true,
-        };
-        let ended = ended.unwrap_or(Err(Interrupted::TimedOut));
-        settle::record(claim, Conclusion::of(tool, approved.proposal_id(), ended, unheard), reply, limits)
-            .await;
+        let body = bound.run(tool.scope(&self.context, &invocation), Some(&approved));
+        let deadline = Instant::from_std(invocation.deadline());
+        let ended = run_body(body, deadline, &claim, &mut recipient, limits).await;
+
+        let conclusion = Conclusion::of_body(tool, approved.proposal_id(), ended);
+        settle::record(claim, conclusion, recipient, limits).await;
     }
 
     fn invocation(&self, timeout: Duration, controls: Controls) -> Invocation {
         Invocation::new(Arc::clone(&self.call_id), timeout, controls)
     }
 
-    /// Step 1.
+    /// Step 1. Gives the tool with the stored arguments bound to it.
     async fn admit<'a>(&'a self, record: &Record) -> Result<Box<dyn Bound<'a, C> + 'a>, Verdict> {
         let invocation = self.invocation(self.tool.contract.timeout(), self.controls.clone());
         let scope = self.tool.scope(&self.context, &invocation);
         let mut bound = gates::bind(&self.tool, Arguments::Stored(record.arguments()))?;
-        if !self.is_guarded {
+        if !self.has_passed_guards {
             gates::guard(&self.tool, scope, record.arguments(), Some(record.id())).await?;
         }
         gates::authorize(&mut *bound, scope).await?;
@@ -169,70 +133,108 @@ impl<C: Caller> Run<C> {
         Ok(bound)
     }
 
-    /// Step 2. Gives the verdict if the claim is not ours.
-    async fn take(&self, claim: &mut Claim) -> Result<Option<Verdict>, LedgerError> {
-        let limits = &self.tool.limits;
-        Ok(Some(match settle::take(claim, self.tool.contract.timeout()).await? {
-            Claimed::Ours => return Ok(None),
-            Claimed::Gone => report(claim.record(), true, limits),
-            Claimed::Fenced(state) => texts::fenced(state),
-            Claimed::NoLongerAllowed => texts::stale(None, limits),
-            Claimed::OverCeiling(shortfall) => {
-                let (record, reason) = (claim.record(), texts::over_ceiling(&shortfall));
-                if !record.is_signed_by_rule() {
-                    let now =
-                        claim.approvals().outdate(record, &texts::no_longer_valid(&reason, limits)).await?;
-                    // Another attempt may have claimed it meanwhile, and so spent the room itself.
-                    if now.state() != ProposalState::Stale {
-                        return Ok(Some(report(&now, true, limits)));
-                    }
-                }
-                explain::rejected(&reason, limits)
-            }
-        }))
-    }
-
-    /// Step 3.
+    /// Step 3. Gives the proof that the body takes, or else the conclusion of an attempt whose body never began.
     async fn recheck(&self, bound: &mut dyn Bound<'_, C>, claim: &mut Claim) -> Result<Approved, Conclusion> {
         let (name, limits) = (self.tool.contract.name(), &self.tool.limits);
-        let released = |verdict| Conclusion::new(Ending::Released, verdict);
-        let outdated = |reason: &str| {
-            Conclusion::new(Ending::Outdated(reason.into()), texts::stale(Some(reason), limits))
-        };
-        // Cancelling only signals a claimed write, so it must not cut these hooks short.
+        // Once a write is claimed, cancelling it is only a signal to its body. It must not cut these hooks short.
         let invocation = self.invocation(claim.record().time_left(), self.controls.detached());
-        let scope = self.tool.scope(&self.context, &invocation);
+        let mut hooks =
+            WriteHooks { tool: &self.tool, bound, scope: self.tool.scope(&self.context, &invocation) };
 
-        if let Some(reason) = gates::validate(&self.tool, bound, scope).await.map_err(released)? {
-            let ending = Ending::Outdated(texts::no_longer_valid(&reason, limits));
-            return Err(Conclusion::new(ending, explain::rejected(&reason, limits)));
+        match hooks.drift_from(claim.record()).await.map_err(Conclusion::released)? {
+            None => {}
+            Some(Drift::Invalid(reason)) => {
+                let ending = Ending::Outdated(texts::no_longer_valid(&reason, limits));
+                return Err(Conclusion { ending, verdict: explain::rejected(&reason, limits) });
+            }
+            Some(Drift::Preview(_)) => {
+                return Err(Conclusion::outdated("its preview has changed since it was approved", limits));
+            }
+            Some(Drift::Rules) => {
+                return Err(Conclusion::outdated("its rules have changed since it was approved", limits));
+            }
         }
-        let (mut subject, terms) = (Subject { tool: &self.tool, bound, scope }, claim.record().terms());
-        if subject.target(&terms.principal).await.map_err(released)? != terms.target
-            || subject.summary().await.map_err(released)? != terms.summary
-        {
-            return Err(outdated("its preview has changed since it was approved"));
-        }
-        if subject.rules().await.map_err(released)? != terms.rules {
-            return Err(outdated("its rules have changed since it was approved"));
-        }
-        let standing = claim.standing().await.map_err(|error| released(ledger_failed(name, &error)))?;
-        match (standing, claim.record().approver()) {
-            (Standing::Outdated(reason), _) => Err(outdated(reason)),
-            (Standing::Good, Some(approver)) => Ok(Approved::new(claim.record().id(), approver.clone())),
-            _ => Err(released(gates::no_answer(
-                name,
-                Gate::Execution,
-                &"the deadline passed before the body began",
-            ))),
+
+        match (claim.final_check().await, claim.record().approver()) {
+            (Ok(FinalCheck::Passed), Some(approver)) => {
+                Ok(Approved::new(claim.record().id(), approver.clone()))
+            }
+            (Ok(FinalCheck::Outdated(reason)), _) => Err(Conclusion::outdated(reason, limits)),
+            (Ok(_), _) => {
+                let cause = "the deadline passed before the body began";
+                Err(Conclusion::released(gates::no_answer(name, Gate::Execution, &cause)))
+            }
+            (Err(error), _) => Err(Conclusion::released(ledger_failed(name, &error))),
         }
     }
 }
 
-/// Polls the body until the deadline. A body that the deadline wakes is late, whichever timer fires first.
-async fn until(deadline: Instant, body: &mut BoxFuture<'_, Finish>) -> Option<Result<Finish, Interrupted>> {
+/// Step 2. `Err` is the caller's verdict if this attempt did not get the claim.
+async fn take(claim: &mut Claim, tool: &str, timeout: Duration, limits: &Limits) -> Result<(), Verdict> {
+    match settle::take(claim, timeout).await {
+        Ok(Claimed::Ours) => Ok(()),
+        Ok(Claimed::NoLongerApproved) => Err(report(claim.record(), true, limits)),
+        Ok(Claimed::Fenced(state)) => Err(texts::fenced(state)),
+        Ok(Claimed::NoLongerAllowed) => Err(texts::stale(None, limits)),
+        Ok(Claimed::OverCeiling(shortfall)) => match refuse_over_ceiling(claim, &shortfall, limits).await {
+            Ok(refusal) => Err(refusal),
+            Err(error) => Err(row_unreadable(tool, &error)),
+        },
+        Err(error) => Err(row_unreadable(tool, &error)),
+    }
+}
+
+/// Makes an approval stale that a ceiling has no room for, and gives the caller's verdict.
+async fn refuse_over_ceiling(
+    claim: &Claim,
+    shortfall: &Shortfall,
+    limits: &Limits,
+) -> Result<Verdict, LedgerError> {
+    let reason = texts::over_ceiling(shortfall);
+    // A write that a rule signed has no row until it is claimed, so there is nothing to make stale.
+    if !claim.record().is_signed_by_rule() {
+        let current =
+            claim.approvals().outdate(claim.record(), &texts::no_longer_valid(&reason, limits)).await?;
+        // Another attempt may have claimed this very proposal meanwhile, and so used up the room.
+        if current.state() != ProposalState::Stale {
+            return Ok(report(&current, true, limits));
+        }
+    }
+    Ok(explain::rejected(&reason, limits))
+}
+
+/// Step 4. If the body is late, this answers the caller, so that only the ledger hears how the body ended.
+async fn run_body(
+    mut body: BoxFuture<'_, Finish>,
+    deadline: Instant,
+    claim: &Claim,
+    recipient: &mut Recipient,
+    limits: &Limits,
+) -> Result<Finish, Interrupted> {
+    if let Some(ended) = poll_until(deadline, &mut body).await {
+        return ended;
+    }
+    // Another task tells the ledger and the caller, so that a body which blocks its thread cannot delay them.
+    let overdue = settle::overdue(claim.clone(), recipient.hand_over(), *limits);
+    let telling: BoxFuture<'static, ()> = Box::pin(overdue.in_current_span().with_current_subscriber());
+    let telling = tokio::spawn(telling);
+
+    let grace_left = claim.grace().saturating_sub(deadline.elapsed());
+    let ended = time::timeout(grace_left, poll_fn(|cx| boundary::poll_caught(&mut body, cx))).await;
+    // Dropping an unfinished body runs the application's destructors, which may panic.
+    let _ = boundary::catch(|| drop(body));
+    let _ = telling.await;
+    ended.unwrap_or(Err(Interrupted::TimedOut))
+}
+
+/// Polls the body until the deadline. `None` means that it has not ended by then.
+async fn poll_until(
+    deadline: Instant,
+    body: &mut BoxFuture<'_, Finish>,
+) -> Option<Result<Finish, Interrupted>> {
     let mut timer = pin!(time::sleep_until(deadline));
     poll_fn(|cx| {
+        // A body that waits for this same deadline counts as late, whichever of the two timers fires first.
         if Instant::now() >= deadline {
             return Poll::Ready(None);
         }

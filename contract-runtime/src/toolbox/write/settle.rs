@@ -1,76 +1,56 @@
-//! Getting a claim and its ending into a ledger that may be failing.
+//! Stores a claim, and later its ending, in a ledger that may be failing.
+//!
+//! The caller waits only briefly for a failing ledger. After that it is told that the write is uncertain, and the task
+//! goes on trying by itself. If the task gives up too, the row becomes uncertain at its deadline.
 
 use std::time::Duration;
 
-use tokio::{
-    sync::oneshot,
-    time::{self, Instant},
-};
+use tokio::time::{self, Instant};
 
-use super::texts;
+use super::{recipient::Recipient, texts};
 use crate::{
-    approval::{Claim, Claimed, Ending, LedgerError, ProposalId},
+    approval::{Claim, Claimed, Ended, Ending, LedgerError, ProposalId},
     schema::Limits,
-    tool::{ProposalState, Verdict, handler::Finish},
+    tool::{ProposalState, ToolError, Verdict, handler::Finish},
     toolbox::{boundary::Interrupted, entry::Entry},
 };
 
 /// How long a caller waits while the ledger is tried again.
 const CALLER_PATIENCE: Duration = Duration::from_secs(2);
 
-/// How long the task goes on trying after that. Then the row is left to become uncertain.
+/// How long the task goes on trying after the caller has been answered.
 const TASK_PATIENCE: Duration = Duration::from_mins(15);
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
-/// The way back to the caller. Only the first verdict is sent.
-#[derive(Default)]
-pub(super) struct Reply(Option<oneshot::Sender<Verdict>>);
-
-impl Reply {
-    pub(super) fn new(sender: oneshot::Sender<Verdict>) -> Self {
-        Self(Some(sender))
-    }
-
-    /// Whether the caller is still waiting for a verdict.
-    pub(super) fn is_awaited(&self) -> bool {
-        self.0.as_ref().is_some_and(|sender| !sender.is_closed())
-    }
-
-    pub(super) fn send(&mut self, verdict: Verdict) {
-        if let Some(sender) = self.0.take() {
-            let _ = sender.send(verdict);
-        }
-    }
-}
-
-/// How an attempt ended, for the ledger and for the caller.
+/// How an attempt ended: the `ending` goes to the ledger, and the `verdict` to the caller.
 pub(super) struct Conclusion {
-    ending: Ending,
-    verdict: Verdict,
+    pub(super) ending: Ending,
+    pub(super) verdict: Verdict,
 }
 
 impl Conclusion {
-    pub(super) fn new(ending: Ending, verdict: Verdict) -> Self {
-        Self { ending, verdict }
+    /// The conclusion of a body that has run, with the tool's error mappings applied.
+    pub(super) fn of_body<C>(tool: &Entry<C>, id: ProposalId, body: Result<Finish, Interrupted>) -> Self {
+        let body = match body {
+            Ok(Finish::Failed(error)) => Ok(Finish::Failed(tool.hooks.map(error))),
+            other => other,
+        };
+        Self::of_mapped_body(tool.contract.name(), id, body, &tool.limits)
     }
 
-    /// `unheard` says that a caller who calls again will not get this verdict.
-    pub(super) fn of<C>(
-        entry: &Entry<C>,
+    fn of_mapped_body(
+        tool: &str,
         id: ProposalId,
         body: Result<Finish, Interrupted>,
-        unheard: bool,
+        limits: &Limits,
     ) -> Self {
-        let (tool, proposal, limits) = (entry.contract.name(), tracing::field::display(id), &entry.limits);
-        let kept = |text: &str| texts::to_keep(text, limits);
-        let unknown = |shown: Option<&str>| {
-            Self::new(Ending::Unknown(shown.map(kept)), texts::uncertain(shown, limits))
-        };
+        let proposal = tracing::field::display(id);
         match body {
             Ok(Finish::Done(output)) => {
-                Self::new(Ending::Succeeded { result: Some(output.clone()), unheard }, Verdict::ok(output))
+                let ending = Ending::Succeeded { result: Some(output.clone()), unheard: false };
+                Self { ending, verdict: Verdict::ok(output) }
             }
             Ok(Finish::BadOutput(problems)) => {
                 tracing::error!(
@@ -79,116 +59,154 @@ impl Conclusion {
                     problems = problems.to_string(),
                     "a result broke its output schema"
                 );
-                Self::new(Ending::Succeeded { result: None, unheard }, texts::bad_output(problems, limits))
+                let ending = Ending::Succeeded { result: None, unheard: false };
+                Self { ending, verdict: texts::bad_output(problems, limits) }
             }
+            Ok(Finish::Failed(error)) if error.is_not_applied() => Self::not_applied(&error, limits),
             Ok(Finish::Failed(error)) => {
-                let error = entry.hooks.map(error);
-                if error.is_not_applied() {
-                    let ending = Ending::NotApplied(error.shown().map(kept).unwrap_or_default());
-                    return Self::new(ending, texts::not_applied(error.shown(), limits));
-                }
                 tracing::error!(tool, proposal, cause = error.to_string(), "a write failed");
-                unknown(error.shown())
+                Self::uncertain(error.shown(), limits)
             }
             Err(interrupted) => {
                 tracing::error!(tool, proposal, cause = interrupted.to_string(), "a write did not finish");
-                unknown(None)
+                Self::uncertain(None, limits)
             }
         }
     }
+
+    fn not_applied(error: &ToolError, limits: &Limits) -> Self {
+        let stored = texts::cut_for_storage(error.shown().unwrap_or_default(), limits);
+        Self { ending: Ending::NotApplied(stored), verdict: texts::not_applied(error.shown(), limits) }
+    }
+
+    fn uncertain(reason: Option<&str>, limits: &Limits) -> Self {
+        let stored = reason.map(|reason| texts::cut_for_storage(reason, limits));
+        Self { ending: Ending::Unknown(stored), verdict: texts::uncertain(reason, limits) }
+    }
+
+    /// A check gave no answer before the body began, so the claim is given back.
+    pub(super) fn released(verdict: Verdict) -> Self {
+        Self { ending: Ending::Released, verdict }
+    }
+
+    /// What was approved no longer holds, so the proposal goes stale without running.
+    pub(super) fn outdated(reason: &str, limits: &Limits) -> Self {
+        Self { ending: Ending::Outdated(reason.into()), verdict: texts::stale(Some(reason), limits) }
+    }
 }
 
-/// Pauses between tries, a little longer each time.
-struct Backoff(Instant);
+/// Pauses between tries, a little longer each time, until its patience is used up.
+struct Backoff {
+    started: Instant,
+    patience: Duration,
+}
 
 impl Backoff {
-    fn start() -> Self {
-        Self(Instant::now())
+    fn new(patience: Duration) -> Self {
+        Self { started: Instant::now(), patience }
     }
 
-    /// Waits before the next try, or gives `false` if `patience` is used up.
-    async fn again(&self, patience: Duration) -> bool {
-        let waited = self.0.elapsed();
-        if waited < patience {
-            time::sleep((waited / 2).clamp(FIRST_PAUSE, LONGEST_PAUSE)).await;
+    /// Waits before the next try. `false` means that there is to be no next try.
+    async fn pause(&self) -> bool {
+        let waited = self.started.elapsed();
+        if waited >= self.patience {
+            return false;
         }
-        waited < patience
+        time::sleep((waited / 2).clamp(FIRST_PAUSE, LONGEST_PAUSE)).await;
+        true
     }
 }
 
+/// [`Claim::take`], tried again for as long as a caller waits.
 pub(super) async fn take(claim: &mut Claim, timeout: Duration) -> Result<Claimed, LedgerError> {
-    let backoff = Backoff::start();
+    let backoff = Backoff::new(CALLER_PATIENCE);
     loop {
         let claimed = claim.take(timeout).await;
-        if claimed.is_ok() || !backoff.again(CALLER_PATIENCE).await {
+        if claimed.is_ok() || !backoff.pause().await {
             return claimed;
         }
     }
 }
 
-/// For an attempt that did not get its claim, and may have one stored all the same.
+/// [`Claim::give_up`], tried again for as long as the task waits.
 pub(super) async fn give_up(mut claim: Claim) {
-    let backoff = Backoff::start();
+    let backoff = Backoff::new(TASK_PATIENCE);
     while let Err(error) = claim.give_up().await {
-        if !backoff.again(TASK_PATIENCE).await {
+        if !backoff.pause().await {
             let (proposal, cause) = (claim.record().id(), error.to_string());
             return tracing::error!(%proposal, cause, "gave up making sure that a claim was not stored");
         }
     }
 }
 
-/// At the deadline. One try will do, since whoever reads the row next writes the same.
-pub(super) async fn overdue(mut claim: Claim, mut reply: Reply, limits: Limits) {
+/// Tells the ledger and the caller that the deadline has passed, and so the write is uncertain.
+pub(super) async fn overdue(mut claim: Claim, mut recipient: Recipient, limits: Limits) {
+    // One try is enough, because whoever reads an overdue row next marks it uncertain too.
     let _ = time::timeout(CALLER_PATIENCE, claim.end(&Ending::Overdue)).await;
-    reply.send(texts::uncertain(Some("it timed out."), &limits));
+    recipient.send(texts::uncertain(Some("it timed out."), &limits));
 }
 
-/// Records the conclusion and tells the caller, who must not hear a result that the ledger does not have.
-pub(super) async fn record(mut claim: Claim, conclusion: Conclusion, mut reply: Reply, limits: &Limits) {
-    let Conclusion { ending, verdict } = conclusion;
+/// Stores the ending and answers the caller.
+///
+/// 1. The ending is stored first. A caller who was given a result that the ledger lacks could later be told something
+///    else about the same write.
+/// 2. The caller is answered: with the result if it was stored in time, and otherwise with `uncertain`.
+/// 3. If the ledger failed, the task goes on trying. If the caller has missed a success in the meantime, the row is
+///    marked as unheard, even if one of the failed tries was stored after all.
+pub(super) async fn record(
+    mut claim: Claim,
+    conclusion: Conclusion,
+    mut recipient: Recipient,
+    limits: &Limits,
+) {
+    let Conclusion { mut ending, verdict } = conclusion;
     let has_result = matches!(ending, Ending::Succeeded { .. } | Ending::NotApplied(_));
-    let first_tries = end(&mut claim, &ending, CALLER_PATIENCE).await;
-    let recorded = matches!(first_tries, Ok(true));
-    reply.send(if recorded || !has_result { verdict } else { texts::uncertain(None, limits) });
 
-    let ours = match first_tries {
-        Ok(ours) => Some(ours),
-        Err(_) => end_at_length(&mut claim, &ending).await,
-    };
+    if recipient.would_be_unheard() {
+        ending.mark_unheard();
+    }
+    let mut stored = end(&mut claim, &ending, CALLER_PATIENCE).await;
+
+    if has_result && !matches!(stored, Ok(Ended::Stored)) {
+        recipient.send(texts::uncertain(None, limits));
+    }
+    let is_newly_unheard = recipient.would_be_unheard() && ending.mark_unheard();
+    recipient.send(verdict);
+
+    if stored.is_err() || is_newly_unheard {
+        stored = end(&mut claim, &ending, TASK_PATIENCE).await;
+    }
+
     let (proposal, state) = (tracing::field::display(claim.record().id()), claim.record().state());
-    match (ours, ending) {
-        (Some(false), _) if has_result => {
+    match stored {
+        Err(error) => {
+            let (ending, cause) = (ending.as_str(), error.to_string());
+            tracing::error!(proposal, ending, cause, "gave up recording how a write ended");
+        }
+        Ok(Ended::ClaimLost) if has_result => {
             tracing::error!(proposal, "a write ran, but the ledger has lost its claim");
         }
-        (Some(true), Ending::NotApplied(_)) if state == ProposalState::Succeeded => {
+        Ok(Ended::Stored) if matches!(ending, Ending::NotApplied(_)) && state == ProposalState::Succeeded => {
             tracing::error!(
                 proposal,
                 "a write changed nothing, but an operator has recorded it as succeeded"
             );
         }
-        _ => {}
+        Ok(_) => {}
     }
 }
 
-async fn end_at_length(claim: &mut Claim, ending: &Ending) -> Option<bool> {
-    let result = end(claim, ending, TASK_PATIENCE).await;
-    if let Err(error) = &result {
-        let (proposal, cause) = (claim.record().id(), error.to_string());
-        tracing::error!(%proposal, ending = ending.as_str(), cause, "gave up recording how a write ended");
-    }
-    result.ok()
-}
-
-async fn end(claim: &mut Claim, ending: &Ending, patience: Duration) -> Result<bool, LedgerError> {
-    let backoff = Backoff::start();
+/// [`Claim::end`], tried again for `patience`.
+async fn end(claim: &mut Claim, ending: &Ending, patience: Duration) -> Result<Ended, LedgerError> {
+    let backoff = Backoff::new(patience);
     loop {
         let error = match claim.end(ending).await {
-            Ok(ours) => return Ok(ours),
+            Ok(ended) => return Ok(ended),
             Err(error) => error,
         };
         let (proposal, cause) = (claim.record().id(), error.to_string());
         tracing::warn!(%proposal, ending = ending.as_str(), cause, "could not record how a write ended");
-        if !backoff.again(patience).await {
+        if !backoff.pause().await {
             return Err(error);
         }
     }

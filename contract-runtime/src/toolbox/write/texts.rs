@@ -23,8 +23,8 @@ fn with_reason(
     Verdict::new(kind, text)
 }
 
-/// What is stored of a reason: no more than the model could be shown.
-pub(super) fn to_keep(reason: &str, limits: &Limits) -> String {
+/// Cuts a reason to the length that the model could be shown, since no more of it needs to be stored.
+pub(super) fn cut_for_storage(reason: &str, limits: &Limits) -> String {
     reason[..reason.floor_char_boundary(limits.error_bytes())].to_owned()
 }
 
@@ -119,7 +119,9 @@ pub(super) fn bad_output(problems: Problems, limits: &Limits) -> Verdict {
 pub(super) fn proposed(proposed: Proposed, limits: &Limits) -> Verdict {
     match proposed {
         Proposed::Open(record) => approval_required(record.to_proposal()),
-        Proposed::Refused(record) => about(&record, denied(record.state(), record.reason(), limits), limits),
+        Proposed::Refused(record) => {
+            annotate(&record, denied(record.state(), record.reason(), limits), limits)
+        }
         Proposed::Fenced(state) => fenced(state),
         Proposed::Full => too_many_open(),
     }
@@ -127,7 +129,7 @@ pub(super) fn proposed(proposed: Proposed, limits: &Limits) -> Verdict {
 
 /// Why an approved write went stale, for its row.
 pub(super) fn no_longer_valid(reason: &str, limits: &Limits) -> String {
-    to_keep(&format!("it was no longer valid: {reason}"), limits)
+    cut_for_storage(&format!("it was no longer valid: {reason}"), limits)
 }
 
 fn too_many_open() -> Verdict {
@@ -135,7 +137,7 @@ fn too_many_open() -> Verdict {
     Verdict::new(OutcomeKind::Unavailable, text).at(Gate::Approval)
 }
 
-/// The row may say that the write has run, so this must not say that it has not.
+/// The row could not be read. It may say that the write has run, so this text must not say "Not run".
 pub(super) fn unreadable() -> Verdict {
     let text = "Nothing was started now: the record of this change could not be read, so it is not known whether it \
                 ran before. Trying again later is safe.";
@@ -144,7 +146,7 @@ pub(super) fn unreadable() -> Verdict {
 
 /// The reason for refusing a write that is over a ceiling.
 pub(super) fn over_ceiling(Shortfall { quota, amount, left }: &Shortfall) -> String {
-    let (name, most, window) = (visible(quota.name()), quota.most(), span(quota.window()));
+    let (name, most, window) = (visible(quota.name()), quota.most(), in_words(quota.window()));
     format!(
         "it is over a limit that no approval can lift. It would spend {amount} of \"{name}\", and {left} of {most} is \
          left; the limit counts the last {window}."
@@ -152,7 +154,7 @@ pub(super) fn over_ceiling(Shortfall { quota, amount, left }: &Shortfall) -> Str
 }
 
 /// A length of time in its largest whole unit, such as `36 hours`.
-fn span(length: Duration) -> String {
+fn in_words(length: Duration) -> String {
     let seconds = length.as_secs().max(1);
     let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
     let (size, unit) =
@@ -160,8 +162,9 @@ fn span(length: Duration) -> String {
     if seconds == size { unit.to_owned() } else { format!("{} {unit}s", seconds / size) }
 }
 
-/// Tells the model first if the record's arguments are not those that it sent, and notes the record's secrets.
-pub(super) fn about(record: &Record, mut verdict: Verdict, limits: &Limits) -> Verdict {
+/// Adds what every verdict about a stored proposal must carry: the secrets to mask when it is printed, and, if a person
+/// changed the arguments, a first line that tells the model so.
+pub(super) fn annotate(record: &Record, mut verdict: Verdict, limits: &Limits) -> Verdict {
     let secrets = &record.terms().background.secrets;
     if !secrets.is_empty() {
         verdict = verdict.with_echoes(secrets.echoes(record.arguments()));

@@ -277,6 +277,38 @@ async fn a_client_that_missed_the_result_is_given_it_once_when_it_calls_again() 
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_client_that_was_told_uncertain_is_given_a_success_that_was_recorded_late() {
+    for fault in [Fault::Refuse, Fault::LoseReplyAndGoDown] {
+        let desk = Desk::new();
+        let refund = desk::call("order-1", 500);
+        let again = || desk.toolbox.dispatch_or_resume(&desk.session, &refund, Controls::new());
+        desk.approve(&held(&again().await)).await;
+        desk.ledger.switches().writing.insert(ProposalState::Succeeded, fault);
+        assert_eq!(again().await.code(), "uncertain");
+
+        *desk.ledger.switches() = crate::probe::Switches::default();
+        desk.approvals.wait_for_writes().await;
+        let told = again().await;
+        assert_eq!((told.code(), told.is_replay(), desk.effects()), ("ok", true, 1), "{fault:?}");
+        assert_eq!(again().await.code(), "approval_required");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_client_that_leaves_while_its_success_is_being_recorded_is_given_it_later() {
+    let desk = Desk::new();
+    let refund = desk::call("order-1", 500);
+    let again = || desk.toolbox.dispatch_or_resume(&desk.session, &refund, Controls::new());
+    desk.approve(&held(&again().await)).await;
+    desk.ledger.switches().writing.insert(ProposalState::Succeeded, Fault::Refuse);
+    assert!(tokio::time::timeout(Duration::from_secs(1), again()).await.is_err());
+
+    *desk.ledger.switches() = crate::probe::Switches::default();
+    desk.approvals.wait_for_writes().await;
+    assert_eq!((again().await.code(), desk.effects()), ("ok", 1));
+}
+
 #[tokio::test]
 async fn a_result_that_nobody_came_back_for_does_not_answer_a_much_later_call() {
     let office = Office::new();

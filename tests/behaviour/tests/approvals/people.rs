@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use contract_runtime::{
-    ApprovalError, Approvals, Call, Controls, Principal, Proposal, ProposalState, ToolError,
+    ApprovalError, Approvals, Call, Controls, Outcome, Principal, Proposal, ProposalState, ToolError,
     approval::{Action, FourEyes, Grant, GrantTerms, Query, Review, WhyAsked},
 };
 
@@ -330,6 +330,27 @@ async fn denying_the_amendment_denies_the_models_call() {
         assert!(outcome.code() == "approval_denied" && outcome.model_text().contains("from 5000 to 4000"));
     }
     assert!(matches!(office.amend(&old, &arguments("order-1", 1)).await, Err(ApprovalError::WrongState(_))));
+}
+
+#[tokio::test]
+async fn every_refusal_of_an_amended_proposal_says_what_a_person_changed() {
+    let desk = Desk::new();
+    let old = desk.propose(&crate::desk::call("a", 9)).await;
+    let new =
+        desk.toolbox.amend(&desk.session, old.id(), old.digest(), &desk.manager, &arguments("a", 5)).await;
+    desk.approve(&new.unwrap()).await;
+
+    let without_tool = desk.toolbox.filter(|_| false).resume(&desk.session, old.id()).await;
+    desk.ledger.switches().writing.insert(ProposalState::Stale, Fault::Refuse);
+    let without_ledger = desk.deployed::<crate::desk::refund_v2>().resume(&old).await;
+    desk.approvals.shut_down().await;
+    let shut_down = desk.resume(&old).await;
+
+    let outcomes = [without_tool, without_ledger, shut_down];
+    assert_eq!(outcomes.each_ref().map(Outcome::code), ["unsupported_tool", "unavailable", "unavailable"]);
+    for text in outcomes.each_ref().map(Outcome::model_text) {
+        assert!(text.starts_with("A person changed this call: cents from 9 to 5."), "{text}");
+    }
 }
 
 #[tokio::test]

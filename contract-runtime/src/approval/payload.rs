@@ -4,12 +4,12 @@ use sha2::{Digest as _, Sha256};
 
 use crate::tool::{Digest, Principal, Rules, Spend};
 
-/// A list of fields, each after its length as 8 big-endian bytes. The first says what the message is for, so that
-/// no two messages have the same bytes.
+/// A list of fields, each after its length as 8 big-endian bytes. The first says what the payload is for, so that
+/// no two payloads have the same bytes.
 #[derive(Clone)]
-pub(super) struct Message(Vec<u8>);
+pub(super) struct Payload(Vec<u8>);
 
-impl Message {
+impl Payload {
     pub(super) fn new(purpose: &str) -> Self {
         Self(Vec::with_capacity(512)).field("contract-runtime/1").field(purpose)
     }
