@@ -12,14 +12,14 @@ use serde::de::DeserializeOwned;
 
 use super::{
     check::{Check, Flaw, Rejection},
-    reader::Reader,
+    reader::AnswerReader,
 };
 use crate::{
     schema::{Limits, Problems, SchemaError},
     tool::{Gate, ToolError, handler::BoxFuture},
 };
 
-type Checker<T, C, R> = Arc<dyn for<'a> Fn(&'a C, &'a T) -> BoxFuture<'a, R> + Send + Sync>;
+type BoxedCheck<T, C, R> = Arc<dyn for<'a> Fn(&'a C, &'a T) -> BoxFuture<'a, R> + Send + Sync>;
 
 /// What a run must end in: a value of type `T` that passes the schema, then `authorize`, then `validate`.
 ///
@@ -51,9 +51,9 @@ type Checker<T, C, R> = Arc<dyn for<'a> Fn(&'a C, &'a T) -> BoxFuture<'a, R> + S
 /// ```
 #[must_use]
 pub struct Answer<T, C = ()> {
-    pub(super) reader: fn() -> Result<Reader<T>, SchemaError>,
-    policy: Vec<Checker<T, C, Result<bool, ToolError>>>,
-    semantic: Vec<Checker<T, C, Result<(), Rejection>>>,
+    pub(super) reader: fn() -> Result<AnswerReader<T>, SchemaError>,
+    policy: Vec<BoxedCheck<T, C, Result<bool, ToolError>>>,
+    semantic: Vec<BoxedCheck<T, C, Result<(), Rejection>>>,
     pub(super) repairs: u32,
     pub(super) limits: Limits,
     pub(super) version: Option<String>,
@@ -70,12 +70,12 @@ pub(super) enum Stopped {
 impl<T: DeserializeOwned + JsonSchema, C> Answer<T, C> {
     /// An answer in the strict schema of `T`.
     pub fn new() -> Self {
-        Self { version: Some("1".into()), ..Self::read_by(|| Reader::json(false)) }
+        Self { version: Some("1".into()), ..Self::read_by(|| AnswerReader::json(false)) }
     }
 
     /// Asks for `T` with what strict mode cannot express translated, as [`adapt`](macro@crate::tool) does for a tool.
     pub fn adapt(self) -> Self {
-        Self { reader: || Reader::json(true), ..self }
+        Self { reader: || AnswerReader::json(true), ..self }
     }
 }
 
@@ -88,12 +88,12 @@ impl<T: DeserializeOwned + JsonSchema, C> Default for Answer<T, C> {
 impl<C> Answer<String, C> {
     /// An answer in free text, which has no schema but can have checks. Events show the text before any check.
     pub fn text() -> Self {
-        Self::read_by(|| Ok(Reader::Text(str::to_owned)))
+        Self::read_by(|| Ok(AnswerReader::Text(str::to_owned)))
     }
 }
 
 impl<T, C> Answer<T, C> {
-    fn read_by(reader: fn() -> Result<Reader<T>, SchemaError>) -> Self {
+    fn read_by(reader: fn() -> Result<AnswerReader<T>, SchemaError>) -> Self {
         Self {
             reader,
             policy: Vec::new(),
@@ -152,7 +152,12 @@ impl<T, C> Answer<T, C> {
     }
 
     /// Takes the model's text through the gates, in order.
-    pub(super) async fn judge(&self, reader: &Reader<T>, context: &C, text: &str) -> Result<T, Stopped> {
+    pub(super) async fn judge(
+        &self,
+        reader: &AnswerReader<T>,
+        context: &C,
+        text: &str,
+    ) -> Result<T, Stopped> {
         let read = caught(Gate::Schema, async { reader.read(text, &self.limits) }).await?;
         let value = read.map_err(|problems| Stopped::Flawed(Flaw::Schema, problems))?;
         for check in &self.policy {
@@ -173,7 +178,7 @@ impl<T, C> Answer<T, C> {
 
 fn boxed<T: 'static, C: 'static, R>(
     check: impl for<'a> Check<'a, C, T, R> + Send + Sync + 'static,
-) -> Checker<T, C, R> {
+) -> BoxedCheck<T, C, R> {
     Arc::new(move |context, value| Box::pin(check(context, value)))
 }
 

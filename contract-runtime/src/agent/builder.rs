@@ -90,8 +90,9 @@ impl<C, T> AgentBuilder<C, T> {
         self
     }
 
-    /// Sets whether a typed answer is asked for as a call to a tool, `final_answer`, and not in an output format.
-    /// By default it is if the model's [quirks](crate::provider::Quirks) call for that.
+    /// Sets whether the model gives a typed answer by calling a tool, `final_answer`, instead of in an output format.
+    ///
+    /// By default it does so only if the model's [quirks](crate::provider::Quirks) require it.
     pub fn answer_as_tool(mut self, as_tool: bool) -> Self {
         self.settings.answer_as_tool = Some(as_tool);
         self

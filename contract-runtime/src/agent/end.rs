@@ -107,7 +107,7 @@ impl<T> End<T> {
         }
     }
 
-    pub(super) fn unreachable(error: ModelError) -> Self {
+    pub(super) fn model_failed(error: ModelError) -> Self {
         Self::Unavailable { gate: Gate::Transport, retry_after: error.retry_after(), error: Some(error) }
     }
 

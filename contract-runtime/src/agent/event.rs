@@ -4,7 +4,8 @@ use crate::tool::{Call, Progress};
 /// Something that has just happened in a run.
 ///
 /// A round is a `Request`, the sections of its reply, an `Attempt`, and then each call's `Call` and `Outcome`. The
-/// kinds from `SectionBegin` on reach only a listener given to [`Start::on_every_event`](super::Start::on_every_event).
+/// events for sections, reasoning, arguments and progress reach only a listener that was given to
+/// [`Start::on_every_event`](super::Start::on_every_event).
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {

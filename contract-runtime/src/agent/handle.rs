@@ -1,7 +1,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    paused::{Paused, State},
+    paused::{Paused, RunState},
     settings::Shared,
     start::Start,
 };
@@ -37,7 +37,7 @@ impl<C, T> Agent<C, T> {
     ///
     /// Calls that the conversation left without a result are closed, and do not run.
     pub fn run<'a>(&'a self, context: &'a C, input: impl Into<Conversation>) -> Start<'a, C, T> {
-        Start::new(&self.shared, context, State::new(input.into()))
+        Start::new(&self.shared, context, RunState::new(input.into()))
     }
 
     /// Takes up a paused run, in this process or another. Await it.

@@ -31,10 +31,10 @@ const VERSION: u32 = 1;
 /// # Ok(()) }
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Paused(Box<State>);
+pub struct Paused(Box<RunState>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct State {
+pub(super) struct RunState {
     /// Joins the traces of a run that was paused.
     pub(super) id: u64,
     pub(super) conversation: Conversation,
@@ -46,7 +46,7 @@ pub(super) struct State {
     pub(super) mistakes: Vec<String>,
 }
 
-impl State {
+impl RunState {
     pub(super) fn new(conversation: Conversation) -> Self {
         Self {
             id: getrandom::u64().unwrap_or_default(),
@@ -65,11 +65,11 @@ fn open_calls(conversation: &Conversation) -> impl Iterator<Item = &Call> {
 }
 
 impl Paused {
-    pub(super) fn new(state: State) -> Self {
+    pub(super) fn new(state: RunState) -> Self {
         Self(Box::new(state))
     }
 
-    pub(super) fn state(&self) -> &State {
+    pub(super) fn state(&self) -> &RunState {
         &self.0
     }
 
@@ -109,20 +109,20 @@ impl Paused {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored<'a> {
+struct StoredRun<'a> {
     #[serde(deserialize_with = "known_version")]
     version: u32,
     /// In hexadecimal, since some JSON stores round big numbers.
     id: String,
     conversation: Cow<'a, Conversation>,
-    waiting: Vec<Waiting<'a>>,
+    waiting: Vec<StoredWait<'a>>,
     spent: StoredSpent,
     repairs: u32,
     mistakes: Cow<'a, [String]>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Waiting<'a> {
+struct StoredWait<'a> {
     call_id: Cow<'a, str>,
     proposal: ProposalId,
 }
@@ -145,16 +145,16 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::E
 
 impl Serialize for Paused {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let State { id, conversation, waiting, spent, repairs, mistakes } = &*self.0;
+        let RunState { id, conversation, waiting, spent, repairs, mistakes } = &*self.0;
         let Spent { rounds, calls, time, usage, estimated } = *spent;
         let millis = time.as_millis().try_into().unwrap_or(u64::MAX);
         let waiting = open_calls(conversation).zip(waiting);
-        Stored {
+        StoredRun {
             version: VERSION,
             id: format!("{id:016x}"),
             conversation: Cow::Borrowed(conversation),
             waiting: waiting
-                .map(|(call, &proposal)| Waiting { call_id: call.id().into(), proposal })
+                .map(|(call, &proposal)| StoredWait { call_id: call.id().into(), proposal })
                 .collect(),
             spent: StoredSpent { rounds, calls, millis, usage, estimated },
             repairs: *repairs,
@@ -166,12 +166,12 @@ impl Serialize for Paused {
 
 impl<'de> Deserialize<'de> for Paused {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Stored::deserialize(deserializer)?.load().map(Self::new).map_err(D::Error::custom)
+        StoredRun::deserialize(deserializer)?.load().map(Self::new).map_err(D::Error::custom)
     }
 }
 
-impl Stored<'_> {
-    fn load(self) -> Result<State, &'static str> {
+impl StoredRun<'_> {
+    fn load(self) -> Result<RunState, &'static str> {
         let Self { id, conversation, waiting, spent, repairs, mistakes, .. } = self;
         let call_ids = waiting.iter().map(|waiting| &*waiting.call_id);
         if waiting.is_empty() || !open_calls(&conversation).map(Call::id).eq(call_ids) {
@@ -187,7 +187,7 @@ impl Stored<'_> {
         if !mistakes.is_empty() {
             conversation.mark_untrusted();
         }
-        Ok(State {
+        Ok(RunState {
             id: u64::from_str_radix(&id, 16).map_err(|_| "the paused run's id is not hexadecimal")?,
             conversation,
             waiting,

@@ -5,7 +5,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::schema::{InputSchema, Limits, Problems, SchemaError};
 
-pub(super) enum Reader<T> {
+pub(super) enum AnswerReader<T> {
     Text(fn(&str) -> T),
     Json(Box<InputSchema>, fn(&InputSchema, &str, &Limits) -> Result<T, Problems>),
 }
@@ -17,7 +17,7 @@ struct Wrapped<T> {
     value: T,
 }
 
-impl<T: DeserializeOwned + JsonSchema> Reader<T> {
+impl<T: DeserializeOwned + JsonSchema> AnswerReader<T> {
     pub(super) fn json(adapts: bool) -> Result<Self, SchemaError> {
         let bare = match InputSchema::of_tool::<T>(None, adapts) {
             // In a field, an enum keeps its variants apart.
@@ -35,7 +35,7 @@ impl<T: DeserializeOwned + JsonSchema> Reader<T> {
     }
 }
 
-impl<T> Reader<T> {
+impl<T> AnswerReader<T> {
     pub(super) fn schema(&self) -> Option<&InputSchema> {
         match self {
             Self::Text(_) => None,

@@ -68,16 +68,18 @@ impl<T> Run<T> {
         }
     }
 
-    /// The state to resume from, if any write still needs it.
+    /// The state to store and resume from, if the run has left a write open. Prefer this to [`paused`](Self::paused).
     ///
-    /// That is so if it is paused, if it was cancelled or ran out of time while a write was open, and if the user spoke
-    /// during a pause and the run then failed. A state whose time was all spent gets its time anew.
+    /// A paused run has such a state. So has a run that was cancelled or ran out of time while a write was open, and
+    /// one that failed while it answered what the user said during a pause. If the run had spent all its time, the
+    /// state starts with the full time again.
     #[must_use]
     pub fn resumable(&self) -> Option<&Paused> {
         self.paused().or(self.unfinished.as_ref())
     }
 
-    /// The accepted answer to what the user said during a pause, if writes still wait and so the run is paused again.
+    /// The accepted answer to what the user [said during a pause](Paused::with_user), if the run is paused again because
+    /// writes still wait.
     #[must_use]
     pub fn interim_value(&self) -> Option<&T> {
         self.interim_value.as_ref()

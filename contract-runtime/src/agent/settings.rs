@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{answer::Answer, budget::Budget, offer::Offer, reader::Reader};
+use super::{answer::Answer, budget::Budget, offer::Offer, reader::AnswerReader};
 use crate::{
     provider::{ExportOptions, Model},
     toolbox::Toolbox,
@@ -14,7 +14,7 @@ pub(super) struct Shared<C, T> {
     pub(super) settings: Settings,
     pub(super) toolbox: Toolbox<C>,
     pub(super) answer: Answer<T, C>,
-    pub(super) reader: Reader<T>,
+    pub(super) reader: AnswerReader<T>,
     /// Holds the one tool by which a typed answer is given, if it is not given in an output format.
     pub(super) answer_tool: Option<Toolbox>,
     /// What a round offers unless its run chooses other tools.

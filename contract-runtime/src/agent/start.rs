@@ -4,7 +4,7 @@ use super::{
     driver::{Driver, Plan},
     event::Event,
     overrides::Overrides,
-    paused::State,
+    paused::RunState,
     run::Run,
     settings::Shared,
 };
@@ -37,12 +37,12 @@ use crate::{
 pub struct Start<'a, C, T> {
     agent: &'a Shared<C, T>,
     context: &'a C,
-    state: State,
+    state: RunState,
     plan: Plan<'a>,
 }
 
 impl<'a, C, T> Start<'a, C, T> {
-    pub(super) fn new(agent: &'a Shared<C, T>, context: &'a C, state: State) -> Self {
+    pub(super) fn new(agent: &'a Shared<C, T>, context: &'a C, state: RunState) -> Self {
         Self { agent, context, state, plan: Plan::default() }
     }
 
@@ -53,8 +53,11 @@ impl<'a, C, T> Start<'a, C, T> {
         self
     }
 
-    /// Like [`on_event`](Self::on_event) and in its place, but also with the sections of each reply, reasoning,
-    /// arguments as they arrive and the progress of tools. A request is not retried once any of those was heard.
+    /// Like [`on_event`](Self::on_event), but `listener` also gets the sections of each reply, reasoning, arguments as
+    /// they arrive, and the progress of tools.
+    ///
+    /// A run has one listener, so the last of these two calls counts. A failed request is not retried once the
+    /// listener has been given a piece of its reply.
     pub fn on_every_event(mut self, listener: impl FnMut(Event<'_>) + Send + 'a) -> Self {
         self.plan.listener = Some(Box::new(listener));
         self.plan.is_detailed = true;
@@ -85,7 +88,7 @@ impl<'a, C, T> Start<'a, C, T> {
     /// [`Event::Waiting`] gives the state to store. Time spent waiting does not count against the budget. While the
     /// ledger cannot answer, the run tries again ever less often. Cancelled while it waits, it ends as paused.
     pub fn wait_for_decisions(mut self) -> Self {
-        self.plan.waits = true;
+        self.plan.waits_for_decisions = true;
         self
     }
 
@@ -96,7 +99,7 @@ impl<'a, C, T> Start<'a, C, T> {
         self
     }
 
-    /// For a run inside a tool: it starts untrusted unless the history of the tool's caller is trusted.
+    /// Marks a run that a tool starts as untrusted, unless the model that called the tool had a trusted history.
     ///
     /// [`Conversation::mark_untrusted`] does the same for any other reason.
     pub fn called_from(mut self, invocation: &Invocation) -> Self {

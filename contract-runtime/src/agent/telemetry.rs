@@ -8,7 +8,7 @@ use tracing::{Span, field::Empty};
 use super::{
     attempt::{Attempt, AttemptKind},
     end::End,
-    paused::State,
+    paused::RunState,
     run::Run,
     settings::{Settings, Shared},
 };
@@ -24,7 +24,7 @@ pub(super) struct RunSpan {
 }
 
 impl RunSpan {
-    pub(super) fn start<C, T>(agent: &Shared<C, T>, state: &State) -> Self {
+    pub(super) fn start<C, T>(agent: &Shared<C, T>, state: &RunState) -> Self {
         let settings = &agent.settings;
         let span = tracing::info_span!(
             "invoke_agent",
@@ -72,7 +72,7 @@ impl RunSpan {
 pub(super) struct AttemptSpan(Span);
 
 impl AttemptSpan {
-    pub(super) fn start<C, T>(agent: &Shared<C, T>, state: &State, max_tokens: Option<u32>) -> Self {
+    pub(super) fn start<C, T>(agent: &Shared<C, T>, state: &RunState, max_tokens: Option<u32>) -> Self {
         let (settings, answer) = (&agent.settings, &agent.answer);
         let span = tracing::info_span!(
             "chat",

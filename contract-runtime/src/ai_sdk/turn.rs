@@ -97,7 +97,7 @@ impl<C: Caller> Turn<C> {
 
     /// Step 1. Also gives the calls of the answers that the run is to settle.
     async fn decide(&self, answers: Vec<Answer>, chunks: &mut Chunks<'_>) -> (Leave, Vec<String>) {
-        let (state, ledger) = (&self.held.state, self.agent.toolbox().ledger());
+        let (state, ledger) = (&self.held.state, self.agent.toolbox().approvals());
         let (waiting, mut answered, mut told) = (state.history.waiting(), HashSet::new(), HashSet::new());
         let (mut leave, mut awaited) = (Leave::Run, Vec::new());
         for answer in answers {

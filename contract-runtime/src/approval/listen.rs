@@ -56,7 +56,7 @@ where
     }
 }
 
-/// Why a listener must be told again. `?` makes one from any error. It is logged.
+/// Why a listener could not handle a notice. It is logged, and the notice is delivered again. `?` makes one from any error.
 #[derive(Debug)]
 pub struct ListenerError {
     cause: Box<dyn Error + Send + Sync>,
@@ -64,7 +64,7 @@ pub struct ListenerError {
 }
 
 impl ListenerError {
-    /// Asks not to be told this notice again before `delay` has passed.
+    /// Asks that the notice is not delivered again before `delay` has passed.
     #[must_use]
     pub fn with_retry_after(self, delay: Duration) -> Self {
         Self { retry_after: delay, ..self }
@@ -116,7 +116,8 @@ impl Approvals {
         self.start_listening(name, Arc::new(listener)).await
     }
 
-    /// Makes the ledger forget a listener's name, with all that it has not heard. No process tells it any more.
+    /// Removes a listener's name from the ledger, with the notices that it has not heard. This ends its deliveries in
+    /// every process.
     ///
     /// # Errors
     /// As for [`listen`](Self::listen).

@@ -10,8 +10,8 @@ use crate::tool::{Principal, ProposalId, ProposalState, rfc3339, visible};
 
 /// One change of a proposal, as a [`Listener`](super::Listener) hears it.
 ///
-/// It is fit to leave the application: it has no arguments, target, result, note or token. The proposal may have moved
-/// on since, so read it before you act.
+/// It has no arguments, target, result, note or token, so it can be sent to another service. The proposal may have
+/// changed again since, so read the proposal before you act.
 #[derive(Debug, Clone)]
 pub struct Notice {
     proposal: ProposalId,
@@ -39,7 +39,7 @@ impl Notice {
         }
     }
 
-    /// An id that is the same each time this change is told, and that no other change has.
+    /// An id by which to drop a repeat: it is the same each time this change is delivered, and no other change has it.
     #[must_use]
     pub fn id(&self) -> String {
         format!("{}-{}", self.proposal, self.number)

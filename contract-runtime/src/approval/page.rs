@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ledger::Timestamp, payload::sha256, terms::call_key};
+use super::{ledger::Timestamp, terms::call_key};
 use crate::tool::{Digest, ParseError, Principal, Proposal, ProposalId, ProposalState};
 
 const DEFAULT_LIMIT: u32 = 50;
@@ -76,7 +76,10 @@ impl Query {
     /// Only those of the same call as `proposal`: the same asker, tool and arguments, before any amendment.
     pub fn same_call_as(self, proposal: &Proposal) -> Self {
         let arguments = proposal.amendment().map_or(proposal.arguments(), |it| it.original_arguments());
-        Self { call: Some(call_key(proposal.principal(), proposal.tool(), sha256(arguments))), ..self }
+        Self {
+            call: Some(call_key(proposal.principal(), proposal.tool(), Digest::of(arguments.as_bytes()))),
+            ..self
+        }
     }
 
     /// Only those proposed at this time or later.
@@ -89,9 +92,9 @@ impl Query {
         Self { until: Some(time.into()), ..self }
     }
 
-    /// Puts first those that run out first.
+    /// Orders pending, approved or running proposals by [when they expire](Proposal::expires_at), the soonest first.
     ///
-    /// In a state that does not run out, and across all states, the oldest come first.
+    /// If the query is for any other state, or for all states, the oldest come first.
     pub fn most_urgent_first(self) -> Self {
         Self { most_urgent_first: true, ..self }
     }
@@ -127,8 +130,8 @@ impl Page {
         &self.proposals
     }
 
-    /// Where the next page starts, if there is one. Where many proposals are passed over, a page can be short and
-    /// still have a next.
+    /// Where the next page starts, if there is one. If a view policy hides many proposals, a page can be short
+    /// although more follow.
     #[must_use]
     pub fn next(&self) -> Option<Cursor> {
         self.next

@@ -1,7 +1,5 @@
 //! The bytes that are hashed and signed.
 
-use sha2::{Digest as _, Sha256};
-
 use crate::tool::{Digest, Principal, Rules, Spend};
 
 /// A list of fields, each after its length as 8 big-endian bytes. The first says what the payload is for, so that
@@ -58,10 +56,6 @@ impl Payload {
     }
 
     pub(super) fn hash(&self) -> Digest {
-        sha256(&self.0)
+        Digest::of(&self.0)
     }
-}
-
-pub(super) fn sha256(bytes: impl AsRef<[u8]>) -> Digest {
-    Digest::from_bytes(Sha256::digest(bytes).into())
 }

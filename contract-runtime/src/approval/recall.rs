@@ -6,11 +6,10 @@ use super::{
     approvals::Approvals,
     ledger::{LedgerError, Listing, Lookup, Search},
     machine::{Transition, as_time_has_left_it},
-    payload::sha256,
     record::{ClockReading, Record},
     terms::{call_key, principal_key, tenant_key},
 };
-use crate::tool::{Principal, ProposalState};
+use crate::tool::{Digest, Principal, ProposalState};
 
 /// How many rows in one state are compared with a call.
 const MOST_COMPARED: u32 = 50;
@@ -37,7 +36,7 @@ impl Approvals {
         tool: &str,
         arguments: &str,
     ) -> Result<Past, LedgerError> {
-        let call = Some(call_key(asker, tool, sha256(arguments)));
+        let call = Some(call_key(asker, tool, Digest::of(arguments.as_bytes())));
         // In this order, a write that finishes between the two reads is seen twice, and not missed.
         let (read, records) = self.store().find(Lookup { call, ..Lookup::default() }).await?;
         let succeeded = Search { call, ..Search::new(tenant_key(asker), ProposalState::Succeeded, 1) };

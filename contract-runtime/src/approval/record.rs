@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::{
     keys::{Keys, Signature},
     ledger::{LedgerError, Row, Timestamp, random},
-    payload::{Payload, sha256},
+    payload::Payload,
     progress::{AttemptId, PLAIN, RULED, RowProgress, RuleSigner, token_payload},
     terms::{ProposalDraft, Success, Terms, principal_key, tenant_key},
     token::Token,
@@ -81,7 +81,7 @@ impl Record {
     }
 
     fn new(row: Row, terms: Terms, ledger: [u8; 16], read: ClockReading) -> Self {
-        let argument_hash = sha256(&*row.arguments);
+        let argument_hash = Digest::of(row.arguments.as_bytes());
         let digest = terms.digest(ledger, row.id, argument_hash);
         Self {
             row,

@@ -19,12 +19,12 @@ pub(super) enum News {
 
 #[derive(Default)]
 pub(super) struct Signals {
-    waiting: Mutex<Waiting>,
+    waiting: Mutex<Waiters>,
     changes: watch::Sender<()>,
 }
 
 #[derive(Default)]
-struct Waiting {
+struct Waiters {
     waiters: HashMap<ProposalId, Vec<oneshot::Sender<News>>>,
     has_poller: bool,
 }
@@ -72,10 +72,10 @@ impl Signals {
 
     /// For when the poller's runtime has shut down. Each waiter then registers again, and one starts a new poller.
     pub(super) fn reset(&self) {
-        *self.waiting() = Waiting::default();
+        *self.waiting() = Waiters::default();
     }
 
-    fn waiting(&self) -> MutexGuard<'_, Waiting> {
+    fn waiting(&self) -> MutexGuard<'_, Waiters> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -4,10 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ledger::Timestamp,
-    payload::{Payload, sha256},
-};
+use super::{ledger::Timestamp, payload::Payload};
 use crate::{
     schema::canonical_json,
     tool::{Amendment, Background, Contract, Digest, Principal, ProposalId, Rules, StoredAmendment},
@@ -77,7 +74,7 @@ impl ProposalDraft {
 
     /// A draft that knows no contract.
     pub(super) fn bare(principal: &Principal, tool: &str, target: &str, arguments: &str) -> Self {
-        let hash = sha256(arguments);
+        let hash = Digest::of(arguments.as_bytes());
         let on_target =
             |purpose| Payload::new(purpose).optional(principal.tenant()).field(tool).field(target);
         Self {

@@ -30,7 +30,7 @@ pub(super) struct Transcript {
     /// The places in `calls` of those that the next leg answers first.
     waiting: Vec<usize>,
     pub(super) conversation: Conversation,
-    pub(super) ending: Option<Ending>,
+    pub(super) ending: Option<RunEnd>,
     pub(super) time: Duration,
     /// Whether the answer has a schema.
     pub(super) typed: bool,
@@ -40,7 +40,7 @@ pub(super) struct Transcript {
 }
 
 #[derive(Debug)]
-pub(super) struct Ending {
+pub(super) struct RunEnd {
     pub(super) code: &'static str,
     pub(super) text: String,
     pub(super) answer: Option<Value>,
@@ -140,7 +140,7 @@ impl Transcript {
         self.attempts.extend_from_slice(run.attempts());
         self.conversation = run.conversation().clone();
         self.time = run.spent().time();
-        self.ending = Some(Ending {
+        self.ending = Some(RunEnd {
             code: run.end().code(),
             text: run.end().to_string(),
             answer: run.value().map(serde_json::to_value).transpose()?,

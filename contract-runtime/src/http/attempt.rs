@@ -1,23 +1,21 @@
 //! One request and its response.
 
-use std::{
-    error::Error,
-    time::{Duration, SystemTime},
-};
+use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::{
     Client, RequestBuilder, Response,
-    header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER},
+    header::{CONTENT_TYPE, HeaderMap},
 };
 use serde_json::Value;
 use tokio::time::timeout;
 
 use super::{
-    credentials::{Hook, Outgoing, insert},
+    credentials::{CredentialHook, Outgoing, insert},
     endpoint::Endpoint,
+    redactor::Redactor,
+    response::{header, root_cause, wait_until_date},
     retries::Retries,
-    secrets::Secrets,
 };
 use crate::provider::{
     DeltaListener, ModelError, ModelErrorKind, Provider, Quirks, Reply, ReplyLimits, StopReason, StreamParser,
@@ -31,8 +29,8 @@ pub(super) struct Inner {
     pub(super) client: Client,
     pub(super) endpoint: Endpoint,
     pub(super) headers: HeaderMap,
-    pub(super) hook: Option<Hook>,
-    pub(super) secrets: Secrets,
+    pub(super) hook: Option<CredentialHook>,
+    pub(super) redactor: Redactor,
 }
 
 /// What the builder hands over as it is.
@@ -57,16 +55,16 @@ impl Inner {
         on_delta: DeltaListener<'_>,
     ) -> Result<Reply, ModelError> {
         let url = self.endpoint.url(stream);
-        let (mut headers, mut fresh_secrets) = (self.headers.clone(), Secrets::default());
+        let (mut headers, mut fresh_redactor) = (self.headers.clone(), Redactor::default());
         if let Some(hook) = &self.hook {
             for (name, value) in hook(Outgoing { url: url.to_string(), body: body.clone() }).await? {
-                fresh_secrets.add_named(&name, &value);
+                fresh_redactor.add_named(&name, &value);
                 insert(&mut headers, &name, &value).map_err(ModelError::invalid_request)?;
             }
         }
         let request = self.client.post(url).headers(headers).body(body);
         let result = self.exchange(request, stream, quirks, on_delta).await;
-        result.map_err(|error| error.map_text(|text| fresh_secrets.redact(&self.secrets.redact(text))))
+        result.map_err(|error| error.map_text(|text| fresh_redactor.redact(&self.redactor.redact(text))))
     }
 
     async fn exchange(
@@ -86,9 +84,8 @@ impl Inner {
         if !response.status().is_success() {
             return Err(self.read_error(response).await);
         }
-        let has_type = |media_type| {
-            header(&response, CONTENT_TYPE.as_str()).is_some_and(|given| given.starts_with(media_type))
-        };
+        let has_type =
+            |media_type| header(&response, &CONTENT_TYPE).is_some_and(|given| given.starts_with(media_type));
         if has_type("text/event-stream") || (stream && !has_type("application/json")) {
             self.read_stream(response, quirks, on_delta).await
         } else {
@@ -135,7 +132,10 @@ impl Inner {
             }
         }
         let reply = parser.finish_deltas(on_delta)?;
-        stall.filter(|_| reply.stop_reason() == StopReason::EndedEarly).map_or(Ok(reply), Err)
+        match stall {
+            Some(timeout) if reply.stop_reason() == StopReason::EndedEarly => Err(timeout),
+            _ => Ok(reply),
+        }
     }
 
     async fn read_error(&self, mut response: Response) -> ModelError {
@@ -156,13 +156,9 @@ impl Inner {
         let error =
             self.settings.provider.parse_error(status.as_u16(), headers, &String::from_utf8_lossy(&body));
 
-        let date = |name| httpdate::parse_http_date(header(&response, name)?).ok();
-        match date(RETRY_AFTER.as_str()).filter(|_| error.retry_after().is_none()) {
-            Some(then) => {
-                let now = date(DATE.as_str()).unwrap_or_else(SystemTime::now);
-                error.with_retry_after(then.duration_since(now).unwrap_or_default())
-            }
-            None => error,
+        match wait_until_date(&response) {
+            Some(delay) if error.retry_after().is_none() => error.with_retry_after(delay),
+            _ => error,
         }
     }
 
@@ -180,13 +176,4 @@ impl Inner {
         let kind = if error.is_timeout() { ModelErrorKind::Timeout } else { ModelErrorKind::Connection };
         ModelError::new(kind, format!("{}: {}", self.endpoint.shown(), root_cause(&error.without_url())))
     }
-}
-
-fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
-    response.headers().get(name)?.to_str().ok()
-}
-
-/// reqwest's own message says only that sending failed.
-pub(super) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
-    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error)
 }

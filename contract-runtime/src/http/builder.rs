@@ -6,12 +6,12 @@ use serde_json::Value;
 use super::{
     attempt::{Inner, Settings},
     client,
-    credentials::{Hook, Outgoing, insert},
+    credentials::{CredentialHook, Outgoing, insert},
     endpoint::Endpoint,
     error::ConfigError,
     model::HttpModel,
+    redactor::Redactor,
     retries::Retries,
-    secrets::Secrets,
     vendor::{KeyHeader, Vendor},
 };
 use crate::provider::{ModelError, Provider, Quirk, Quirks, ReplyLimits};
@@ -51,7 +51,7 @@ pub struct HttpModelBuilder {
     base_url: Option<String>,
     url: Option<String>,
     api_key: Option<String>,
-    hook: Option<Hook>,
+    hook: Option<CredentialHook>,
     region: Option<String>,
     headers: Vec<(String, String)>,
     connect_timeout: Duration,
@@ -196,14 +196,14 @@ impl HttpModelBuilder {
         let credentials = self.key_headers(vendor);
         let endpoint = self.endpoint(vendor, !credentials.is_empty())?;
 
-        let mut secrets = Secrets::default();
-        endpoint.url(false).query_pairs().for_each(|(name, value)| secrets.add_named(&name, &value));
+        let mut redactor = Redactor::default();
+        endpoint.url(false).query_pairs().for_each(|(name, value)| redactor.add_named(&name, &value));
         let fixed = [("content-type", "application/json")].into_iter().chain(vendor.headers.iter().copied());
         let credentials = credentials.iter().map(|(name, value)| (*name, value.as_str()));
         let own = self.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         let mut headers = HeaderMap::new();
         for (name, value) in fixed.chain(credentials).chain(own) {
-            secrets.add_named(name, value);
+            redactor.add_named(name, value);
             insert(&mut headers, name, value)?;
         }
         let client = client::for_model(&endpoint.url(false), self.connect_timeout)?;
@@ -213,7 +213,7 @@ impl HttpModelBuilder {
             endpoint,
             headers,
             hook: self.hook,
-            secrets,
+            redactor,
         })))
     }
 

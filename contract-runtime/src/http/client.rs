@@ -4,7 +4,7 @@ use std::{net::IpAddr, time::Duration};
 
 use reqwest::{Client, ClientBuilder, StatusCode, Url, redirect};
 
-use super::{attempt::root_cause, error::ConfigError};
+use super::{error::ConfigError, response::root_cause};
 
 const MOST_REDIRECTS: usize = 3;
 

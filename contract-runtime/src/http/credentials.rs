@@ -6,7 +6,7 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use super::error::ConfigError;
 use crate::{provider::ModelError, tool::handler::BoxFuture};
 
-pub(super) type Hook =
+pub(super) type CredentialHook =
     Arc<dyn Fn(Outgoing) -> BoxFuture<'static, Result<Vec<(String, String)>, ModelError>> + Send + Sync>;
 
 /// A `POST` request that is about to be sent, as a [credential hook](super::HttpModelBuilder::credentials) sees it.

@@ -8,8 +8,9 @@ mod credentials;
 mod endpoint;
 mod error;
 mod model;
+mod redactor;
+mod response;
 mod retries;
-mod secrets;
 mod vendor;
 mod webhook;
 

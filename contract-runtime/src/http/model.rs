@@ -69,10 +69,11 @@ impl Inner {
                 Err(error) if error.is_retryable() => (error.kind().code(), error.retry_after()),
                 _ => return result,
             };
-            // The listener cannot unhear text, so a second attempt would garble it.
-            let delay =
-                retries.delay(retries_made, asked_delay).filter(|delay| !delivered && *delay < time_left());
-            let Some(delay) = delay else { return result };
+            let delay = match retries.delay(retries_made, asked_delay) {
+                // Once the listener has been given a piece of the reply, a second attempt would repeat it.
+                Some(delay) if !delivered && delay < time_left() => delay,
+                _ => return result,
+            };
             retries_made += 1;
             tracing::warn!(%provider, model, cause, ?delay, retry = retries_made, "retrying a model request");
             sleep(delay).await;

@@ -10,14 +10,18 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use reqwest::{
     Client, Response, Url,
-    header::{CONTENT_TYPE, DATE, RETRY_AFTER},
+    header::{CONTENT_TYPE, RETRY_AFTER},
     redirect,
 };
 use serde_json::{Value, json};
 use sha2::Sha256;
 use tokio::time::Instant;
 
-use super::{attempt::root_cause, client, error::ConfigError};
+use super::{
+    client,
+    error::ConfigError,
+    response::{header, root_cause, wait_until_date},
+};
 use crate::{
     approval::{Listener, ListenerError, Notice},
     tool::{handler::BoxFuture, rfc3339},
@@ -65,12 +69,12 @@ pub struct Webhook {
     url: Url,
     keys: Vec<Hmac<Sha256>>,
     timeout: Duration,
-    standing: Arc<Mutex<Standing>>,
+    state: Arc<Mutex<EndpointState>>,
 }
 
 /// What the endpoint has asked for, which holds for all notices.
 #[derive(Default)]
-struct Standing {
+struct EndpointState {
     is_gone: bool,
     paused_until: Option<Instant>,
 }
@@ -83,7 +87,7 @@ impl Webhook {
     pub fn new(url: impl AsRef<str>, secret: impl AsRef<str>) -> Result<Self, ConfigError> {
         let (url, key) = (parse_url(url.as_ref())?, parse_secret(secret.as_ref())?);
         let client = client::build(Client::builder().redirect(redirect::Policy::none()), &url)?;
-        Ok(Self { client, url, keys: vec![key], timeout: DEFAULT_TIMEOUT, standing: Arc::default() })
+        Ok(Self { client, url, keys: vec![key], timeout: DEFAULT_TIMEOUT, state: Arc::default() })
     }
 
     /// Adds a signature with another secret, so that the receiver can move from one to the other at its own pace.
@@ -137,9 +141,9 @@ impl Webhook {
     }
 
     fn require_open(&self) -> Result<(), ListenerError> {
-        let (standing, now) = (self.standing(), Instant::now());
-        match standing.paused_until {
-            _ if standing.is_gone => Err(self.failure("has answered 410 Gone, so nothing is sent to it")),
+        let (state, now) = (self.state(), Instant::now());
+        match state.paused_until {
+            _ if state.is_gone => Err(self.failure("has answered 410 Gone, so nothing is sent to it")),
             Some(end) if now < end => Err(self.failure("has asked for a pause").with_retry_after(end - now)),
             _ => Ok(()),
         }
@@ -152,16 +156,16 @@ impl Webhook {
         let pause = retry_after(response).or(is_overloaded.then_some(DEFAULT_PAUSE));
         let pause = pause.unwrap_or_default().min(LONGEST_PAUSE);
 
-        let mut standing = self.standing();
-        standing.is_gone |= status.as_u16() == 410;
-        standing.paused_until = standing.paused_until.max(Some(Instant::now() + pause));
+        let mut state = self.state();
+        state.is_gone |= status.as_u16() == 410;
+        state.paused_until = state.paused_until.max(Some(Instant::now() + pause));
         let advice =
             if status.is_redirection() { "; no redirect is followed, so change the URL" } else { "" };
         self.failure(format_args!("answered {status}{advice}")).with_retry_after(pause)
     }
 
-    fn standing(&self) -> MutexGuard<'_, Standing> {
-        self.standing.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, EndpointState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn failure(&self, what: impl fmt::Display) -> ListenerError {
@@ -206,14 +210,12 @@ fn parse_secret(secret: &str) -> Result<Hmac<Sha256>, ConfigError> {
     }
 }
 
-/// A number of seconds or a date. A date is read against the server's own clock.
+/// The wait that `retry-after` asks for, as a number of seconds or as a date.
 fn retry_after(response: &Response) -> Option<Duration> {
-    let header = |name| response.headers().get(name)?.to_str().ok();
-    if let Ok(seconds) = header(RETRY_AFTER)?.parse() {
-        return Some(Duration::from_secs(seconds));
+    match header(response, &RETRY_AFTER)?.parse() {
+        Ok(seconds) => Some(Duration::from_secs(seconds)),
+        Err(_) => wait_until_date(response),
     }
-    let date = |name| httpdate::parse_http_date(header(name)?).ok();
-    Some(date(RETRY_AFTER)?.duration_since(date(DATE).unwrap_or_else(SystemTime::now)).unwrap_or_default())
 }
 
 fn body_of(notice: &Notice) -> String {

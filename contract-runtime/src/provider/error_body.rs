@@ -26,7 +26,7 @@ impl Provider {
             headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim())
         };
         let body = body.trim_start_matches('\u{feff}');
-        let mut report = Report::find(body).unwrap_or_else(|| Report::plain(body.trim()));
+        let mut report = ErrorReport::find(body).unwrap_or_else(|| ErrorReport::plain(body.trim()));
         report
             .codes
             .extend(header("x-amzn-errortype").and_then(|name| name.split(':').next()).map(Into::into));
@@ -51,17 +51,17 @@ impl Provider {
 impl ModelError {
     /// The error that `json` reports, if it is an error body or an error event.
     pub(super) fn reported_in(provider: Provider, json: &str) -> Option<Self> {
-        Some(Report::find(json)?.into_error(provider, None))
+        Some(ErrorReport::find(json)?.into_error(provider, None))
     }
 
     /// The error that an object with a message and a code describes.
     pub(super) fn described_by(provider: Provider, error: &Object) -> Self {
-        Report::read(error).into_error(provider, None)
+        ErrorReport::read(error).into_error(provider, None)
     }
 }
 
 #[derive(Default)]
-struct Report {
+struct ErrorReport {
     /// The most specific comes first.
     codes: Vec<String>,
     message: String,
@@ -72,7 +72,7 @@ struct Report {
     is_daily: bool,
 }
 
-impl Report {
+impl ErrorReport {
     fn plain(message: &str) -> Self {
         Self { message: message.into(), ..Self::default() }
     }

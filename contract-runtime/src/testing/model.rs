@@ -42,7 +42,7 @@ pub struct ScriptedModel {
 
 #[derive(Debug, Default)]
 struct Script {
-    steps: VecDeque<Step>,
+    steps: VecDeque<ScriptedReply>,
     forever: bool,
     usage: Option<Usage>,
     calls: usize,
@@ -50,7 +50,7 @@ struct Script {
 }
 
 #[derive(Debug, Clone)]
-enum Step {
+enum ScriptedReply {
     Whole(Box<Result<Reply, ModelError>>),
     Stream(String),
     Hang,
@@ -101,28 +101,28 @@ impl ScriptedModel {
 
     /// Adds any reply.
     pub fn reply(self, reply: Reply) -> Self {
-        self.then(Step::Whole(Box::new(Ok(reply))))
+        self.then(ScriptedReply::Whole(Box::new(Ok(reply))))
     }
 
     /// Adds the recorded JSON body of a reply. One that cannot be read is that step's error.
     pub fn body(self, body: &str) -> Self {
         let parsed = self.provider.parse_reply(body);
-        self.then(Step::Whole(Box::new(parsed)))
+        self.then(ScriptedReply::Whole(Box::new(parsed)))
     }
 
     /// Adds a recorded stream, whose text is heard piece by piece.
     pub fn stream(self, events: impl Into<String>) -> Self {
-        self.then(Step::Stream(events.into()))
+        self.then(ScriptedReply::Stream(events.into()))
     }
 
     /// Adds a failed request.
     pub fn error(self, error: ModelError) -> Self {
-        self.then(Step::Whole(Box::new(Err(error))))
+        self.then(ScriptedReply::Whole(Box::new(Err(error))))
     }
 
     /// Adds a request that is never answered.
     pub fn hang(self) -> Self {
-        self.then(Step::Hang)
+        self.then(ScriptedReply::Hang)
     }
 
     /// Repeats the last step for ever.
@@ -143,7 +143,7 @@ impl ScriptedModel {
         self.lock().requests.clone()
     }
 
-    fn then(self, step: Step) -> Self {
+    fn then(self, step: ScriptedReply) -> Self {
         self.lock().steps.push_back(step);
         self
     }
@@ -152,7 +152,7 @@ impl ScriptedModel {
         self.script.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn next_step(&self, request: &Request<'_>) -> Result<Step, ModelError> {
+    fn next_step(&self, request: &Request<'_>) -> Result<ScriptedReply, ModelError> {
         let body = request.body(self.provider, self.name())?;
         let mut script = self.lock();
         script.requests.push(serde_json::from_str(&body).unwrap_or(Value::String(body)));
@@ -199,13 +199,13 @@ impl Model for ScriptedModel {
     ) -> BoxFuture<'a, Result<Reply, ModelError>> {
         Box::pin(async move {
             let reply = match self.next_step(&request)? {
-                Step::Whole(reply) => (*reply).inspect(|reply| reply.replay(on_delta))?,
-                Step::Stream(events) => {
+                ScriptedReply::Whole(reply) => (*reply).inspect(|reply| reply.replay(on_delta))?,
+                ScriptedReply::Stream(events) => {
                     let mut parser = StreamParser::new(self.provider).with_quirks(request.quirks());
                     parser.push_deltas(events.as_bytes(), &mut *on_delta)?;
                     parser.finish_deltas(on_delta)?
                 }
-                Step::Hang => future::pending().await,
+                ScriptedReply::Hang => future::pending().await,
             };
             Ok(match (reply.usage(), self.lock().usage) {
                 (None, Some(usage)) => reply.with_usage(usage),

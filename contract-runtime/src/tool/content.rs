@@ -2,7 +2,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::schema::{Limits, OutputSchema, Problems, SchemaError};
+use crate::schema::{Echoes, Limits, OutputSchema, Problems, SchemaError};
 
 /// A result with text or images, and perhaps structured data too.
 ///
@@ -68,7 +68,16 @@ pub enum Part {
     Image(Image),
 }
 
-/// A picture in a result.
+impl Part {
+    /// Masks the secrets that its text repeats.
+    pub(super) fn mask(&mut self, echoes: &Echoes) {
+        if let Self::Text(text) = self {
+            *text = echoes.mask(text);
+        }
+    }
+}
+
+/// A picture in a result or in a user's message.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     media_type: String,

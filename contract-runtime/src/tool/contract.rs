@@ -83,13 +83,13 @@ impl Declaration {
 
 /// Why a tool has no contract, or no place in a toolbox. Each names its fix.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Flaw {
+pub(crate) enum Defect {
     Declaration(String),
     Arguments(SchemaError),
     Result(SchemaError),
 }
 
-impl From<&str> for Flaw {
+impl From<&str> for Defect {
     fn from(reason: &str) -> Self {
         Self::Declaration(reason.to_owned())
     }
@@ -113,7 +113,7 @@ impl Contract {
         declared: Declaration,
         input: Result<InputSchema, SchemaError>,
         output: Result<Option<OutputSchema>, SchemaError>,
-    ) -> Result<Self, Flaw> {
+    ) -> Result<Self, Defect> {
         if !is_portable_name(&declared.name) {
             return Err(
                 "a name has 1 to 64 characters: an ASCII letter or `_`, then letters, digits, `_` or `-`"
@@ -126,11 +126,11 @@ impl Contract {
         if declared.timeout.is_some_and(|timeout| timeout.is_zero()) {
             return Err("its timeout is zero, so no call could finish".into());
         }
-        let input = input.map_err(Flaw::Arguments)?;
+        let input = input.map_err(Defect::Arguments)?;
         if declared.effect == Effect::Write {
-            input.require_known_defaults().map_err(Flaw::Arguments)?;
+            input.require_known_defaults().map_err(Defect::Arguments)?;
         }
-        let output = output.map_err(Flaw::Result)?;
+        let output = output.map_err(Defect::Result)?;
         Ok(Self {
             shared_name: declared.name.as_str().into(),
             declared,

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::{
-    contract::{Contract, Declaration, Flaw},
+    contract::{Contract, Declaration, Defect},
     handler::Handler,
 };
 use crate::schema::{InputSchema, OutputSchema, SchemaError};
@@ -44,7 +44,7 @@ pub enum Writes {}
 pub struct Definition<C> {
     pub(crate) name: String,
     /// An error waits here, so that `build()` can report every tool's at once.
-    pub(crate) contract: Result<Contract, Flaw>,
+    pub(crate) contract: Result<Contract, Defect>,
     pub(crate) handler: Box<dyn Handler<C>>,
 }
 

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::schema::{Arguments, InputSchema, Limits, OutputSchema, Problems, SchemaError};
 
-type Answer<'a, T> = BoxFuture<'a, Result<T, ToolError>>;
-type HookFn<C, T> = Box<dyn for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, T> + Send + Sync>;
+type Fallible<'a, T> = BoxFuture<'a, Result<T, ToolError>>;
+type HookFn<C, T> = Box<dyn for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, T> + Send + Sync>;
 type BodyFn<C> =
     Box<dyn for<'a> Fn(DynamicCall<'a, C>, Option<&'a Approved>) -> BoxFuture<'a, Finish> + Send + Sync>;
 
@@ -90,7 +90,7 @@ impl<C: Sync + 'static> DynamicTool<C> {
         name: impl Into<String>,
         description: impl Into<String>,
         schema: Value,
-        body: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, O> + Send + Sync + 'static,
+        body: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, O> + Send + Sync + 'static,
     ) -> Self {
         let body: BodyFn<C> = Box::new(move |call, _| finish(call.scope, body(call)));
         Self::new(Declaration::new(name.into(), description.into(), Effect::Read), schema, O::schema(), body)
@@ -101,7 +101,7 @@ impl<C: Sync + 'static> DynamicTool<C> {
         name: impl Into<String>,
         description: impl Into<String>,
         schema: Value,
-        body: impl for<'a> Fn(DynamicCall<'a, C>, &'a Approved) -> Answer<'a, O> + Send + Sync + 'static,
+        body: impl for<'a> Fn(DynamicCall<'a, C>, &'a Approved) -> Fallible<'a, O> + Send + Sync + 'static,
     ) -> DynamicTool<C, Writes> {
         let body: BodyFn<C> = Box::new(move |call, approved| match approved {
             Some(approved) => finish(call.scope, body(call, approved)),
@@ -118,7 +118,7 @@ impl<C: Sync + 'static> DynamicTool<C> {
 
 fn finish<'a, C: Sync, O: IntoOutput + 'a>(
     scope: Scope<'a, C>,
-    body: Answer<'a, O>,
+    body: Fallible<'a, O>,
 ) -> BoxFuture<'a, Finish> {
     Box::pin(async move {
         match body.await {
@@ -192,7 +192,7 @@ impl<C, E> DynamicTool<C, E> {
     /// Sets the hook that asks whether this caller may touch this.
     pub fn authorize(
         mut self,
-        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, bool> + Send + Sync + 'static,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, bool> + Send + Sync + 'static,
     ) -> Self {
         self.closures.authorize = Some(Box::new(hook));
         self
@@ -201,7 +201,7 @@ impl<C, E> DynamicTool<C, E> {
     /// Sets the hook that asks whether the call makes sense now. A shown error means `rejected`.
     pub fn validate(
         mut self,
-        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, ()> + Send + Sync + 'static,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, ()> + Send + Sync + 'static,
     ) -> Self {
         self.closures.validate = Some(Box::new(hook));
         self
@@ -214,7 +214,7 @@ impl<C, E> DynamicTool<C, E> {
     pub(crate) fn remote(
         mut self,
         output_schema: Option<&Value>,
-        precondition: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, ()> + Send + Sync + 'static,
+        precondition: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, ()> + Send + Sync + 'static,
     ) -> Self {
         self.declared.is_remote = true;
         self.output = output_schema.map(OutputSchema::from_any_dialect).transpose();
@@ -227,7 +227,7 @@ impl<C> DynamicTool<C, Writes> {
     /// Sets the hook that puts the effect in words for the approver.
     pub fn preview(
         mut self,
-        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, String> + Send + Sync + 'static,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, String> + Send + Sync + 'static,
     ) -> Self {
         self.closures.preview = Some(Box::new(hook));
         self
@@ -236,7 +236,7 @@ impl<C> DynamicTool<C, Writes> {
     /// Sets the hook that names what the write acts on. The default is the caller.
     pub fn target(
         mut self,
-        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, String> + Send + Sync + 'static,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, String> + Send + Sync + 'static,
     ) -> Self {
         self.closures.target = Some(Box::new(hook));
         self
@@ -245,7 +245,7 @@ impl<C> DynamicTool<C, Writes> {
     /// Sets the hook that says who must sign the write. The default is one person.
     pub fn approval(
         mut self,
-        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, Need> + Send + Sync + 'static,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, Need> + Send + Sync + 'static,
     ) -> Self {
         self.declared.has_approval_hook = true;
         self.closures.approval = Some(Box::new(hook));
@@ -255,7 +255,7 @@ impl<C> DynamicTool<C, Writes> {
     /// Sets the hook that gives a ceiling, which no approval lifts: a [`Spend`], or an `Option` of one.
     pub fn quota<S: Into<Option<Spend>> + 'static>(
         mut self,
-        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, S> + Send + Sync + 'static,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, S> + Send + Sync + 'static,
     ) -> Self {
         self.declared.has_quota_hook = true;
         self.closures.quota = Some(Box::new(move |call| {
@@ -268,7 +268,7 @@ impl<C> DynamicTool<C, Writes> {
     /// Sets the hook that tells an operator how to find out whether an uncertain write happened.
     pub fn how_to_check(
         mut self,
-        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Answer<'a, String> + Send + Sync + 'static,
+        hook: impl for<'a> Fn(DynamicCall<'a, C>) -> Fallible<'a, String> + Send + Sync + 'static,
     ) -> Self {
         self.closures.how_to_check = Some(Box::new(hook));
         self

@@ -28,10 +28,10 @@ type BoxError = Box<dyn Error + Send + Sync>;
 ///
 /// A `ToolError` cannot be a [`std::error::Error`] and also accept every `?`. Where one is needed, use
 /// [`into_std`](Self::into_std). It converts into `anyhow::Error` and back without losing what it says.
-pub struct ToolError(Box<Cause>);
+pub struct ToolError(Box<Visibility>);
 
 #[derive(Debug)]
-enum Cause {
+enum Visibility {
     Shown(Shown),
     Hidden(BoxError),
 }
@@ -46,27 +46,27 @@ struct Shown {
 impl ToolError {
     /// An error that the model is shown. From a write, it leaves the outcome `uncertain`.
     pub fn new(text: impl fmt::Display) -> Self {
-        Self(Box::new(Cause::Shown(Shown { text: text.to_string(), not_applied: false })))
+        Self(Box::new(Visibility::Shown(Shown { text: text.to_string(), not_applied: false })))
     }
 
     /// An error that the model is shown, with the promise that the write changed nothing.
     pub fn not_applied(text: impl fmt::Display) -> Self {
-        Self(Box::new(Cause::Shown(Shown { text: text.to_string(), not_applied: true })))
+        Self(Box::new(Visibility::Shown(Shown { text: text.to_string(), not_applied: true })))
     }
 
     /// The text for the model, or `None` if the error is hidden.
     #[must_use]
     pub fn shown(&self) -> Option<&str> {
         match &*self.0 {
-            Cause::Shown(shown) => Some(&shown.text),
-            Cause::Hidden(_) => None,
+            Visibility::Shown(shown) => Some(&shown.text),
+            Visibility::Hidden(_) => None,
         }
     }
 
     /// Whether it promises that nothing changed.
     #[must_use]
     pub fn is_not_applied(&self) -> bool {
-        matches!(&*self.0, Cause::Shown(shown) if shown.not_applied)
+        matches!(&*self.0, Visibility::Shown(shown) if shown.not_applied)
     }
 
     /// Converts an `anyhow::Error` so that [`map_error`](crate::ToolboxBuilder::map_error) sees all of its chain.
@@ -81,8 +81,8 @@ impl ToolError {
     /// A hidden error and its causes, the outermost first.
     pub(crate) fn hidden_chain(&self) -> impl Iterator<Item = &(dyn Error + 'static)> {
         let first: Option<&(dyn Error + 'static)> = match &*self.0 {
-            Cause::Shown(_) => None,
-            Cause::Hidden(error) => Some(&**error),
+            Visibility::Shown(_) => None,
+            Visibility::Hidden(error) => Some(&**error),
         };
         // Both wrappers leave the error that they hold out of `source`.
         iter::successors(first, |&link| {
@@ -111,7 +111,7 @@ impl<E: Into<BoxError>> From<E> for ToolError {
     fn from(error: E) -> Self {
         let error = error.into();
         let shown = chain(&*error).find_map(|link| link.downcast_ref::<Shown>()).cloned();
-        Self(Box::new(shown.map_or(Cause::Hidden(error), Cause::Shown)))
+        Self(Box::new(shown.map_or(Visibility::Hidden(error), Visibility::Shown)))
     }
 }
 
@@ -125,8 +125,8 @@ impl From<ToolError> for anyhow::Error {
 impl fmt::Display for ToolError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            Cause::Shown(shown) => shown.fmt(f),
-            Cause::Hidden(error) => {
+            Visibility::Shown(shown) => shown.fmt(f),
+            Visibility::Hidden(error) => {
                 write!(f, "{error}")?;
                 chain(&**error).skip(1).try_for_each(|cause| write!(f, ": {cause}"))
             }
@@ -155,8 +155,8 @@ pub struct StdToolError(ToolError);
 impl fmt::Display for StdToolError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0.0 {
-            Cause::Shown(shown) => shown.fmt(f),
-            Cause::Hidden(error) => error.fmt(f),
+            Visibility::Shown(shown) => shown.fmt(f),
+            Visibility::Hidden(error) => error.fmt(f),
         }
     }
 }
@@ -164,8 +164,8 @@ impl fmt::Display for StdToolError {
 impl Error for StdToolError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
         match &*self.0.0 {
-            Cause::Shown(shown) => Some(shown),
-            Cause::Hidden(error) => error.source(),
+            Visibility::Shown(shown) => Some(shown),
+            Visibility::Hidden(error) => error.source(),
         }
     }
 }

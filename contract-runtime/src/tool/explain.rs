@@ -5,7 +5,7 @@ use crate::schema::{Limits, Problems};
 
 const CUT_MARK: &str = "…";
 
-/// Joins the three, cutting only `detail` to fit the limit, so that the advice always arrives.
+/// Joins the three texts, cutting only `detail` to fit the limit, so that the advice always arrives.
 pub(crate) fn around(opening: &str, detail: &str, advice: &str, limits: &Limits) -> String {
     let room = room_between(opening, advice, limits);
     if detail.len() <= room {
@@ -78,7 +78,7 @@ pub(crate) fn read_failed(shown: Option<&str>, limits: &Limits) -> Verdict {
     Verdict::new(OutcomeKind::ToolFailed, text)
 }
 
-/// A call that comes again after its write ran is a new proposal. "Not run" alone would hide the first.
+/// A call that comes again after its write ran is a new proposal. "Not run" alone would hide that it has run once.
 pub(crate) fn repeat_notice(proposal: &Proposal) -> &'static str {
     match proposal.repeat_of() {
         Some(_) => "\nAn identical earlier call has already succeeded. This one asks to do it a second time.",
@@ -86,7 +86,7 @@ pub(crate) fn repeat_notice(proposal: &Proposal) -> &'static str {
     }
 }
 
-/// A guard's words say whether to try again, as those of a rate limit must.
+/// No advice is added, because only the guard knows whether trying again will help.
 pub(crate) fn guarded(reason: &str, limits: &Limits) -> Verdict {
     Verdict::new(OutcomeKind::Rejected, around("Not run: ", reason, "", limits)).at(Gate::Policy)
 }

@@ -139,8 +139,8 @@ impl Controls {
         self
     }
 
-    /// Names the tool that brought untrusted text in, for the approver. It outranks
-    /// [`trusted_history`](Self::trusted_history).
+    /// States that the model has read untrusted text from `tool`, which the approver is then told. The history is
+    /// untrusted even if [`trusted_history`](Self::trusted_history) is called too.
     pub fn untrusted_from(mut self, tool: impl Into<String>) -> Self {
         self.origin().untrusted_from = Some(tool.into());
         self

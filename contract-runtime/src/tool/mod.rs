@@ -31,6 +31,6 @@ pub use rules::{Need, Quota, Spend};
 
 pub(crate) use content::Output;
 pub(crate) use contract::is_portable_name;
-pub(crate) use contract::{Declaration, Flaw};
+pub(crate) use contract::{Declaration, Defect};
 pub(crate) use outcome::Verdict;
 pub(crate) use rules::Rules;

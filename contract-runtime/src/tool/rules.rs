@@ -29,9 +29,11 @@ const MAX_QUOTAS: usize = 16;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Need {
-    /// This many different people. Above 1 the asker does not count, and 0 is a failure of the hook.
+    /// This many different people must approve. If more than one is needed, the asker does not count as one of them.
+    /// With 0, the hook has failed and the call is `unavailable`.
     People(u32),
-    /// Nobody, while the allowance has room and nothing speaks against it. Otherwise one person.
+    /// The write runs unasked while the allowance has room. Otherwise it needs one person, as it also does for the other
+    /// [reasons to ask](crate::approval::WhyAsked).
     Allowance(Spend), // Write `Quota::new(name, most, window).spend(amount)`.
 }
 
@@ -60,10 +62,13 @@ impl Need {
     }
 }
 
-/// A name, the most that may be spent under it, and the sliding window in which that is counted.
+/// A limit on how much may be spent under one name within a sliding window of time.
 ///
-/// All tools and processes of a tenant share a name, and each call holds its own most and window against what has
-/// been spent under it. Take the name from the context or a lookup: one that the model can spell anew is no limit.
+/// Spending is counted by name, across all the tools and processes of a tenant. Each call compares that spending with
+/// the `most` and the `window` of its own quota.
+///
+/// Take the name from the context or from a lookup, and not from an argument. Otherwise the model can get a fresh
+/// quota by spelling the argument differently.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Quota {
@@ -75,7 +80,7 @@ pub struct Quota {
 }
 
 impl Quota {
-    /// At most `most` in any span of `window`. The name has at most 512 bytes.
+    /// A quota that allows a total of `most` within any stretch of `window`. The name has at most 512 bytes.
     pub fn new(name: impl Into<String>, most: u64, window: Duration) -> Self {
         Self {
             name: name.into(),
@@ -86,21 +91,22 @@ impl Quota {
         }
     }
 
-    /// Lets it serve as an allowance even after the model has read untrusted text.
+    /// As an allowance, it then applies even after the model has read untrusted text.
     ///
     /// Whoever wrote that text can then spend all of it.
     pub fn despite_untrusted(self) -> Self {
         Self { despite_untrusted: true, ..self }
     }
 
-    /// Lets it serve as an allowance for a write that is identical to one that has already succeeded.
+    /// As an allowance, it then also covers a write that is identical to one that succeeded within its window.
     pub fn repeats_are_harmless(self) -> Self {
         Self { repeats_are_harmless: true, ..self }
     }
 
     /// Says what this write spends: an amount, or 1 to count calls.
     ///
-    /// A write spends at least 1. An amount that is no `u64`, such as a negative one, is a failure of the hook.
+    /// A write spends at least 1. If the amount does not fit a `u64`, as a negative one does not, the hook has failed
+    /// and the call is `unavailable`.
     pub fn spend(self, amount: impl TryInto<u64>) -> Spend {
         let amount = amount.try_into().ok().map(|amount| amount.max(1));
         Spend(vec![Share { quota: self, amount }])
@@ -140,7 +146,8 @@ pub(super) struct Share {
 impl Spend {
     /// Spends from `other` too. Each must have room, and there can be 16 in all.
     ///
-    /// To hold one name to two windows, such as a day and a month, give both the same amount. It is spent once.
+    /// To limit one name over two windows, such as a day and a month, give both quotas that name and the same amount.
+    /// The amount is then spent once.
     pub fn and(mut self, other: Self) -> Self {
         self.0.extend(other.0);
         self
@@ -213,7 +220,7 @@ impl Rules {
         *self == Self::default()
     }
 
-    /// Says why these cannot be kept, if so.
+    /// Refuses rules that would limit nothing, or that are too large to store.
     pub(crate) fn check(&self) -> Result<(), &'static str> {
         if self.need == Need::People(0) {
             return Err("`Need::People(0)` would be no limit; use `Need::Allowance`");

@@ -136,7 +136,7 @@ impl<C, A> ToolboxBuilder<C, A> {
     ///
     /// [`ToolError::new`] makes the call `rejected` in those words, which should say whether to try again. Any other
     /// error makes it `unavailable`. A guard is asked again before an approved write starts, and refusing then spends
-    /// nothing. It is not asked when a recorded outcome is only told again.
+    /// nothing. It is not asked when a call is only given the recorded outcome of an earlier run.
     ///
     /// ```
     /// use std::sync::atomic::{AtomicU32, Ordering};

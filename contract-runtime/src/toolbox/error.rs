@@ -1,9 +1,9 @@
 use std::fmt;
 
-use crate::tool::Flaw;
+use crate::tool::Defect;
 
 /// A tool's name, and what is wrong with it.
-pub(super) type Fault = (String, Flaw);
+pub(super) type NamedDefect = (String, Defect);
 
 /// Why a toolbox could not be built, merged or narrowed. It names each tool at fault, with the fix.
 ///
@@ -27,15 +27,15 @@ pub struct BuildError {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct BuildFault {
     tool: String,
-    flaw: Flaw,
+    defect: Defect,
 }
 
 impl BuildError {
-    pub(super) fn unless_empty(faults: Vec<Fault>) -> Result<(), Self> {
+    pub(super) fn unless_empty(faults: Vec<NamedDefect>) -> Result<(), Self> {
         if faults.is_empty() {
             return Ok(());
         }
-        Err(Self { faults: faults.into_iter().map(|(tool, flaw)| BuildFault { tool, flaw }).collect() })
+        Err(Self { faults: faults.into_iter().map(|(tool, defect)| BuildFault { tool, defect }).collect() })
     }
 
     /// The names of the tools at fault.
@@ -60,24 +60,24 @@ impl BuildFault {
     /// The field at fault, such as `rows[].labels`. It is empty for a schema's root, and `None` outside a schema.
     #[must_use]
     pub fn path(&self) -> Option<&str> {
-        match &self.flaw {
-            Flaw::Declaration(_) => None,
-            Flaw::Arguments(error) | Flaw::Result(error) => Some(error.path()),
+        match &self.defect {
+            Defect::Declaration(_) => None,
+            Defect::Arguments(error) | Defect::Result(error) => Some(error.path()),
         }
     }
 
     /// Whether the path is in the schema of the result, and not of the arguments.
     #[must_use]
     pub fn is_in_result(&self) -> bool {
-        matches!(self.flaw, Flaw::Result(_))
+        matches!(self.defect, Defect::Result(_))
     }
 
     /// What is wrong and how to fix it, without the tool's name or the path.
     #[must_use]
     pub fn reason(&self) -> &str {
-        match &self.flaw {
-            Flaw::Declaration(reason) => reason,
-            Flaw::Arguments(error) | Flaw::Result(error) => error.reason(),
+        match &self.defect {
+            Defect::Declaration(reason) => reason,
+            Defect::Arguments(error) | Defect::Result(error) => error.reason(),
         }
     }
 }
@@ -85,10 +85,10 @@ impl BuildFault {
 impl fmt::Display for BuildFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "tool `{}`: ", self.tool.escape_debug())?;
-        match &self.flaw {
-            Flaw::Declaration(reason) => f.write_str(reason),
-            Flaw::Arguments(error) => write!(f, "in its arguments, {error}"),
-            Flaw::Result(error) => write!(f, "in its result, {error}"),
+        match &self.defect {
+            Defect::Declaration(reason) => f.write_str(reason),
+            Defect::Arguments(error) => write!(f, "in its arguments, {error}"),
+            Defect::Result(error) => write!(f, "in its result, {error}"),
         }
     }
 }

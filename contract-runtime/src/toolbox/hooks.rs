@@ -62,7 +62,7 @@ impl<'a, C> GuardedCall<'a, C> {
         self.scope.contract
     }
 
-    /// The arguments as JSON text. Those of a write are canonical.
+    /// The arguments as JSON text, with no secret masked. Those of a write are canonical.
     #[must_use]
     pub fn arguments(&self) -> &'a str {
         self.arguments

@@ -7,7 +7,7 @@ use std::{
 use super::{
     allowlist::Allowlist,
     entry::Entry,
-    error::{BuildError, Fault},
+    error::{BuildError, NamedDefect},
     hooks::Hooks,
     write::WritePath,
 };
@@ -118,7 +118,7 @@ impl<C> Toolbox<C> {
     }
 
     pub(super) fn checked(
-        entries: Vec<Result<Arc<Entry<C>>, Fault>>,
+        entries: Vec<Result<Arc<Entry<C>>, NamedDefect>>,
         ledgers: Vec<Arc<dyn WritePath<C>>>,
         hooks: Vec<Arc<Hooks<C>>>,
     ) -> Result<Self, BuildError> {

@@ -1,4 +1,9 @@
-//! One attempt: the request, the verdict on its reply, and the record of both.
+//! Asks the model once.
+//!
+//! 1. Work out the round's settings, and send the request (`request`).
+//! 2. Judge the reply (`judge`). An answer goes through its gates, and calls are left for `turn`.
+//! 3. Record the attempt, for the run, its listener and its trace.
+//! 4. If the answer was refused and a repair is allowed, add the request for one to the conversation.
 
 use tokio::time::Instant;
 use tracing::Instrument;
@@ -19,19 +24,22 @@ use crate::{
 impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     /// `Ok` leaves the conversation with calls to answer, a turn to continue or a request for another try.
     pub(super) async fn ask(&mut self) -> Flow<T> {
-        let mut overrides = self.prepare_round().map_err(End::unreachable)?;
+        let mut overrides = self.prepare_round().map_err(End::model_failed)?;
         self.state.spent.rounds = self.state.spent.rounds.saturating_add(1);
         let (round, repair) = (self.state.spent.rounds, self.state.repairs > 0);
         self.events.emit(Event::Request { round });
 
         // Overriding instructions stand in the conversation only while it is being sent.
-        let lasting = overrides.system.take().map(|text| self.state.conversation.replace_system(Some(text)));
+        let mut own_system = None;
+        if let Some(text) = overrides.system.take() {
+            own_system = Some(self.state.conversation.replace_system(Some(text)));
+        }
         let span = AttemptSpan::start(self.agent, &self.state, overrides.max_tokens);
         let started = Instant::now();
         let sent = self.fetch_reply(&overrides).instrument(span.span()).await;
         let latency = started.elapsed();
-        if let Some(lasting) = lasting {
-            self.state.conversation.replace_system(lasting);
+        if let Some(system) = own_system {
+            self.state.conversation.replace_system(system);
         }
 
         let (reply, verdict) = match sent {
@@ -50,7 +58,8 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         };
 
         let (kind, gate) = match &verdict {
-            Ok(kind) => (*kind, (*kind == AttemptKind::SchemaFailure).then_some(Gate::Schema)),
+            Ok(AttemptKind::SchemaFailure) => (AttemptKind::SchemaFailure, Some(Gate::Schema)),
+            Ok(kind) => (*kind, None),
             Err(end) => (kind_of(end), end.gate()),
         };
         let attempt = Attempt { round, repair, kind, gate, latency, reply };

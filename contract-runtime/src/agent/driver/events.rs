@@ -13,16 +13,16 @@ use crate::{
 /// How many reports of progress may wait to be passed on.
 const MOST_REPORTS: usize = 256;
 
-pub(super) type Listener<'a> = Box<dyn FnMut(Event<'_>) + Send + 'a>;
+pub(super) type EventListener<'a> = Box<dyn FnMut(Event<'_>) + Send + 'a>;
 
 /// A call's id, and what its tool said.
-type Report = (String, Progress);
+type ProgressReport = (String, Progress);
 
 pub(super) struct Events<'a> {
-    listener: Option<Listener<'a>>,
+    listener: Option<EventListener<'a>>,
     /// A tool reports from wherever it runs, so its reports queue here. Only a detailed listener has a queue.
-    reports: Option<(Sender<Report>, Receiver<Report>)>,
-    /// Its call is shown as the answer's text, once it is known to be the answer.
+    reports: Option<(Sender<ProgressReport>, Receiver<ProgressReport>)>,
+    /// The name of the answer's tool. A call to it is not shown as a call, but later as the text of the answer.
     answer_tool: Option<&'a str>,
     open_prose: Option<Section<'static>>,
     open_calls: Vec<OpenCall>,
@@ -37,7 +37,7 @@ struct OpenCall {
 
 impl<'a> Events<'a> {
     pub(super) fn new(
-        listener: Option<Listener<'a>>,
+        listener: Option<EventListener<'a>>,
         is_detailed: bool,
         answer_tool: Option<&'a str>,
     ) -> Self {
@@ -66,13 +66,13 @@ impl<'a> Events<'a> {
         match delta {
             Delta::Text("") | Delta::Reasoning("") => {}
             Delta::Text(text) => {
-                self.turn_to(Some(Section::Text));
+                self.switch_section(Some(Section::Text));
                 self.emit(Event::Text(text));
             }
             _ if !self.is_detailed() => {}
             Delta::Reasoning(text) => {
                 self.heard_reasoning = true;
-                self.turn_to(Some(Section::Reasoning));
+                self.switch_section(Some(Section::Reasoning));
                 self.emit(Event::Reasoning(text));
             }
             Delta::Call { tool, .. } if Some(tool) == self.answer_tool => {}
@@ -86,7 +86,7 @@ impl<'a> Events<'a> {
         }
     }
 
-    /// Tells what of `reply` was not heard as it arrived, and ends every section.
+    /// Emits the parts of `reply` that were not streamed, and ends every open section.
     pub(super) fn end_reply(&mut self, reply: Option<&Reply>) {
         if let Some(reply) = reply.filter(|_| self.is_detailed()) {
             if !self.heard_reasoning {
@@ -96,15 +96,15 @@ impl<'a> Events<'a> {
                 self.complete_call(call);
             }
         }
-        self.turn_to(None);
+        self.switch_section(None);
         for call in mem::take(&mut self.open_calls) {
             self.emit(Event::SectionEnd(Section::Arguments { call_id: &call.id, tool: &call.tool }));
         }
         self.heard_reasoning = false;
     }
 
-    /// Ends the open text or reasoning, and begins `section`, unless it is that one.
-    pub(super) fn turn_to(&mut self, section: Option<Section<'static>>) {
+    /// Ends the open section of text or reasoning and begins `section`. Nothing happens if that one is already open.
+    pub(super) fn switch_section(&mut self, section: Option<Section<'static>>) {
         if !self.is_detailed() || self.open_prose == section {
             return;
         }
@@ -118,7 +118,7 @@ impl<'a> Events<'a> {
 
     fn begin_call(&mut self, id: &str, tool: &str) {
         if self.open_calls.iter().all(|call| call.id != id) {
-            self.turn_to(None);
+            self.switch_section(None);
             self.open_calls.push(OpenCall { id: id.into(), tool: tool.into(), heard_arguments: false });
             self.emit(Event::SectionBegin(Section::Arguments { call_id: id, tool }));
         }
@@ -131,8 +131,8 @@ impl<'a> Events<'a> {
         }
     }
 
-    /// `controls`, with a way for the tool of `call` to report, if anyone listens.
-    pub(super) fn hearing(&self, call: &Call, controls: Controls) -> Controls {
+    /// Adds to `controls` a way for the tool of `call` to report its progress, if the listener wants that.
+    pub(super) fn with_progress_of(&self, call: &Call, controls: Controls) -> Controls {
         let Some((sender, _)) = &self.reports else { return controls };
         let (sender, id) = (sender.clone(), call.id().to_owned());
         controls.on_progress(move |progress| drop(sender.try_send((id.clone(), progress))))
@@ -148,7 +148,8 @@ impl<'a> Events<'a> {
             {
                 self.emit(Event::Progress { call_id: &id, progress: &progress });
             }
-            // Tokio may cut the loop above short, and no report may come after its call's outcome.
+            // Tokio's cooperative budget can stop the loop above early. When the work is done, the queue is emptied
+            // regardless, so that no report comes after its call's outcome.
             while poll.is_ready()
                 && let Some((_, receiver)) = &mut self.reports
                 && let Ok((id, progress)) = receiver.try_recv()

@@ -30,7 +30,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
                 let errors = Problems::one("", "the provider could not read the reply or one of its calls");
                 Err(End::Invalid { flaw: Flaw::Schema, errors, attempts })
             }
-            StopReason::EndedEarly => Err(End::unreachable(ModelError::new(
+            StopReason::EndedEarly => Err(End::model_failed(ModelError::new(
                 ModelErrorKind::Connection,
                 "the stream ended before the reply did",
             ))),
@@ -66,7 +66,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
             }
     }
 
-    /// The original input and the refused answer are in the conversation already.
+    /// Adds the request for a repair. The original input and the refused answer are in the conversation already.
     pub(super) fn ask_for_repair(&mut self, flaw: Flaw, errors: &Problems) -> Flow<T> {
         self.may_go_on(0)?;
         let summary = self.summary(errors);
@@ -88,7 +88,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         Ok(())
     }
 
-    /// The server has refused what its own model wrote. Like a call with invalid arguments, that costs only a round.
+    /// Tells the model that the server could not read what it wrote. This costs a round, and does not count as a repair.
     pub(super) fn ask_to_rewrite(&mut self, error: &ModelError) {
         let opening = "[Not from the user] The server could not read your last reply, and nothing ran: ";
         let advice = "\nTry again, and follow the schemas exactly.";

@@ -1,15 +1,27 @@
-//! Pausing for writes, and going on.
+//! Pauses a run for its writes, and takes it up again.
 //!
-//! A write that the run waits for is a *pending* call, which has no result and so blocks the next request, or a
-//! *deferred* one, whose result tells the model to wait. Pending calls are deferred only when the model has something
-//! else to answer: the user's words, or the late result of another write.
+//! A write that the run waits for is in the conversation in one of two ways:
+//!
+//! - A *pending* call has no result. No provider takes a request with such a call, so the model cannot be asked.
+//! - A *deferred* call has a result that only tells the model to wait. Its real result is added later.
+//!
+//! A write starts out pending. It is deferred only when the model has something else to answer: the user's next
+//! words, or the late result of another write. `RunState::waiting` has the proposal of each deferred call, and then that
+//! of each pending one.
+//!
+//! Resuming has these steps:
+//!
+//! 1. Ask the toolbox to finish each write. The ledger starts a write at most once, so it is safe for two processes to
+//!    resume the same state.
+//! 2. Give each write that has ended its result, and keep waiting for the others.
+//! 3. Pause again, unless the model now has something to answer.
 
 use std::{mem, time::Duration};
 
 use tokio::time::sleep;
 
 use super::{
-    results::{Settled, controls_for, push_result, verdict_on},
+    results::{AnsweredCall, controls_for, end_caused_by, push_result},
     state::Driver,
     watch::{Flow, first_finished},
 };
@@ -17,8 +29,9 @@ use crate::{
     agent::{
         end::End,
         event::Event,
-        paused::{Paused, State},
+        paused::{Paused, RunState},
     },
+    approval::Approvals,
     provider::ToolResult,
     tool::{Call, Cancellation, OutcomeKind, Proposal, ProposalId, handler::BoxFuture},
 };
@@ -33,11 +46,11 @@ const AWAITS_OUTCOME: &str = "No result yet: whether this write has run is not k
 const ABANDONED: &str =
     "This call has no result: the conversation went on without it. Do not assume that it ran.";
 
-/// How long a waiting run sleeps when no decision can wake it. That doubles while nothing changes.
+/// How long a waiting run sleeps when no decision can wake it. The delay doubles while resuming changes nothing.
 #[derive(Default)]
-pub(super) struct Patience {
+pub(super) struct WaitBackoff {
     /// The proposals and the number of requests at the last wait.
-    last: (Vec<ProposalId>, usize),
+    last_position: (Vec<ProposalId>, usize),
     delay: Duration,
 }
 
@@ -52,88 +65,73 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let mut calls = self.state.conversation.take_deferred();
         let deferred_count = calls.len();
         calls.extend(self.state.conversation.pending_calls().cloned());
-        let settled = self.ask_ledger(calls).await;
-        let flow = verdict_on(&settled).and(self.watch.check());
+        let answered = self.finish_writes(calls).await;
+        let flow = end_caused_by(&answered).and(self.watch.check());
 
-        let (deferred, pending) = settled.split_at(deferred_count.min(settled.len()));
-        self.enter_outcomes(&flow, |state, may_stay_open| catch_up(state, deferred, pending, may_stay_open));
+        let (deferred, pending) = answered.split_at(deferred_count.min(answered.len()));
+        self.enter_outcomes(&flow, |state, may_stay_open| {
+            enter_results(state, deferred, pending, may_stay_open)
+        });
         let conversation = &self.state.conversation;
         let has_nothing_to_ask =
             conversation.pending_calls().next().is_some() || conversation.ends_with_answer();
-        self.calls.extend(settled.into_iter().map(|call| call.record));
+        self.calls.extend(answered.into_iter().map(|call| call.record));
 
         flow?;
         if has_nothing_to_ask { Err(End::Paused(self.snapshot())) } else { Ok(()) }
     }
 
-    /// Asks about each write that the run waits for, which runs those that are approved.
-    async fn ask_ledger(&mut self, calls: Vec<Call>) -> Vec<Settled> {
-        // A run that waited has these writes on record already, with the outcomes that are about to be replaced.
+    /// Step 1.
+    async fn finish_writes(&mut self, calls: Vec<Call>) -> Vec<AnsweredCall> {
+        // If this run has waited, it has these calls on record already. Their outcomes are about to be replaced.
         self.calls.retain(|record| record.awaits.is_none());
-        let mut settled = Vec::new();
-        for (place, (call, proposal)) in calls.into_iter().zip(mem::take(&mut self.state.waiting)).enumerate()
-        {
-            let mut cancellation = self.plan.cancellation.clone();
-            if self.watch.check::<T>().is_err() || verdict_on::<T>(&settled).is_err() {
-                // Nothing more may start, but only the ledger knows whether another process has run this one.
-                cancellation = Cancellation::new();
-                cancellation.cancel();
-            }
-            let controls = self.events.hearing(
-                &call,
-                controls_for(&self.state.conversation, &self.plan.controls).cancel_on(cancellation),
-            );
+        let proposals = mem::take(&mut self.state.waiting);
+        let mut answered = Vec::new();
+        for (place, (call, proposal)) in calls.into_iter().zip(proposals).enumerate() {
             self.events.emit(Event::Call(&call));
+            let halt = Cancellation::new();
+            // If the run is ending, nothing more may start. We still ask, with a call that is already cancelled,
+            // because only the ledger knows whether another process has run this write.
+            if self.watch.check::<T>().is_err() || end_caused_by::<T>(&answered).is_err() {
+                halt.cancel();
+            }
+            let controls =
+                controls_for(&self.state.conversation, &self.plan.controls).cancel_on(halt.clone());
+            let controls = self.events.with_progress_of(&call, controls);
             let resumed = self.agent.toolbox.resume_call(self.context, &call, proposal, controls);
-            let outcome = self.events.while_reporting(resumed).await;
+            let outcome = self.watch.await_and_halt(&halt, self.events.while_reporting(resumed)).await;
+
             let awaits = match outcome.kind() {
-                // A proposal that a person has amended is replaced by another.
+                // If a person has amended the proposal, the outcome names the one that replaced it.
                 OutcomeKind::ApprovalRequired => Some(outcome.proposal().map_or(proposal, Proposal::id)),
                 OutcomeKind::InProgress | OutcomeKind::Unavailable => Some(proposal),
                 _ => None,
             };
-            let finished = Settled::new(place, call, outcome, awaits).unless_twin(&settled, &[]);
+            let finished = AnsweredCall::new(place, call, outcome, awaits).refused_if_repeat(&answered, &[]);
             self.events.emit(Event::Outcome(&finished.record));
-            settled.push(finished);
+            answered.push(finished);
         }
-        settled
+        answered
     }
 
-    /// Waits until resuming may get further. `false` means that the run was cancelled first.
-    pub(super) async fn wait(&mut self, paused: &Paused, patience: &mut Patience) -> bool {
-        let now = (self.state.waiting.clone(), self.attempts.len());
-        let has_moved = now != patience.last;
+    /// Waits until resuming may get further, or the run is cancelled. That time does not count against the budget.
+    pub(super) async fn wait(&mut self, paused: &Paused, backoff: &mut WaitBackoff) {
+        let position = (self.state.waiting.clone(), self.attempts.len());
+        let has_moved = position != backoff.last_position;
         if has_moved {
-            *patience = Patience { last: now, delay: SHORTEST_DELAY };
+            *backoff = WaitBackoff { last_position: position, delay: SHORTEST_DELAY };
             self.events.emit(Event::Waiting(paused));
         } else {
-            patience.delay = LONGEST_DELAY.min(patience.delay * 2);
+            backoff.delay = LONGEST_DELAY.min(backoff.delay * 2);
         }
 
-        let (delay, cancellation) = (patience.delay, &self.plan.cancellation);
-        let mut reasons: Vec<BoxFuture<'_, ()>> = vec![Box::pin(cancellation.cancelled())];
+        let mut wakers: Vec<BoxFuture<'_, ()>> = vec![Box::pin(self.plan.cancellation.cancelled())];
         for record in self.calls.iter().filter(|record| record.awaits.is_some()) {
-            let decision = match (record.outcome.proposal(), self.agent.toolbox.approvals()) {
-                (Some(proposal), Some(approvals)) => Some(approvals.wait(proposal.id())),
-                _ => None,
-            };
-            reasons.push(Box::pin(async move {
-                // Whatever the ledger says, the loop must not spin.
-                if !has_moved {
-                    sleep(SHORTEST_DELAY).await;
-                }
-                let is_decided = match decision {
-                    Some(decision) => decision.await.is_ok(),
-                    None => false,
-                };
-                if !is_decided {
-                    sleep(delay).await;
-                }
-            }));
+            let undecided = self.agent.toolbox.approvals().zip(record.outcome.proposal().map(Proposal::id));
+            wakers.push(Box::pin(wait_for_write(undecided, has_moved, backoff.delay)));
         }
-        first_finished(&mut reasons).await;
+        first_finished(&mut wakers).await;
         self.watch.restart(self.state.spent.time);
-        !cancellation.is_cancelled()
     }
 
     /// Gives results to the calls that a conversation brought along unanswered. None of them runs.
@@ -150,10 +148,31 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     }
 }
 
-/// Gives each decided write its result, and goes on waiting for the others.
-fn catch_up(state: &mut State, deferred: &[Settled], pending: &[Settled], may_stay_open: bool) {
+/// Waits for the decision on an `undecided` proposal. If there is none to wait for, because the write is running or
+/// the ledger is failing, it sleeps for `delay`.
+async fn wait_for_write(undecided: Option<(&Approvals, ProposalId)>, has_moved: bool, delay: Duration) {
+    // If the last resume changed nothing, an answer that comes at once would make the loop spin.
+    if !has_moved {
+        sleep(SHORTEST_DELAY).await;
+    }
+    if let Some((approvals, id)) = undecided
+        && approvals.wait(id).await.is_ok()
+    {
+        return;
+    }
+    sleep(delay).await;
+}
+
+/// Step 2. If `may_stay_open` is false the run is ending, and a pending call gets its outcome so far as its result.
+fn enter_results(
+    state: &mut RunState,
+    deferred: &[AnsweredCall],
+    pending: &[AnsweredCall],
+    may_stay_open: bool,
+) {
     let (conversation, waiting) = (&mut state.conversation, &mut state.waiting);
     let has_news = conversation.ends_with_user() || deferred.iter().any(|call| call.record.awaits.is_none());
+
     for call in deferred {
         if let Some(proposal) = call.record.awaits {
             conversation.keep_deferred(call.record.call.clone());
@@ -161,17 +180,22 @@ fn catch_up(state: &mut State, deferred: &[Settled], pending: &[Settled], may_st
         }
     }
     for call in pending {
-        let Some(proposal) = call.record.awaits.filter(|_| may_stay_open || has_news) else {
-            push_result(conversation, call.result());
-            continue;
-        };
-        waiting.push(proposal);
-        if has_news {
-            let text = if call.record.outcome.proposal().is_some() { AWAITS_PERSON } else { AWAITS_OUTCOME };
-            let _ = conversation.defer(&call.record.call, text);
+        match call.record.awaits {
+            // The model is about to be asked, so the call needs a result for now.
+            Some(proposal) if has_news => {
+                let text =
+                    if call.record.outcome.proposal().is_some() { AWAITS_PERSON } else { AWAITS_OUTCOME };
+                let _ = conversation.defer(&call.record.call, text);
+                waiting.push(proposal);
+            }
+            Some(proposal) if may_stay_open => waiting.push(proposal),
+            _ => push_result(conversation, call.result()),
         }
     }
-    for call in deferred.iter().filter(|call| call.record.awaits.is_none()) {
-        let _ = conversation.push_late_result(call.record.call.clone(), call.result());
+    // Late results come last, because they can be added only when no call is pending.
+    for call in deferred {
+        if call.record.awaits.is_none() {
+            let _ = conversation.push_late_result(call.record.call.clone(), call.result());
+        }
     }
 }

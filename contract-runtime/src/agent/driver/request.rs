@@ -7,7 +7,7 @@ use crate::{
 };
 
 impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
-    /// Settles what the next round sends and what its calls may reach.
+    /// Trims the history, works out the next round's settings, and sets the tools that its calls may reach.
     pub(super) fn prepare_round(&mut self) -> Result<Overrides, ModelError> {
         let conversation = &mut self.state.conversation;
         if let Some(most) = self.agent.settings.max_history_tokens
@@ -24,13 +24,13 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         };
         overrides.max_tokens = overrides.max_tokens.or(self.agent.settings.max_tokens);
 
-        // "None" would forbid the answer's tool too, so that one is offered alone.
+        // `ToolChoice::None` would forbid the answer's tool too. So that tool is offered alone instead.
         if overrides.tool_choice == Some(ToolChoice::None) && self.agent.answer_tool.is_some() {
             (overrides.tools, overrides.tool_choice) = (Some(Vec::new()), None);
         }
         self.choose_tools(overrides.tools.take())?;
         let offered = &self.chosen.as_ref().map_or(&self.agent.offer, |(_, offer)| offer).toolbox;
-        // Some servers ignore the choice, and Bedrock cannot always be told.
+        // The choice is enforced here too, because some servers ignore it and Bedrock cannot always be sent it.
         self.callable = match &overrides.tool_choice {
             Some(ToolChoice::None) => offered.filter(|_| false),
             Some(ToolChoice::Tool(name)) if Some(name.as_str()) == self.agent.answer_tool_name() => {
@@ -66,8 +66,8 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     /// Gets the model's reply, and tells the listener all of it.
     pub(super) async fn fetch_reply(&mut self, overrides: &Overrides) -> Flow<T, Reply> {
         let mut sent = self.send(overrides).await;
-        // Claude binds its thinking to the instructions, tools and messages before it, and a deploy changes those.
-        // Only the server knows whether its model minds, so the thinking goes once it has said so.
+        // Claude's thinking is signed together with the instructions, tools and messages before it, and a deploy can
+        // change those. Not every model checks this, so the thinking is dropped only after the server has refused it.
         if matches!(&sent, Err(End::Unavailable { error: Some(error), .. }) if error.is_stale_reasoning())
             && self.state.conversation.provider().is_some()
         {
@@ -78,11 +78,12 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
             self.meter = Meter::default();
             sent = self.send(overrides).await;
         }
+        // A lone call to the answer's tool is the answer. From here on it is treated as if it had come as text.
         if let Ok(reply) = &mut sent
             && let [call] = reply.calls()
             && Some(call.name()) == self.agent.answer_tool_name()
         {
-            self.events.turn_to(None);
+            self.events.switch_section(None);
             self.events.delta(Delta::Text(call.arguments()));
             *reply = reply.as_answer(call.arguments());
         }
@@ -98,23 +99,33 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
             .with_quirks(model.quirks())
             .with_stream(settings.stream)
             .with_tool_choice(overrides.tool_choice.clone().unwrap_or_default());
-        request = offer.tools.iter().fold(request, Request::with_tools);
-        request = offer.output_format.iter().fold(request, Request::with_output_format);
-        request = overrides.max_tokens.into_iter().fold(request, Request::with_max_tokens);
-        request = settings.prompt_cache.into_iter().fold(request, Request::with_prompt_cache);
-        request = settings.options.iter().chain(&overrides.options).fold(request, Request::with_options);
+        if let Some(tools) = &offer.tools {
+            request = request.with_tools(tools);
+        }
+        if let Some(format) = &offer.output_format {
+            request = request.with_output_format(format);
+        }
+        if let Some(max_tokens) = overrides.max_tokens {
+            request = request.with_max_tokens(max_tokens);
+        }
+        if let Some(lifetime) = settings.prompt_cache {
+            request = request.with_prompt_cache(lifetime);
+        }
+        for options in settings.options.iter().chain(&overrides.options) {
+            request = request.with_options(options);
+        }
 
         let sent = if events.is_detailed() {
             watch.race(model.send_with_deltas(request.clone(), &mut |delta| events.delta(delta))).await?
         } else {
             watch.race(model.send(request.clone(), &mut |text| events.delta(Delta::Text(text)))).await?
         };
-        let reply = sent.map_err(End::unreachable)?;
+        let reply = sent.map_err(End::model_failed)?;
 
         // Some compatible servers fill in zeros for what they did not count.
         let counted = reply.usage().filter(|usage| usage.total_tokens() > 0);
         state.spent.estimated |= counted.is_none();
         state.spent.usage += counted.unwrap_or_else(|| meter.estimate(model, request, &reply));
-        state.conversation.rejoin(reply).map_err(End::unreachable)
+        state.conversation.rejoin(reply).map_err(End::model_failed)
     }
 }

@@ -7,21 +7,23 @@ use crate::{
     tool::{Call, Controls, Gate, Outcome, OutcomeKind, ProposalId, Verdict},
 };
 
-pub(super) struct Settled {
+/// A call of the current turn, with its outcome.
+pub(super) struct AnsweredCall {
     /// The call's place in its turn.
     pub(super) place: usize,
     pub(super) record: CallRecord,
-    in_own_words: bool,
+    /// Whether the loop answered it without the toolbox. No tool's text can then be in the result.
+    by_the_loop: bool,
 }
 
-impl Settled {
+impl AnsweredCall {
     pub(super) fn new(place: usize, call: Call, outcome: Outcome, awaits: Option<ProposalId>) -> Self {
-        Self { place, record: CallRecord { call, outcome, awaits }, in_own_words: false }
+        Self { place, record: CallRecord { call, outcome, awaits }, by_the_loop: false }
     }
 
     fn refused(place: usize, call: Call, verdict: Verdict) -> Self {
         let outcome = verdict.answering(call.shared_id());
-        Self { in_own_words: true, ..Self::new(place, call, outcome, None) }
+        Self { by_the_loop: true, ..Self::new(place, call, outcome, None) }
     }
 
     pub(super) fn not_started(place: usize, call: Call) -> Self {
@@ -35,8 +37,9 @@ impl Settled {
         Self::refused(place, call, Verdict::new(OutcomeKind::Rejected, text))
     }
 
-    /// One approval runs one write, so a second call for the same proposal must not be told that it ran as well.
-    pub(super) fn unless_twin(self, of_turn: &[Self], of_earlier_turns: &[ProposalId]) -> Self {
+    /// Refuses the call if an earlier one waits for the same proposal. One approval runs one write, so the model must
+    /// not be told twice that it ran.
+    pub(super) fn refused_if_repeat(self, of_turn: &[Self], of_earlier_turns: &[ProposalId]) -> Self {
         let text = match self.record.awaits {
             Some(id) if of_turn.iter().any(|earlier| earlier.record.awaits == Some(id)) => {
                 "Not run: this repeats an earlier call of the same turn. See the result of that one."
@@ -51,13 +54,13 @@ impl Settled {
 
     pub(super) fn result(&self) -> ToolResult {
         let result = ToolResult::from(&self.record.outcome);
-        if self.in_own_words { result.trusted() } else { result }
+        if self.by_the_loop { result.trusted() } else { result }
     }
 }
 
-/// Whether these outcomes end the run. An uncertain write outranks every other reason.
-pub(super) fn verdict_on<T>(settled: &[Settled]) -> Flow<T> {
-    let any = |kind| settled.iter().any(|call| call.record.outcome.kind() == kind);
+/// `Err` if one of these outcomes ends the run. An uncertain write outranks every other reason.
+pub(super) fn end_caused_by<T>(answered: &[AnsweredCall]) -> Flow<T> {
+    let any = |kind| answered.iter().any(|call| call.record.outcome.kind() == kind);
     if any(OutcomeKind::Uncertain) {
         Err(End::Uncertain)
     } else if any(OutcomeKind::ApprovalInvalid) {
@@ -77,6 +80,6 @@ pub(super) fn controls_for(conversation: &Conversation, base: &Controls) -> Cont
 }
 
 pub(super) fn push_result(conversation: &mut Conversation, result: ToolResult) {
-    // Each result answers a pending call. Were one refused, the next request would name the call.
+    // This cannot fail, because each result answers a pending call. If it did, the next request would report the call.
     let _ = conversation.push_result(result);
 }

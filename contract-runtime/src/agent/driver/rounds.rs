@@ -1,8 +1,17 @@
+//! The loop itself.
+//!
+//! 1. If the run was paused, ask the ledger about its writes, and run those that are approved (`pause`).
+//! 2. Check the budget, and ask the model (`ask`).
+//! 3. Answer the calls of its reply (`turn`), and go back to step 2.
+//!
+//! The loop has no exit of its own. Any step ends the run by returning `Err(End)`, and that includes an accepted
+//! answer and a pause. A run that waits for decisions sleeps at a pause, and then starts again at step 1.
+
 use std::{convert::Infallible, time::Duration};
 
 use tracing::Instrument;
 
-use super::{pause::Patience, state::Driver, watch::Flow};
+use super::{pause::WaitBackoff, state::Driver, watch::Flow};
 use crate::agent::{end::End, paused::Paused, run::Run, telemetry::RunSpan};
 
 impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
@@ -26,15 +35,16 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
             None if !self.state.waiting.is_empty() => self.state.clone(),
             _ => return None,
         };
-        // With no time left, no resume could ever start the writes.
+        // A state whose time is all spent gets its time anew. Otherwise no resume could ever start its writes.
         let time = self.state.spent.time;
         state.spent.time = if time < self.agent.settings.budget.time() { time } else { Duration::ZERO };
         Some(Paused::new(state))
     }
 
-    /// Also gives an answer that was accepted while writes still waited.
+    /// Gives the run's end. If an answer was accepted while writes still waited, the end is a pause, and that answer
+    /// comes with it.
     async fn until_end(&mut self) -> (End<T>, Option<T>) {
-        let mut patience = Patience::default();
+        let mut backoff = WaitBackoff::default();
         loop {
             let Err(end) = self.rounds().await;
             let (paused, interim_value) = match end {
@@ -44,7 +54,11 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
                 End::Paused(paused) => (paused, None),
                 end => return (end, None),
             };
-            if !(self.plan.waits && self.wait(&paused, &mut patience).await) {
+            if !self.plan.waits_for_decisions {
+                return (End::Paused(paused), interim_value);
+            }
+            self.wait(&paused, &mut backoff).await;
+            if self.plan.cancellation.is_cancelled() {
                 return (End::Paused(paused), interim_value);
             }
         }
@@ -55,7 +69,8 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
             self.close_abandoned_calls();
         } else {
             self.resume_writes().await?;
-            // An interim answer may have spent the budget, but the model must still hear what came of a write.
+            // This round skips the budget's check. An answer during the pause may have spent the budget, and the
+            // model must still hear what came of a write.
             if self.state.conversation.ends_with_late_result() {
                 self.ask().await?;
                 self.answer_calls().await?;

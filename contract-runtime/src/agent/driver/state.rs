@@ -1,11 +1,11 @@
 use super::{
-    events::{Events, Listener},
+    events::{EventListener, Events},
     meter::Meter,
     watch::{Flow, Watch},
 };
 use crate::{
     agent::{
-        attempt::Attempt, budget::Limit, end::End, offer::Offer, overrides::Overrides, paused::State,
+        attempt::Attempt, budget::Limit, end::End, offer::Offer, overrides::Overrides, paused::RunState,
         run::CallRecord, settings::Shared,
     },
     provider::Conversation,
@@ -18,16 +18,18 @@ type EachRound<'a> = Box<dyn FnMut(u32, &Conversation) -> Overrides + Send + 'a>
 /// What the application has chosen for one run.
 #[derive(Default)]
 pub(in crate::agent) struct Plan<'a> {
-    pub(in crate::agent) listener: Option<Listener<'a>>,
+    pub(in crate::agent) listener: Option<EventListener<'a>>,
+    /// Whether the listener also gets sections, reasoning, arguments and progress.
     pub(in crate::agent) is_detailed: bool,
     pub(in crate::agent) cancellation: Cancellation,
-    /// What each call starts from.
+    /// The controls that each call starts from. They carry the run's references.
     pub(in crate::agent) controls: Controls,
     pub(in crate::agent) overrides: Overrides,
     pub(in crate::agent) each_round: Option<EachRound<'a>>,
-    pub(in crate::agent) waits: bool,
+    pub(in crate::agent) waits_for_decisions: bool,
 }
 
+/// One run in progress. The files beside this one each add the methods of one part of the loop.
 pub(in crate::agent) struct Driver<'a, C, T> {
     pub(super) agent: &'a Shared<C, T>,
     pub(super) context: &'a C,
@@ -35,10 +37,10 @@ pub(in crate::agent) struct Driver<'a, C, T> {
     pub(super) events: Events<'a>,
     pub(super) watch: Watch,
     pub(super) meter: Meter,
-    pub(super) state: State,
-    /// The state in which writes are still open, if an interruption has closed their calls in `state`.
-    pub(super) interrupted: Option<State>,
-    /// The last choice of tools that was not the agent's own, so that it is exported once.
+    pub(super) state: RunState,
+    /// After an interruption: a copy of `state` in which the calls of open writes still have no result.
+    pub(super) interrupted: Option<RunState>,
+    /// The tools that a run or a round last chose in place of the agent's own, kept so that they are exported once.
     pub(super) chosen: Option<(Vec<String>, Offer<C>)>,
     /// The tools that the calls of this round may reach.
     pub(super) callable: Toolbox<C>,
@@ -50,7 +52,7 @@ impl<'a, C, T> Driver<'a, C, T> {
     pub(in crate::agent) fn new(
         agent: &'a Shared<C, T>,
         context: &'a C,
-        mut state: State,
+        mut state: RunState,
         mut plan: Plan<'a>,
     ) -> Self {
         let settings = &agent.settings;
@@ -76,11 +78,12 @@ impl<'a, C, T> Driver<'a, C, T> {
         }
     }
 
-    /// Puts a turn's outcomes into the state by `enter`, which is told whether calls may stay open.
+    /// Calls `enter` to put a turn's outcomes into the state. It is told whether calls may stay without a result.
     ///
-    /// A run that ends gives every call a result. If it was only interrupted, its writes can still be approved and
-    /// run, so a second state keeps their calls open.
-    pub(super) fn enter_outcomes(&mut self, flow: &Flow<T>, enter: impl Fn(&mut State, bool)) {
+    /// A run that ends must give every call a result, so that its conversation can be sent again. If it was only
+    /// cancelled or out of time, its writes can still be approved and run. So `enter` is then also called for a copy
+    /// of the state, in which those calls stay open and from which the run can be resumed.
+    pub(super) fn enter_outcomes(&mut self, flow: &Flow<T>, enter: impl Fn(&mut RunState, bool)) {
         if matches!(flow, Err(End::Cancelled | End::Limit(Limit::Time))) {
             enter(self.interrupted.insert(self.state.clone()), true);
         }

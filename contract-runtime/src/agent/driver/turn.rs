@@ -1,14 +1,19 @@
-//! The calls of one turn. However the turn ends, each call gets one result, or waits for its proposal.
+//! Answers the calls of one turn. However the turn ends, each call gets one result or waits for its proposal.
 //!
-//! 1. The reads run together.
-//! 2. The writes go one by one. One within an allowance runs, and any other becomes a proposal.
-//! 3. Only then do the results enter the conversation. The model chose all the calls before it saw any result, so
-//!    all are judged by the trust that the conversation had before.
+//! 1. Check that the budget has room for all the calls. If it has not, none of them runs.
+//! 2. Run the reads, several at a time.
+//! 3. Dispatch the writes one at a time, so that none starts after an earlier one has turned out uncertain. A write
+//!    that an allowance or a grant covers runs, and any other becomes a proposal.
+//! 4. Put the results into the conversation. This comes last because the model chose all the calls before it saw any
+//!    result, so an untrusted result of this turn must not keep an allowance from signing a write of this turn.
+//! 5. Pause if a write waits for a person.
+//!
+//! If the run is cancelled or out of time, no further call starts. The running ones are told, and are awaited.
 
 use std::future::ready;
 
 use super::{
-    results::{Settled, controls_for, push_result, verdict_on},
+    results::{AnsweredCall, controls_for, end_caused_by, push_result},
     state::Driver,
     watch::{Flow, first_finished},
 };
@@ -21,78 +26,89 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
     pub(super) async fn answer_calls(&mut self) -> Flow<T> {
         let calls: Vec<_> = self.state.conversation.pending_calls().cloned().enumerate().collect();
         let count = u32::try_from(calls.len()).unwrap_or(u32::MAX);
-        let mut settled = Vec::new();
+        let mut answered = Vec::new();
         if let Err(end) = self.may_go_on(count) {
             for (place, call) in calls {
-                let skipped = Settled::not_started(place, call);
+                let skipped = AnsweredCall::not_started(place, call);
                 self.events.emit(Event::Outcome(&skipped.record));
-                settled.push(skipped);
+                answered.push(skipped);
             }
-            return self.end_turn(settled, Err(end));
+            return self.end_turn(answered, Err(end));
         }
         self.state.spent.calls = self.state.spent.calls.saturating_add(count);
 
-        let (writes, reads): (Vec<_>, Vec<_>) = calls.into_iter().partition(|(_, call)| {
-            self.callable.contract(call.name()).is_some_and(|contract| contract.effect() == Effect::Write)
-        });
-        self.dispatch(reads, self.agent.settings.concurrency, &mut settled).await;
-        self.dispatch(writes, 1, &mut settled).await;
-        self.end_turn(settled, self.watch.check())
+        let (mut reads, mut writes) = (Vec::new(), Vec::new());
+        for (place, call) in calls {
+            match self.callable.contract(call.name()) {
+                Some(contract) if contract.effect() == Effect::Write => writes.push((place, call)),
+                _ => reads.push((place, call)),
+            }
+        }
+        self.dispatch(reads, self.agent.settings.concurrency, &mut answered).await;
+        self.dispatch(writes, 1, &mut answered).await;
+        self.end_turn(answered, self.watch.check())
     }
 
-    /// Keeps up to `width` of `calls` running, and adds them to `settled` as they finish.
-    async fn dispatch(&mut self, calls: Vec<(usize, Call)>, width: usize, settled: &mut Vec<Settled>) {
+    /// Keeps up to `at_once` of `calls` running, and adds each to `answered` when it finishes.
+    async fn dispatch(
+        &mut self,
+        calls: Vec<(usize, Call)>,
+        at_once: usize,
+        answered: &mut Vec<AnsweredCall>,
+    ) {
         let Self { agent, context, plan, events, watch, state, callable, .. } = self;
-        let (toolbox, context, watch, halt) = (&*callable, *context, &*watch, Cancellation::new());
+        let (toolbox, context, watch) = (&*callable, *context, &*watch);
+        let halt = Cancellation::new();
         let controls = controls_for(&state.conversation, &plan.controls).cancel_on(halt.clone());
         let mut queue = calls.into_iter();
-        let mut running: Vec<BoxFuture<'_, Settled>> = Vec::new();
+        let mut running: Vec<BoxFuture<'_, AnsweredCall>> = Vec::new();
 
-        let all = async {
+        let all_calls = async {
             loop {
-                while running.len() < width
+                while running.len() < at_once
                     && let Some((place, call)) = queue.next()
                 {
-                    if watch.check::<T>().is_err() || verdict_on::<T>(settled).is_err() {
-                        running.push(Box::pin(ready(Settled::not_started(place, call))));
+                    if watch.check::<T>().is_err() || end_caused_by::<T>(answered).is_err() {
+                        running.push(Box::pin(ready(AnsweredCall::not_started(place, call))));
                         continue;
                     }
                     events.emit(Event::Call(&call));
+                    // A lone call to the answer's tool has become the answer by now, so this one came with others.
                     if Some(call.name()) == agent.answer_tool_name() {
-                        running.push(Box::pin(ready(Settled::early_answer(place, call))));
+                        running.push(Box::pin(ready(AnsweredCall::early_answer(place, call))));
                         continue;
                     }
-                    let controls = events.hearing(&call, controls.clone());
+                    let controls = events.with_progress_of(&call, controls.clone());
                     running.push(Box::pin(async move {
                         let outcome = toolbox.dispatch_or_allow(context, &call, controls).await;
                         let proposal = outcome.proposal().map(Proposal::id);
-                        Settled::new(place, call, outcome, proposal)
+                        AnsweredCall::new(place, call, outcome, proposal)
                     }));
                 }
                 let Some(finished) = events.while_reporting(first_finished(&mut running)).await else {
                     break;
                 };
-                let finished = finished.unless_twin(settled, &state.waiting);
+                let finished = finished.refused_if_repeat(answered, &state.waiting);
                 events.emit(Event::Outcome(&finished.record));
-                settled.push(finished);
+                answered.push(finished);
             }
         };
-        watch.signal(&halt, all).await;
+        watch.await_and_halt(&halt, all_calls).await;
     }
 
-    /// Puts the results into the conversation, and pauses for the rest unless the run ends anyway.
-    fn end_turn(&mut self, mut settled: Vec<Settled>, otherwise: Flow<T>) -> Flow<T> {
-        let flow = verdict_on(&settled).and(otherwise);
-        settled.sort_by_key(|call| call.place);
+    /// Steps 4 and 5. `interruption` is why the run must end even if the outcomes give no reason.
+    fn end_turn(&mut self, mut answered: Vec<AnsweredCall>, interruption: Flow<T>) -> Flow<T> {
+        let flow = end_caused_by(&answered).and(interruption);
+        answered.sort_by_key(|call| call.place);
         self.enter_outcomes(&flow, |state, may_stay_open| {
-            for call in &settled {
+            for call in &answered {
                 match call.record.awaits {
                     Some(proposal) if may_stay_open => state.waiting.push(proposal),
                     _ => push_result(&mut state.conversation, call.result()),
                 }
             }
         });
-        self.calls.extend(settled.into_iter().map(|call| call.record));
+        self.calls.extend(answered.into_iter().map(|call| call.record));
         if self.state.conversation.pending_calls().next().is_some() {
             return Err(End::Paused(self.snapshot()));
         }

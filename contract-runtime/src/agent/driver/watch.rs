@@ -9,7 +9,7 @@ use crate::{
     tool::{Cancellation, handler::BoxFuture},
 };
 
-/// `Err` ends the run, so that `?` leaves the loop.
+/// The result of a step of the loop. `Err` ends the run, for whatever reason, so that `?` leaves the loop.
 pub(super) type Flow<T, V = ()> = Result<V, End<T>>;
 
 pub(super) struct Watch {
@@ -44,7 +44,7 @@ impl Watch {
         (self.started, self.earlier) = (Instant::now(), earlier);
     }
 
-    /// Drops `work` if the run must end first.
+    /// Awaits `work`, or drops it if the run must end first.
     pub(super) async fn race<T, V>(&self, work: impl Future<Output = V>) -> Flow<T, V> {
         let mut work = pin!(work);
         let mut cancelled = pin!(self.cancellation.cancelled());
@@ -61,8 +61,8 @@ impl Watch {
         .await
     }
 
-    /// Cancels `halt` if the run must end first, and lets `work` wind down.
-    pub(super) async fn signal<V>(&self, halt: &Cancellation, work: impl Future<Output = V>) -> V {
+    /// Awaits `work` to its end. If the run must end first, this cancels `halt`, which tells `work` to wind down.
+    pub(super) async fn await_and_halt<V>(&self, halt: &Cancellation, work: impl Future<Output = V>) -> V {
         let mut work = pin!(work);
         if let Ok(value) = self.race::<(), _>(work.as_mut()).await {
             return value;
@@ -72,22 +72,16 @@ impl Watch {
     }
 }
 
-/// Takes a future out of `running` when it is done. `None` if there is none.
+/// Waits until one of `running` is done, and takes it out. `None` means that `running` is empty.
 pub(super) async fn first_finished<V>(running: &mut Vec<BoxFuture<'_, V>>) -> Option<V> {
     poll_fn(|cx| {
-        let finished =
-            running.iter_mut().enumerate().find_map(|(at, future)| match future.as_mut().poll(cx) {
-                Poll::Ready(value) => Some((at, value)),
-                Poll::Pending => None,
-            });
-        match finished {
-            Some((at, value)) => {
+        for at in 0..running.len() {
+            if let Poll::Ready(value) = running[at].as_mut().poll(cx) {
                 drop(running.remove(at));
-                Poll::Ready(Some(value))
+                return Poll::Ready(Some(value));
             }
-            None if running.is_empty() => Poll::Ready(None),
-            None => Poll::Pending,
         }
+        if running.is_empty() { Poll::Ready(None) } else { Poll::Pending }
     })
     .await
 }

@@ -117,7 +117,7 @@ impl Approver {
     /// Replaces a finding that was wrong by the opposite one. The audit trail keeps both, and quotas follow the new one.
     ///
     /// # Errors
-    /// As for [`reconcile`](Self::reconcile), and when the write's state was reported by its tool, not found by a person.
+    /// As for [`reconcile`](Self::reconcile), and when the tool itself reported how the write ended.
     pub async fn correct(
         &self,
         id: ProposalId,

@@ -46,8 +46,8 @@ impl Approver {
         self.0.page(&query.into(), actor).await
     }
 
-    /// How many proposals all the pages of `query` hold. It stops at [`Query::MOST_COUNTED`], which so means "that
-    /// many or more". With a view policy, it also stops once it has passed over 5,000 hidden proposals.
+    /// How many proposals all the pages of `query` hold. Counting stops at [`Query::MOST_COUNTED`], so that number
+    /// means "that many or more". With a view policy, it also stops once it has passed over 5,000 hidden proposals.
     ///
     /// # Errors
     /// When the ledger or a view policy cannot answer.
@@ -72,7 +72,7 @@ impl Approver {
 }
 
 impl Approvals {
-    /// What is left now of an allowance, in the tenant of `member`.
+    /// How much is left now of an allowance. `member` is any principal of the tenant whose spending is meant.
     ///
     /// # Errors
     /// When the ledger keeps no quotas, or cannot answer.
@@ -80,7 +80,7 @@ impl Approvals {
         self.store().left(QuotaKind::Allowance, member, quota).await
     }
 
-    /// What is left now of a ceiling, in the tenant of `member`.
+    /// How much is left now of a ceiling. `member` is any principal of the tenant whose spending is meant.
     ///
     /// # Errors
     /// When the ledger keeps no quotas, or cannot answer.

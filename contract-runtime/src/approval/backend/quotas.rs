@@ -60,7 +60,8 @@ pub struct Charge {
     pub name: Digest,
     /// At least 1.
     pub amount: u64,
-    /// The most that the window's spends may add up to with this one. There is none for what has already happened.
+    /// The most that the window's spends may add up to, this one included. It is `None` for a write that has already
+    /// happened, which is spent whether or not there is room.
     pub most: Option<u64>,
     /// How far back spends count.
     pub window: Duration,

@@ -85,7 +85,7 @@ impl Order {
 }
 
 #[derive(Deserialize)]
-struct Subject {
+struct ToolAndTarget {
     tool: String,
     target: String,
 }
@@ -129,7 +129,7 @@ impl Search {
         if self.tool.is_none() && self.target.is_none() {
             return true;
         }
-        let Ok(Subject { tool, target }) = serde_json::from_str(terms) else { return false };
+        let Ok(ToolAndTarget { tool, target }) = serde_json::from_str(terms) else { return false };
         self.tool.as_ref().is_none_or(|wanted| *wanted == tool)
             && self.target.as_ref().is_none_or(|wanted| *wanted == target)
     }

@@ -58,7 +58,7 @@ impl PartialEq for Trust {
 impl Eq for Trust {}
 
 impl Trust {
-    /// The name is the model's own text, so one that no tool can have is not kept.
+    /// The call's name is text that the model wrote, and an approver is shown it. So only a legal tool name is kept.
     pub(super) fn lost_to(call: Option<&Call>) -> Self {
         let is_legal = |name: &&str| mend::name(Provider::OpenAiChat, name) == *name;
         Self::Untrusted(call.map(Call::name).filter(is_legal).map(Into::into))
@@ -157,7 +157,9 @@ impl Conversation {
         self.trust == Trust::Trusted
     }
 
-    /// The tool whose result first made it untrusted, if one did. Storing loses it if the very first result is an error.
+    /// The tool whose result first made it untrusted, if that is known.
+    ///
+    /// If the conversation's very first result is an error, the name can be lost when it is stored. It stays untrusted.
     #[must_use]
     pub fn untrusted_from(&self) -> Option<&str> {
         match &self.trust {

@@ -44,7 +44,7 @@ impl Conversation {
             pdfs: 0,
             end_of_results: None,
         };
-        // A token goes with the original history: it stands for the pieces of the turn so far.
+        // The pieces of a turn that is being continued are left out, because the continuation token stands for them.
         for entry in entries.iter().take(self.end_of_whole_turns().saturating_sub(start)) {
             renderer.entry(entry).map_err(ModelError::invalid_request)?;
         }
@@ -150,7 +150,7 @@ impl<'a> Renderer<'a> {
         Ok(())
     }
 
-    /// A server takes the ids of its own turns back. Another one in the same format may have made them, though.
+    /// Whether the server will accept the turn's call ids as they are. Another server of the same format may have made them.
     fn takes_ids_of(&self, turn: &Turn) -> bool {
         let refuses_repeats = matches!(self.provider, Provider::Anthropic | Provider::Bedrock);
         turn.calls.iter().all(|call| {

@@ -32,10 +32,15 @@ impl Conversation {
 
     /// Drops all but the last `count` [messages](Self::messages), and returns how many went.
     ///
-    /// A turn and its results are one message. These stay whatever the count: the last message, a turn with
-    /// pending calls and all after it, and the user's message that led to the first turn that stays. A request for a
-    /// repair keeps the refused answer, and a late result its note. Claude's thinking is valid only after its whole
-    /// history, so turns that have any become portable.
+    /// A turn and its results are one message. These stay whatever the count:
+    ///
+    /// - the last message;
+    /// - a turn with pending calls, and all that follows it;
+    /// - the user's message that led to the first turn that stays;
+    /// - the refused answer before a request for a repair, and the note before a late result.
+    ///
+    /// Claude accepts its thinking only after the whole history that came before it. So if anything is dropped, the
+    /// turns that have such thinking are [made portable](Self::make_portable).
     pub fn keep_last(&mut self, count: usize) -> usize {
         self.keep_from(self.entries.len().saturating_sub(count))
     }

@@ -26,7 +26,7 @@ use crate::{
 const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
-struct Stored<'a> {
+struct StoredConversation<'a> {
     #[serde(deserialize_with = "known_version")]
     version: u32,
     system: Option<Cow<'a, str>>,
@@ -210,7 +210,7 @@ impl StoredEntry<'_> {
     }
 }
 
-impl Stored<'_> {
+impl StoredConversation<'_> {
     fn load(self) -> Result<Conversation, &'static str> {
         let mut conversation =
             Conversation { system: self.system.map(Into::into), ..Conversation::default() };
@@ -250,12 +250,12 @@ impl Serialize for Conversation {
             entries.insert(0, state);
         }
         let version = if fits_version_1 { 1 } else { NEWEST_VERSION };
-        Stored { version, system: self.system().map(Into::into), entries }.serialize(serializer)
+        StoredConversation { version, system: self.system().map(Into::into), entries }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Conversation {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Stored::deserialize(deserializer)?.load().map_err(D::Error::custom)
+        StoredConversation::deserialize(deserializer)?.load().map_err(D::Error::custom)
     }
 }

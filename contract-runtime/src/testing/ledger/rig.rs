@@ -44,7 +44,7 @@ pub(super) enum Fate {
     Fail,
 }
 
-enum Event {
+enum BodyEvent {
     Began(oneshot::Sender<Fate>),
     Ended(Outcome),
 }
@@ -53,7 +53,7 @@ enum Event {
 struct Session {
     principal: Principal,
     hooks: Hooks,
-    events: mpsc::UnboundedSender<Event>,
+    events: mpsc::UnboundedSender<BodyEvent>,
 }
 
 impl Caller for Session {
@@ -65,14 +65,14 @@ impl Caller for Session {
 /// A body that has begun, and waits for its fate.
 pub(super) struct Body {
     fate: oneshot::Sender<Fate>,
-    events: mpsc::UnboundedReceiver<Event>,
+    events: mpsc::UnboundedReceiver<BodyEvent>,
 }
 
 impl Body {
     pub(super) async fn end(mut self, fate: Fate) -> Outcome {
         self.fate.send(fate).expect("a body is not dropped before its deadline");
         match self.events.recv().await {
-            Some(Event::Ended(outcome)) => outcome,
+            Some(BodyEvent::Ended(outcome)) => outcome,
             _ => panic!("a body that ends gives an outcome"),
         }
     }
@@ -113,7 +113,7 @@ impl Rig {
         self.hooks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn session(&self, principal: &Principal) -> (Session, mpsc::UnboundedReceiver<Event>) {
+    fn session(&self, principal: &Principal) -> (Session, mpsc::UnboundedReceiver<BodyEvent>) {
         let (events, receiver) = mpsc::unbounded_channel();
         (Session { principal: principal.clone(), hooks: *self.hooks(), events }, receiver)
     }
@@ -136,11 +136,11 @@ impl Rig {
                 Some((call, token)) => toolbox.execute(&session, call, token).await,
                 None => toolbox.resume(&session, id).await,
             };
-            let _ = session.events.send(Event::Ended(outcome));
+            let _ = session.events.send(BodyEvent::Ended(outcome));
         });
         match events.recv().await.expect("a call ends in an outcome") {
-            Event::Began(fate) => Ok(Body { fate, events }),
-            Event::Ended(outcome) => Err(outcome),
+            BodyEvent::Began(fate) => Ok(Body { fate, events }),
+            BodyEvent::Ended(outcome) => Err(outcome),
         }
     }
 }
@@ -159,7 +159,7 @@ fn change() -> DynamicTool<Session, Writes> {
     DynamicTool::<Session>::write("change", "Change something.", schema, |call, _| {
         Box::pin(async move {
             let (fate, told) = oneshot::channel();
-            let _ = call.context().events.send(Event::Began(fate));
+            let _ = call.context().events.send(BodyEvent::Began(fate));
             match told.await? {
                 Fate::Succeed => Ok(argument(&call, "text")),
                 Fate::NotApplied => Err(ToolError::not_applied("it was declined.")),

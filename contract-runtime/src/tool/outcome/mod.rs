@@ -182,13 +182,14 @@ impl Outcome {
         self.tool.as_deref()
     }
 
-    /// Whether it can hold no text that an outsider wrote.
+    /// Whether its text is free of anything that an outsider wrote, so that allowances still apply after the model
+    /// has read it.
     ///
-    /// That is so if the tool is marked `trusted`, or if the call was stopped or held in this library's own words,
-    /// with nothing that the tool said.
+    /// That is so if the tool is marked `trusted`, or if the text is only this library's own, as it is for a write
+    /// that waits for approval.
     #[must_use]
     pub fn is_trusted(&self) -> bool {
-        self.verdict.from_trusted_tool || self.kind().has_fixed_words() && self.preface().is_empty()
+        self.verdict.from_trusted_tool || (self.kind().has_fixed_words() && self.preface().is_empty())
     }
 
     /// How the call ended.
@@ -228,7 +229,7 @@ impl Outcome {
     /// The structured result as JSON text, if the call is `ok` and has one.
     #[must_use]
     pub fn json(&self) -> Option<&str> {
-        self.model_text().get(self.preface().len()..).filter(|_| self.verdict.structured)
+        if self.verdict.structured { self.model_text().get(self.preface().len()..) } else { None }
     }
 
     /// The text and images of a [`Content`](super::Content) result.
@@ -261,7 +262,7 @@ impl Outcome {
         self.verdict.replayed
     }
 
-    /// The lines that stand before the text proper, each with its line break.
+    /// The lines that [`Verdict::with_preface`] put before the text, each with its line break.
     pub(crate) fn preface(&self) -> &str {
         self.details().and_then(|details| self.model_text().get(..details.preface_bytes)).unwrap_or_default()
     }
@@ -271,7 +272,7 @@ impl Outcome {
         self.verdict.echoes().is_some()
     }
 
-    /// What may be printed of it.
+    /// A copy that may be printed, with every secret of its call masked.
     pub(crate) fn masked(&self) -> Cow<'_, Self> {
         let Some(echoes) = self.verdict.echoes() else { return Cow::Borrowed(self) };
         let mut masked = self.clone();
@@ -280,9 +281,7 @@ impl Outcome {
         let details = masked.verdict.details.get_or_insert_default();
         details.preface_bytes = preface.len();
         for part in &mut details.parts {
-            if let Part::Text(text) = part {
-                *text = echoes.mask(text);
-            }
+            part.mask(echoes);
         }
         masked.verdict.text = preface + &rest;
         Cow::Owned(masked)

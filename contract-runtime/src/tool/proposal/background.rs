@@ -1,7 +1,6 @@
 use std::{collections::BTreeMap, ops::Not};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 use super::{id::Digest, why::WhyAsked};
 use crate::schema::Secrets;
@@ -25,14 +24,15 @@ pub(crate) struct Background {
     pub(crate) calls_again: bool,
     #[serde(skip_serializing_if = "Secrets::is_empty")]
     pub(crate) secrets: Secrets,
-    /// The hash of the call as it was sent, if it may have used a default, which can be another one later.
+    /// The hash of the arguments as the model sent them, if they may have used a default. A default can have another
+    /// value later, and this hash then still identifies the call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sent: Option<Digest>,
 }
 
 impl Background {
     pub(crate) fn hash_of_sent(arguments: &str) -> Digest {
-        Digest::from_bytes(Sha256::digest(arguments).into())
+        Digest::of(arguments.as_bytes())
     }
 
     pub(crate) fn was_sent_as(&self, arguments: &str) -> bool {

@@ -139,13 +139,13 @@ impl Proposal {
         self.0.repeat_of
     }
 
-    /// What its `approval` hook gave.
+    /// Who must sign it: the value of its `approval` hook, or one person if it has none.
     #[must_use]
     pub fn need(&self) -> &Need {
         &self.0.rules.need
     }
 
-    /// What its `quota` hook gave.
+    /// The limits that no approval lifts, with what it spends of each: the value of its `quota` hook.
     #[must_use]
     pub fn ceiling(&self) -> Option<&Spend> {
         self.0.rules.ceiling.as_ref()
@@ -211,7 +211,7 @@ impl Proposal {
         self.0.background.how_to_check.as_deref()
     }
 
-    /// Who gave the approval that completed its need: a person, or [a rule](Principal::is_rule).
+    /// Who gave the last approval that it needed: a person, or [a rule](Principal::is_rule).
     ///
     /// The audit trail says who denied, revoked or reconciled it.
     #[must_use]
@@ -249,7 +249,7 @@ impl Proposal {
         self.0.expires_at.map(|end| end.duration_since(self.0.read_at).unwrap_or_default())
     }
 
-    /// Until when its body may still be at work, if that time had not come when it was read.
+    /// When the tool's function will have been stopped, if it may still have been at work when this was read.
     #[must_use]
     pub fn grace_ends_at(&self) -> Option<SystemTime> {
         self.0.grace_ends_at

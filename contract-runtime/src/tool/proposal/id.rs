@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use sha2::{Digest as _, Sha256};
 
 /// Text that is not the id, digest, state, cursor or token that it was read as. It never repeats the text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -86,6 +87,12 @@ hexadecimal! {
 hexadecimal! {
     /// A SHA-256 hash. That of a [`Proposal`](super::Proposal) names exactly what an approver was shown.
     Digest, 32, "a digest: 64 lower-case hexadecimal digits"
+}
+
+impl Digest {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
 }
 
 fn encode(bytes: &[u8]) -> String {

@@ -84,7 +84,8 @@ impl Preview {
 
     /// All of it with nothing masked, for the page on which a person decides. Keep it out of lists and logs.
     ///
-    /// The model chooses a secret, and so chooses which words of the summary and the target are masked.
+    /// Show this to whoever decides. The model chooses the secret, so it could hide a word of the masked summary or
+    /// target by using that word as the secret.
     #[must_use]
     pub fn reveal(&self) -> &Self {
         self.revealed.as_deref().unwrap_or(self)

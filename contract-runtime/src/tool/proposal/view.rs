@@ -6,10 +6,7 @@ use serde::{Serialize, Serializer, ser::SerializeStruct};
 use serde_json::{Value, json, value::RawValue};
 
 use super::{facts::Proposal, time::rfc3339};
-use crate::tool::{
-    content::Part,
-    rules::{Need, Spend},
-};
+use crate::tool::rules::{Need, Spend};
 
 /// An object with a member for each of its methods that a screen needs. Times are RFC 3339 text in UTC.
 ///
@@ -23,9 +20,7 @@ impl Serialize for Proposal {
         let masked = |text| echoes.mask(text);
         let mut parts = self.result_parts().to_vec();
         for part in &mut parts {
-            if let Part::Text(text) = part {
-                *text = echoes.mask(text);
-            }
+            part.mask(&echoes);
         }
         // A result that is no JSON once it is masked is left out.
         let result = self.result().map(masked);

@@ -20,11 +20,12 @@ pub enum WhyAsked {
     TargetRefused,
     /// An identical write had succeeded within the window.
     Repeat,
-    /// It came through `dispatch`, which never runs a write.
+    /// It has an allowance, but came through [`dispatch`](crate::Toolbox::dispatch), which never runs a write.
     Dispatched,
-    /// A person changed its arguments, or those of the same call within the window.
+    /// A person changed its arguments, or changed those of the same call within the allowance's window.
     Amended,
-    /// What it would do kept changing while its allowance or grant was being used.
+    /// Its allowance or grant signed it twice, and each time its preview, its rules or the other proposals on its
+    /// target changed before it could start.
     Unsteady,
 }
 

@@ -182,3 +182,8 @@ fn a_servers_text_is_shown_short_and_inert() {
     let shown = error.to_string();
     assert!(shown.contains(r#"<h1>\u{1b}[2J\n\u{202e}"é"x"#) && shown.len() < 1100, "{shown}");
 }
+
+#[test]
+fn the_kinds_of_the_first_release_keep_their_numbers() {
+    assert_eq!([Timeout, ModelErrorKind::TooLarge, ModelErrorKind::Other].map(|kind| kind as u8), [0, 8, 9]);
+}

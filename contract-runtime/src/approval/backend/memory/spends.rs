@@ -7,7 +7,7 @@ use crate::{
     tool::{Digest, ProposalId},
 };
 
-struct Entry {
+struct SpendEntry {
     row: ProposalId,
     at: Timestamp,
     kept_until: Timestamp,
@@ -18,7 +18,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct Spends {
-    by_name: HashMap<Digest, VecDeque<Entry>>,
+    by_name: HashMap<Digest, VecDeque<SpendEntry>>,
     /// The names that each row has spent from.
     by_row: HashMap<ProposalId, Vec<Digest>>,
 }
@@ -39,13 +39,15 @@ impl Spends {
 
     pub(super) fn add(&mut self, row: ProposalId, charge: &Charge, now: Timestamp) {
         let entries = self.by_name.entry(charge.name).or_default();
+        // A spend is never dated before the last one, so the entries stay in order even if the clock goes back.
         let (at, before) = entries.back().map_or((now, 0), |last| (last.at.max(now), last.total));
         let kept_until = at.plus(charge.kept_for());
         match entries.back_mut() {
+            // A second charge of the same write under this name only checks another window, and is not spent again.
             Some(last) if last.row == row => last.kept_until = last.kept_until.max(kept_until),
             _ => {
                 let (amount, total) = (charge.amount, before + u128::from(charge.amount));
-                entries.push_back(Entry { row, at, kept_until, amount, total });
+                entries.push_back(SpendEntry { row, at, kept_until, amount, total });
                 self.by_row.entry(row).or_default().push(charge.name);
             }
         }

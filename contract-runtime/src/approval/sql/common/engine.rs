@@ -39,7 +39,7 @@ pub(crate) trait Engine: Send + Sync + 'static {
     /// Takes the values of `value::to_update`, and gives a row if it changed one.
     fn update() -> String;
     /// Gives a row whose `outcome` is `stored` if it was, and else one with `over` if a limit has no room.
-    fn spend(spend: &Spend) -> String;
+    fn spend(spend: &SpendPlaceholders) -> String;
     /// Deletes the proposals that `chosen`, a query for their ids, gives, and gives a row for each.
     fn prune(chosen: &str) -> String;
     /// The end of a condition that a value is among those of `chosen`, leaving out rows that others are changing.
@@ -85,7 +85,7 @@ pub(crate) trait Connection: Send + 'static {
 }
 
 /// The placeholders of a statement that stores a row with its spends. The row's own values come first.
-pub(crate) struct Spend {
+pub(crate) struct SpendPlaceholders {
     /// Whether those are the values of `value::to_insert` with a time limit, and not of `value::to_update`.
     pub(crate) is_new: bool,
     /// A name, a window, and the high and low half of the most that the window may hold so far.

@@ -18,6 +18,6 @@ pub(super) use columns::{COLUMNS, Columns, NEW_VALUES};
 pub(super) use database::SqlLedger;
 #[cfg(feature = "sqlite")]
 pub(super) use engine::window_sum;
-pub(super) use engine::{Connection, Engine, Spend};
+pub(super) use engine::{Connection, Engine, SpendPlaceholders};
 pub(super) use failure::Failure;
 pub(super) use value::{Value, query};

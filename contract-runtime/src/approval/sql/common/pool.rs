@@ -42,7 +42,7 @@ pub(super) struct Pool<E: Engine> {
 }
 
 /// A statement's place in the pool, and its connection while it awaits an answer.
-struct Turn<'a, E: Engine> {
+struct Checkout<'a, E: Engine> {
     pool: &'a Arc<Pool<E>>,
     permits: Vec<OwnedSemaphorePermit>,
     connection: Option<E::Connection>,
@@ -86,16 +86,16 @@ impl<E: Engine> Pool<E> {
         is_conclusive: IsConclusive<E>,
     ) -> Result<Vec<E::Row>, Failure> {
         permits.push(Arc::clone(&self.places).acquire_owned().await.map_err(Failure::new)?);
-        let mut turn = Turn { pool: self, permits, connection: None };
+        let mut checkout = Checkout { pool: self, permits, connection: None };
         let mut doubt = None;
         if let Some(connection) = self.take_idle() {
-            match turn.run_on(connection, sql, values).await {
+            match checkout.run_on(connection, sql, values).await {
                 Err(failure @ Failure::Other(_)) => doubt = Some(failure),
                 answer => return answer,
             }
         }
         let connection = migrate::reopen(&self.engine, self.ledger_id).await?;
-        match (turn.run_on(connection, sql, values).await, doubt) {
+        match (checkout.run_on(connection, sql, values).await, doubt) {
             (Ok(rows), _) if is_conclusive(&rows) => Ok(rows),
             (_, Some(failure)) => Err(failure),
             (answer, None) => answer,
@@ -125,7 +125,7 @@ impl<E: Engine> Pool<E> {
     }
 }
 
-impl<E: Engine> Turn<'_, E> {
+impl<E: Engine> Checkout<'_, E> {
     async fn run_on(
         &mut self,
         connection: E::Connection,
@@ -144,7 +144,7 @@ impl<E: Engine> Turn<'_, E> {
 
 /// A server that waits for a lock or a standby does not notice that its client has gone. If a dropped statement freed
 /// its place, each timeout would leave one more connection there.
-impl<E: Engine> Drop for Turn<'_, E> {
+impl<E: Engine> Drop for Checkout<'_, E> {
     fn drop(&mut self) {
         if let Some(connection) = self.connection.take()
             && let Some(is_busy) = E::IS_BUSY

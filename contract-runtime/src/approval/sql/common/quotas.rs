@@ -1,14 +1,18 @@
 //! Spends and grants.
 //!
-//! Each spend holds the running total of its name, so the sum of a window is one subtraction. Amounts are kept as
-//! two halves of 32 bits, whose totals fit in the 63 bits that SQLite has.
+//! Each spend holds the running total of its name. So the sum of a window is the newest total less the total before
+//! the window, however many spends lie between. An amount is kept as a high and a low half of 32 bits each, because a
+//! total of whole `u64` amounts could overflow SQLite's 63 bits.
+//!
+//! A claim is one statement, which checks each limit, writes the row and adds the spends. Each engine's
+//! [`spend`](Engine::spend) makes sure that no other spend of the same names comes between the check and the commit.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use super::{
     columns::Columns,
     database::SqlLedger,
-    engine::{Engine, Spend, window_sum},
+    engine::{Engine, SpendPlaceholders, window_sum},
     failure::Failure,
     value::{Value, Values, to_insert, to_update},
 };
@@ -23,17 +27,23 @@ fn halves(amount: u64) -> [i64; 2] {
     [amount >> 32, amount & u64::from(u32::MAX)].map(u64::cast_signed)
 }
 
-/// Adds the charges to a row's values. `None` if one of them is too large for an empty window.
-fn add_charges<'a>(values: &mut Values<'a>, is_new: bool, charges: &'a [Charge]) -> Option<Spend> {
-    let mut spend = Spend { is_new, limits: Vec::new(), entries: Vec::new() };
+/// Adds the charges to a row's values, and gives their placeholders. `None` means that an amount alone is over its most.
+fn add_charges<'a>(
+    values: &mut Values<'a>,
+    is_new: bool,
+    charges: &'a [Charge],
+) -> Option<SpendPlaceholders> {
+    let mut spend = SpendPlaceholders { is_new, limits: Vec::new(), entries: Vec::new() };
     let mut by_name = BTreeMap::new();
     for charge in charges {
         if let Some(most) = charge.most {
+            // The statement compares what has been spent so far with the most less the new amount.
             let [high, low] = halves(most.checked_sub(charge.amount)?);
             let limit =
                 [values.add(&charge.name), values.add(charge.window), values.add(high), values.add(low)];
             spend.limits.push(limit);
         }
+        // Charges that share a name are spent once, and kept for as long as any of them needs.
         let longest_kept = by_name.entry(charge.name.as_bytes()).or_insert(charge);
         if charge.kept_for() > longest_kept.kept_for() {
             *longest_kept = charge;

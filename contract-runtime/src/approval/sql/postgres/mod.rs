@@ -10,7 +10,7 @@ mod tunnel;
 use sqlx::{ConnectOptions, PgConnection, postgres::PgRow};
 use tokio::time;
 
-use super::common::{COLUMNS, Columns, Engine, Failure, NEW_VALUES, Spend};
+use super::common::{COLUMNS, Columns, Engine, Failure, NEW_VALUES, SpendPlaceholders};
 use crate::approval::backend::{LedgerError, Timestamp};
 use location::Location;
 use session::Session;
@@ -78,7 +78,7 @@ impl Engine for Postgres {
         )
     }
 
-    fn spend(Spend { is_new, limits, entries }: &Spend) -> String {
+    fn spend(SpendPlaceholders { is_new, limits, entries }: &SpendPlaceholders) -> String {
         let (write, before) = if *is_new {
             (format!("contract_runtime.add_row({NEW_VALUES}, $16)"), "$17")
         } else {

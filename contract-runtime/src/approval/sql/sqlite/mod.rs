@@ -13,7 +13,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteRow},
 };
 
-use super::common::{COLUMNS, Engine, Failure, NEW_VALUES, Spend, window_sum};
+use super::common::{COLUMNS, Engine, Failure, NEW_VALUES, SpendPlaceholders, window_sum};
 use crate::approval::backend::{LedgerError, Timestamp};
 
 pub(super) struct Sqlite(SqliteConnectOptions);
@@ -93,7 +93,7 @@ impl Engine for Sqlite {
         format!("update {} returning 1", Self::replace_row())
     }
 
-    fn spend(Spend { is_new, limits, entries }: &Spend) -> String {
+    fn spend(SpendPlaceholders { is_new, limits, entries }: &SpendPlaceholders) -> String {
         let clock = Self::CLOCK;
         let mut is_over = vec!["false".to_owned()];
         for [name, window, high, low] in limits {

@@ -19,7 +19,7 @@ pub(in crate::provider::format) struct Stream {
     interaction: BTreeMap<String, Raw>,
     /// The usage, status and continuation token that events gave along the way.
     progress: Object,
-    steps: Blocks<Step>,
+    steps: Blocks<StreamedStep>,
     open_steps: usize,
     announced: Announced,
     closed: bool,
@@ -27,7 +27,7 @@ pub(in crate::provider::format) struct Stream {
 }
 
 #[derive(Default)]
-struct Step {
+struct StreamedStep {
     start: Object,
     announcement: Announcement,
     content: Vec<Object>,
@@ -82,7 +82,10 @@ impl Assembler for Stream {
                     self.calls += 1;
                     announcement = self.announced.begin(&step.label("id"), &step.label("name"), on_delta);
                 }
-                self.steps.start(event.index, Step { announcement, ..Step::begin(step, on_delta)? });
+                self.steps.start(
+                    event.index,
+                    StreamedStep { announcement, ..StreamedStep::begin(step, on_delta)? },
+                );
                 self.open_steps += 1;
                 self.progress.set("status", &());
             }
@@ -118,12 +121,12 @@ impl Assembler for Stream {
             body.set("status", &());
         }
         body.update(self.interaction);
-        body.set_list("steps", &self.steps.finish(Step::finish));
+        body.set_list("steps", &self.steps.finish(StreamedStep::finish));
         body
     }
 }
 
-impl Step {
+impl StreamedStep {
     fn begin(start: Object, on_delta: OnDelta<'_>) -> Result<Self, ModelError> {
         let mut step = Self { summary: start.read("summary")?, ..Self::default() };
         on_delta(Delta::Reasoning(&labels(&start.children("summary"), "text")));

@@ -19,7 +19,7 @@ const SHOWN_STEPS: usize = 40;
 
 /// The numbers are indexes of proposals, in the order in which they were made.
 #[derive(Debug, Clone, Copy)]
-enum Step {
+enum PlainMove {
     Propose(Request),
     Decide(usize, ProposalState),
     Start(usize),
@@ -28,17 +28,17 @@ enum Step {
     Set(Hooks),
 }
 
-struct Trial {
+struct PlainTrial {
     rig: Rig,
     reference: Reference,
     dice: Dice,
-    steps: Vec<Step>,
+    steps: Vec<PlainMove>,
     proposals: Vec<(Proposal, Option<Token>)>,
     bodies: BTreeMap<usize, Body>,
 }
 
 pub(super) async fn check(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
-    let mut trial = Trial {
+    let mut trial = PlainTrial {
         rig: Rig::new(ledger),
         reference: Reference::default(),
         dice: Dice::new(seed),
@@ -55,41 +55,41 @@ pub(super) async fn check(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
         }
     }
     while let Some(&index) = trial.bodies.keys().next() {
-        trial.take(Step::End(index, Fate::Succeed)).await;
+        trial.take(PlainMove::End(index, Fate::Succeed)).await;
     }
     trial.compare_listings().await;
     trial.compare_trails().await;
 }
 
-impl Trial {
-    fn choose(&mut self) -> Step {
+impl PlainTrial {
+    fn choose(&mut self) -> PlainMove {
         use ProposalState::{Approved, Denied, NotApplied, Pending, Revoked, Succeeded, Uncertain};
 
         let step = match self.dice.below(20) {
-            0..=3 => self.mostly_in(Pending).map(|index| Step::Decide(index, Approved)),
+            0..=3 => self.mostly_in(Pending).map(|index| PlainMove::Decide(index, Approved)),
             4 => {
                 let (from, to) = self.dice.pick(&[(Pending, Denied), (Approved, Revoked)]);
-                self.mostly_in(from).map(|index| Step::Decide(index, to))
+                self.mostly_in(from).map(|index| PlainMove::Decide(index, to))
             }
-            5..=8 => self.mostly_in(Approved).map(Step::Start),
+            5..=8 => self.mostly_in(Approved).map(PlainMove::Start),
             9..=10 => {
                 let fate = self.dice.pick(&[Fate::Succeed, Fate::Succeed, Fate::NotApplied, Fate::Fail]);
                 let nth = self.dice.below(self.bodies.len() + 1);
-                self.bodies.keys().nth(nth).map(|&index| Step::End(index, fate))
+                self.bodies.keys().nth(nth).map(|&index| PlainMove::End(index, fate))
             }
             11..=12 => self
                 .mostly_in(Uncertain)
-                .map(|index| Step::Decide(index, self.dice.pick(&[Succeeded, NotApplied, NotApplied]))),
-            13 => Some(Step::Skip(self.dice.pick(&[1, 1, 2, 4]))),
+                .map(|index| PlainMove::Decide(index, self.dice.pick(&[Succeeded, NotApplied, NotApplied]))),
+            13 => Some(PlainMove::Skip(self.dice.pick(&[1, 1, 2, 4]))),
             14 => {
                 let (roll, edition) = (self.dice.below(12), self.reference.hooks.edition);
                 let edition = edition + u32::from(roll == 3);
-                Some(Step::Set(Hooks { forbid: roll == 0, reject: roll == 1, fail: roll == 2, edition }))
+                Some(PlainMove::Set(Hooks { forbid: roll == 0, reject: roll == 1, fail: roll == 2, edition }))
             }
             _ => None,
         };
         step.unwrap_or_else(|| {
-            Step::Propose(Request {
+            PlainMove::Propose(Request {
                 tenant: self.dice.pick(&[TENANTS[0], TENANTS[0], TENANTS[1]]),
                 user: self.dice.pick(&["ann", "bob"]),
                 target: self.dice.pick(&["a", "b"]),
@@ -106,13 +106,13 @@ impl Trial {
         (!fitting.is_empty()).then(|| self.dice.pick(&fitting))
     }
 
-    async fn take(&mut self, step: Step) {
+    async fn take(&mut self, step: PlainMove) {
         self.steps.push(step);
         match step {
-            Step::Propose(request) => self.propose(request).await,
-            Step::Decide(index, to) => self.decide(index, to).await,
-            Step::Start(index) => self.start(index).await,
-            Step::End(index, fate) => {
+            PlainMove::Propose(request) => self.propose(request).await,
+            PlainMove::Decide(index, to) => self.decide(index, to).await,
+            PlainMove::Start(index) => self.start(index).await,
+            PlainMove::End(index, fate) => {
                 // Whether a lapse is written yet decides whether a late failure ends the grace period.
                 self.compare_state(index).await;
                 let body = self.bodies.remove(&index).expect("only a body that began is ended");
@@ -120,11 +120,11 @@ impl Trial {
                 self.same("the outcome", &body.end(fate).await.code(), &expected);
                 self.compare_state(index).await;
             }
-            Step::Skip(hours) => {
+            PlainMove::Skip(hours) => {
                 self.rig.ledger.skip(hours);
                 self.reference.skip(hours);
             }
-            Step::Set(hooks) => (*self.rig.hooks(), self.reference.hooks) = (hooks, hooks),
+            PlainMove::Set(hooks) => (*self.rig.hooks(), self.reference.hooks) = (hooks, hooks),
         }
     }
 

@@ -34,7 +34,7 @@ const STEPS_PER_TENANT: usize = 100;
 
 /// The numbers are indexes of proposals, in the order in which they were made. A state is what a body leads to.
 #[derive(Debug, Clone, Copy)]
-enum Step {
+enum RuleMove {
     Call { payment: Payment, trusted: bool, ending: ProposalState },
     Approve(usize, &'static str),
     Decide(usize, ProposalState),
@@ -57,14 +57,14 @@ impl Caller for Session {
     }
 }
 
-struct Trial {
+struct RuleTrial {
     toolbox: Toolbox<Session>,
     approver: Approver,
     session: Session,
     reference: Reference,
     proposals: Vec<Proposal>,
     seed: u64,
-    steps: Vec<Step>,
+    steps: Vec<RuleMove>,
 }
 
 pub(super) async fn check(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
@@ -77,7 +77,7 @@ pub(super) async fn check(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
     let mut dice = Dice::new(seed);
     for start in (0..steps).step_by(STEPS_PER_TENANT) {
         let principal = Principal::new(ASKER).in_tenant(Digest::from_bytes(fresh()).to_string());
-        let mut trial = Trial {
+        let mut trial = RuleTrial {
             toolbox: toolbox.clone(),
             approver: approver.clone(),
             session: Session { principal, ending: ProposalState::Succeeded, began: Arc::default() },
@@ -94,7 +94,7 @@ pub(super) async fn check(ledger: Arc<dyn Ledger>, seed: u64, steps: usize) {
     }
 }
 
-fn choose(dice: &mut Dice, reference: &Reference) -> Step {
+fn choose(dice: &mut Dice, reference: &Reference) -> RuleMove {
     use ProposalState::{Approved, Denied, NotApplied, Pending, Revoked, Succeeded, Uncertain};
 
     let ending = dice.pick(&[Succeeded, Succeeded, Succeeded, NotApplied, Uncertain]);
@@ -114,27 +114,27 @@ fn choose(dice: &mut Dice, reference: &Reference) -> Step {
         (!fitting.is_empty()).then(|| dice.pick(&fitting))
     };
     let step = match (roll, live_grant) {
-        (0..=3, _) => mostly_in(Pending).map(|index| Step::Approve(index, person)),
-        (4..=7, _) => mostly_in(Approved).map(|index| Step::Resume(index, ending)),
-        (8, _) => mostly_in(from).map(|index| Step::Decide(index, to)),
-        (9..=10, _) => mostly_in(found).map(|index| Step::Decide(index, finding)),
-        (11, _) => mostly_in(Pending).map(|index| Step::Amend(index, amount)),
-        (12, None) => mostly_in(Pending).map(Step::Grant),
-        (12, Some(place)) if may_revoke => Some(Step::RevokeGrant(place)),
+        (0..=3, _) => mostly_in(Pending).map(|index| RuleMove::Approve(index, person)),
+        (4..=7, _) => mostly_in(Approved).map(|index| RuleMove::Resume(index, ending)),
+        (8, _) => mostly_in(from).map(|index| RuleMove::Decide(index, to)),
+        (9..=10, _) => mostly_in(found).map(|index| RuleMove::Decide(index, finding)),
+        (11, _) => mostly_in(Pending).map(|index| RuleMove::Amend(index, amount)),
+        (12, None) => mostly_in(Pending).map(RuleMove::Grant),
+        (12, Some(place)) if may_revoke => Some(RuleMove::RevokeGrant(place)),
         _ => None,
     };
     step.unwrap_or_else(|| {
         let payment = Payment { target: dice.pick(&[1, 2, 3, 4, 5, 6, 7, 8]), amount };
-        Step::Call { payment, trusted: dice.below(6) > 0, ending }
+        RuleMove::Call { payment, trusted: dice.below(6) > 0, ending }
     })
 }
 
-impl Trial {
-    async fn take(&mut self, step: Step) {
+impl RuleTrial {
+    async fn take(&mut self, step: RuleMove) {
         self.steps.push(step);
         let max = self.person("max");
         match step {
-            Step::Call { payment, trusted, ending } => {
+            RuleMove::Call { payment, trusted, ending } => {
                 let controls = if trusted { Controls::new().trusted_history() } else { Controls::new() };
                 let call = Call::new("1", "pay", arguments(payment));
                 self.session.ending = ending;
@@ -142,7 +142,7 @@ impl Trial {
                 let expected = self.reference.call(payment, trusted, ending);
                 self.same("the outcome", &outcome.code(), &expected);
             }
-            Step::Approve(index, person) => {
+            RuleMove::Approve(index, person) => {
                 let proposal = &self.proposals[index];
                 let actual =
                     match self.approver.approve(proposal.id(), proposal.digest(), &self.person(person)).await
@@ -153,18 +153,18 @@ impl Trial {
                 let expected = self.reference.approve(index, person);
                 self.same("the approval", &actual, &expected);
             }
-            Step::Decide(index, to) => {
+            RuleMove::Decide(index, to) => {
                 let (actual, expected) = (self.decide(index, to).await, self.reference.decide(index, to));
                 self.same("whether the decision was taken", &self.was_taken(actual), &expected);
             }
-            Step::Resume(index, ending) => {
+            RuleMove::Resume(index, ending) => {
                 self.session.ending = ending;
                 let outcome = self.toolbox.resume(&self.session, self.proposals[index].id()).await;
                 if let Some(expected) = self.reference.resume(index, ending) {
                     self.same("the outcome", &outcome.code(), &expected);
                 }
             }
-            Step::Amend(index, amount) => {
+            RuleMove::Amend(index, amount) => {
                 let (old, new) =
                     (&self.proposals[index], Payment { amount, ..self.reference.entries[index].payment });
                 let actual =
@@ -172,14 +172,14 @@ impl Trial {
                 let expected = self.reference.amend(index, amount);
                 self.same("whether it was amended", &self.was_taken(actual), &expected);
             }
-            Step::Grant(index) => {
+            RuleMove::Grant(index) => {
                 let (source, terms) =
                     (&self.proposals[index], GrantTerms::new(GRANT_USES, LONG).any_target());
                 let actual = self.approver.grant(source.id(), source.digest(), &max, &terms).await;
                 let expected = self.reference.grant(index, "max");
                 self.same("whether it was granted", &self.was_taken(actual), &expected);
             }
-            Step::RevokeGrant(place) => {
+            RuleMove::RevokeGrant(place) => {
                 let source = self.proposals[self.reference.grants[place].0].id();
                 self.approver.revoke_grant(source, &max, "").await.expect("a grant can be revoked");
                 self.reference.grants[place].1 = true;

@@ -9,11 +9,11 @@ const RUN: usize = 8;
 const SHORTEST: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Secrets {
+pub(super) struct Redactor {
     runs: HashSet<Box<[u8]>>,
 }
 
-impl Secrets {
+impl Redactor {
     pub(super) fn add(&mut self, secret: &str) {
         let secret = secret.strip_prefix("Bearer ").unwrap_or(secret);
         if secret.len() >= SHORTEST {
