@@ -13,6 +13,7 @@ use super::{
     listing::Era,
     result,
     server::Server,
+    verbatim::Mark,
 };
 use crate::{
     tool::{Call, Controls, Effect, OutcomeKind},
@@ -29,12 +30,20 @@ pub(super) struct Origin<'a, C> {
     pub(super) writes: Option<&'a Writes>,
     /// The era that the tools were listed for, if that does not follow the request's.
     pub(super) listed_for: Option<Era>,
+    /// Set if the transport can write JSON as it is.
+    pub(super) mark: Option<&'a Mark>,
+}
+
+impl<'a, C> Origin<'a, C> {
+    pub(super) fn new(context: &'a C, request: &'a RequestContext<RoleServer>) -> Self {
+        Self { context, request, writes: None, listed_for: None, mark: None }
+    }
 }
 
 impl<C: Sync> Server<C> {
     pub(super) async fn call(
         &self,
-        Origin { context, request, writes, listed_for }: Origin<'_, C>,
+        Origin { context, request, writes, listed_for, mark }: Origin<'_, C>,
         params: CallToolRequestParams,
     ) -> Result<CallToolResponse, ErrorData> {
         let CallToolRequestParams { name, arguments, request_state, input_responses, .. } = params;
@@ -52,7 +61,8 @@ impl<C: Sync> Server<C> {
 
         if tool.effect() == Effect::Read {
             let read = |controls| toolbox.dispatch_with(context, call, controls);
-            return Ok(result::of(tool, &controls::drive(request, None, read).await, listed_for).into());
+            let outcome = controls::drive(request, None, read).await;
+            return Ok(result::of(tool, &outcome, listed_for, mark).into());
         }
         let write = |controls| {
             let exchange = Exchange { toolbox, tool, context, call, request, controls };

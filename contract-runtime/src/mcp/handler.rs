@@ -16,7 +16,7 @@ use rmcp::{
 };
 use tokio::{sync::watch, task::JoinSet};
 
-use super::{call::Origin, controls::Writes, listing::Era, offer::Offer, server::Server};
+use super::{call::Origin, controls::Writes, listing::Era, offer::Offer, server::Server, verbatim::Mark};
 
 const REVISIONS: &[ProtocolVersion] =
     &[ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25, ProtocolVersion::V_2026_07_28];
@@ -24,10 +24,16 @@ const REVISIONS: &[ProtocolVersion] =
 pub(super) struct Handler<C> {
     server: Arc<Server<C>>,
     writes: Writes,
-    /// The context of every call on a stream. On HTTP each request brings its own.
-    context: Option<C>,
+    /// `None` on HTTP, where each request brings its own context.
+    stream: Option<Stream<C>>,
     /// The task that tells a session of changed tools. It ends with the session.
     announcer: Mutex<JoinSet<()>>,
+}
+
+/// What all calls on a pair of streams share.
+pub(super) struct Stream<C> {
+    pub(super) context: C,
+    pub(super) mark: Mark,
 }
 
 /// The context that the application derived from an HTTP request, in that request's extensions.
@@ -35,8 +41,8 @@ pub(super) struct Handler<C> {
 pub(super) struct Authenticated<C>(pub(super) C);
 
 impl<C: Send + Sync + 'static> Handler<C> {
-    pub(super) fn new(server: Arc<Server<C>>, writes: Writes, context: Option<C>) -> Self {
-        Self { server, writes, context, announcer: Mutex::default() }
+    pub(super) fn new(server: Arc<Server<C>>, writes: Writes, stream: Option<Stream<C>>) -> Self {
+        Self { server, writes, stream, announcer: Mutex::default() }
     }
 
     /// Wakes at each change from now on.
@@ -48,7 +54,7 @@ impl<C: Send + Sync + 'static> Handler<C> {
 
     fn context<'a>(&'a self, request: &'a RequestContext<RoleServer>) -> Result<&'a C, ErrorData> {
         let of_request = || Some(&request.extensions.get::<Parts>()?.extensions.get::<Authenticated<C>>()?.0);
-        let context = self.context.as_ref().or_else(of_request);
+        let context = self.stream.as_ref().map(|stream| &stream.context).or_else(of_request);
         context.ok_or_else(|| ErrorData::internal_error("the request has no caller", None))
     }
 }
@@ -109,7 +115,8 @@ impl<C: Send + Sync + 'static> ServerHandler for Handler<C> {
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let context = self.context(&request)?;
-        let origin = Origin { context, request: &request, writes: Some(&self.writes), listed_for: None };
+        let mark = self.stream.as_ref().map(|stream| &stream.mark);
+        let origin = Origin { writes: Some(&self.writes), mark, ..Origin::new(context, &request) };
         self.server.call(origin, params).await
     }
 }

@@ -38,7 +38,7 @@ impl<C: Send + Sync + 'static> Server<C> {
                     params.arguments = call.arguments;
                     params.input_responses = call.input_responses;
                     params.request_state = call.request_state;
-                    let origin = Origin { context, request, writes: None, listed_for: Some(Era::Sessions) };
+                    let origin = Origin { listed_for: Some(Era::Sessions), ..Origin::new(context, request) };
                     server.call(origin, params).await
                 })
             })
@@ -63,6 +63,6 @@ impl<C: Send + Sync + 'static> Server<C> {
         params: CallToolRequestParams,
         request: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        self.call(Origin { context, request, writes: None, listed_for: None }, params).await
+        self.call(Origin::new(context, request), params).await
     }
 }

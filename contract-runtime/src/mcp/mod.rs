@@ -19,6 +19,7 @@ mod result;
 mod schemas;
 mod server;
 mod stdio;
+mod verbatim;
 mod write;
 
 pub use self::{

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, value::RawValue};
 use super::{
     listing::Era,
     schemas::{self, WRAPPER_KEY},
+    verbatim::Mark,
 };
 use crate::{
     schema::Limits,
@@ -21,11 +22,19 @@ const PROPOSAL_KEY: &str = "contract-runtime/proposal";
 /// `Value` takes an object whose first key starts like this for something else.
 const RESERVED_KEYS: &[u8] = b"\"$serde_json::private::";
 
-/// `listed_for` gives the era whose output schema the client has.
-pub(super) fn of(tool: &Contract, outcome: &Outcome, listed_for: impl FnOnce() -> Era) -> CallToolResult {
+/// `listed_for` gives the era whose output schema the client has. `mark` is for a read's fresh result only.
+pub(super) fn of(
+    tool: &Contract,
+    outcome: &Outcome,
+    listed_for: impl Fn() -> Era,
+    mark: Option<&Mark>,
+) -> CallToolResult {
     if outcome.is_ok() {
         let is_bare = tool.output_schema().is_some_and(|schema| !schemas::is_object(schema));
-        return success(tool, outcome, is_bare && listed_for() == Era::Sessions);
+        let wrap = is_bare && listed_for() == Era::Sessions;
+        // For a revision that allows only an object, rmcp turns any other value into text, so it must see that value.
+        let is_object = wrap || outcome.json().is_some_and(|json| json.starts_with('{'));
+        return success(tool, outcome, wrap, mark.filter(|_| is_object || listed_for() != Era::Sessions));
     }
     match outcome.proposal() {
         Some(proposal) => waiting(proposal, outcome.model_text().to_owned()),
@@ -47,7 +56,7 @@ pub(super) fn waiting(proposal: &Proposal, text: String) -> CallToolResult {
 }
 
 /// For an outcome that is `ok`. `wrap` says whether the tool was listed with the wrapper's schema.
-fn success(tool: &Contract, outcome: &Outcome, wrap: bool) -> CallToolResult {
+fn success(tool: &Contract, outcome: &Outcome, wrap: bool, mark: Option<&Mark>) -> CallToolResult {
     let parts = outcome.parts().iter().map(|part| match part {
         Part::Text(text) => ContentBlock::text(text),
         Part::Image(image) => ContentBlock::image(image.base64(), image.media_type()),
@@ -61,13 +70,14 @@ fn success(tool: &Contract, outcome: &Outcome, wrap: bool) -> CallToolResult {
         }
         return CallToolResult::success(parts.collect());
     };
-    let (value, text) = match checked_value(tool, json, outcome.is_replay()) {
-        Ok(value) if wrap => (
-            Map::from_iter([(WRAPPER_KEY.to_owned(), value)]).into(),
-            format!("{{\"{WRAPPER_KEY}\":{json}}}"),
-        ),
-        Ok(value) => (value, json.to_owned()),
-        Err(problems) => return unfit(tool, &problems),
+    let text = if wrap { format!("{{\"{WRAPPER_KEY}\":{json}}}") } else { json.to_owned() };
+    let value = match mark {
+        Some(mark) => mark.wrap(&text),
+        None => match checked_value(tool, json, outcome.is_replay()) {
+            Ok(value) if wrap => Map::from_iter([(WRAPPER_KEY.to_owned(), value)]).into(),
+            Ok(value) => value,
+            Err(problems) => return unfit(tool, &problems),
+        },
     };
     // Another server has already said in its own words what its data holds.
     let mut own_parts = outcome.parts().iter().skip(outcome.preface().lines().count());

@@ -9,7 +9,12 @@ use rmcp::{
 };
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::{controls::Writes, handler::Handler, server::Server};
+use super::{
+    controls::Writes,
+    handler::{Handler, Stream},
+    server::Server,
+    verbatim::{Mark, Verbatim},
+};
 
 impl<C: Send + Sync + 'static> Server<C> {
     /// Serves standard input and output until the input ends. Every call gets `context`.
@@ -37,9 +42,11 @@ impl<C: Send + Sync + 'static> Server<C> {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> io::Result<()> {
+        let mark = Mark::random()?;
+        let output = Verbatim::new(output, &mark);
         let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(self.message_bytes);
         let writes = Writes::default();
-        let handler = Handler::new(Arc::new(self), writes.clone(), Some(context));
+        let handler = Handler::new(Arc::new(self), writes.clone(), Some(Stream { context, mark }));
         let running = match serve_server(handler, transport).await {
             Ok(running) => running,
             // A client may leave after `server/discover`, or without a word.

@@ -73,7 +73,9 @@ impl<C: Sync> Server<C> {
     }
 
     fn report(&self, tool: &Contract, outcome: &Outcome, listed_for: Era) -> CallToolResponse {
-        let Some(proposal) = pending(outcome) else { return result::of(tool, outcome, || listed_for).into() };
+        let Some(proposal) = pending(outcome) else {
+            return result::of(tool, outcome, || listed_for, None).into();
+        };
         let why = match proposal.need().people() {
             1 => "this needs a person's approval, which has been requested",
             _ => "this needs the approval of several people, which has been requested",

@@ -179,3 +179,22 @@ async fn progress_increases_and_comes_before_the_result() {
         assert_eq!(code(&message["result"]), "ok");
     }
 }
+
+#[tokio::test]
+async fn large_results_that_look_like_messages_arrive_whole_and_apart() {
+    let look_alike = r#"\"},"structuredContent":"é\u2028"}}"#;
+    let values: Vec<_> =
+        (0..6).map(|n| json!({"n": n, "rows": vec![format!("{look_alike}\r\n"); 300]})).collect();
+    let mut client = Rig::new().connect(Way::Pipe(STATELESS), "ada").await;
+    for value in &values {
+        client.start("anything", json!({"json": value.to_string()})).await;
+    }
+    let mut received = Vec::new();
+    for _ in &values {
+        let mut result = client.receive().await["result"].take();
+        assert_eq!(text(&result), result["structuredContent"].to_string());
+        received.push(result["structuredContent"].take());
+    }
+    received.sort_by_key(|value| value["n"].as_u64());
+    assert_eq!(received, values);
+}
