@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compares the compile time of 100 tools with that of the same types under serde's and schemars' derives alone.
+# Compares the compile time of an empty program, and of 100 tools, with that under serde and schemars alone.
 # It prints CPU seconds, which other work on the machine disturbs less than elapsed time.
 set -euo pipefail
 
@@ -53,6 +53,8 @@ check() {
     done | tail -3 | sort -n | head -1
 }
 
+sum() { awk -v first="$1" -v second="$2" 'BEGIN { print first + second }'; }
+
 report() {
     awk -v what="$1" -v derives="$2" -v tools="$3" \
         'BEGIN { printf "%-26s derives %6.2f s   tools %6.2f s   ratio %.2f\n", what, derives, tools, tools / derives }'
@@ -62,17 +64,19 @@ for crate in derives tools; do
     mkdir -p "$work/$crate/src"
     {
         printf '[package]\nname = "%s"\nedition = "2024"\n[workspace]\n[dependencies]\n' $crate
-        printf 'schemars = "1"\nserde = { version = "1", features = ["derive"] }\n'
+        printf 'schemars = "1"\nserde = { version = "1", features = ["derive"] }\nserde_json = "1"\n'
         if [[ $crate == tools ]]; then echo "contract-runtime.path = '$root/contract-runtime'"; fi
     } >"$work/$crate/Cargo.toml"
     cp "$root/Cargo.lock" "$work/$crate"
-    generate $crate reads >"$work/$crate/src/lib.rs"
+    touch "$work/$crate/src/lib.rs"
     (cd "$work/$crate" && cargo fetch --quiet)
 done
 
 derives=$(seconds derives build)
 tools=$(seconds tools build)
-report 'cold build, 100 reads' "$derives" "$tools"
+report 'cold build, empty' "$derives" "$tools"
+for crate in derives tools; do generate $crate reads >"$work/$crate/src/lib.rs"; done
+report 'cold build, 100 reads' "$(sum "$derives" "$(seconds derives build)")" "$(sum "$tools" "$(seconds tools build)")"
 for kind in reads writes; do
     derives=$(check derives $kind)
     tools=$(check tools $kind)

@@ -9,7 +9,7 @@ use super::{
     hooks::ObservedCall,
     read,
     request::{MayRun, ToolRequest, Way},
-    telemetry::CallSpan,
+    telemetry::{CallSpan, Traced},
     tools::Toolbox,
     write,
 };
@@ -107,7 +107,7 @@ impl<C: Sync> Toolbox<C> {
 
     async fn handle(&self, context: &C, way: Way<'_>, controls: Controls) -> Outcome {
         let tool = way.call().and_then(|call| self.entry(call.name()));
-        let span = CallSpan::open();
+        let span = CallSpan::open(tool.map(Arc::as_ref), way);
         // The fast path: a read with no span, observer, repair or secret. It awaits the read directly, because each
         // layer of futures would copy the outcome once more.
         if let (Some(tool), Way::Dispatch(call, _), None) = (tool, way, &span)
@@ -130,9 +130,6 @@ impl<C: Sync> Toolbox<C> {
         span: Option<CallSpan>,
     ) -> Outcome {
         let started = Instant::now();
-        if let Some(span) = &span {
-            span.begin(named.map(Arc::as_ref), way);
-        }
         let (repaired, coercions) = match (named, way.call()) {
             (Some(tool), Some(call)) => tool.repair(call).unzip(),
             _ => (None, None),
@@ -159,7 +156,7 @@ impl<C: Sync> Toolbox<C> {
         let observed =
             ObservedCall { context, call: way.call(), outcome: &outcome, elapsed: started.elapsed() };
         if let Some(span) = span {
-            span.finish(tool, way, &outcome, observed.elapsed);
+            span.finish(tool.map(Traced::of), way, &outcome, observed.elapsed);
         }
         match tool {
             Some(tool) => tool.hooks.observe(&observed),

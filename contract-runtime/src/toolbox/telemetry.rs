@@ -2,16 +2,34 @@
 
 use std::{borrow::Cow, time::Duration};
 
-use tracing::{Span, field::Empty, level_filters::LevelFilter};
+use tracing::{
+    Span,
+    field::{Empty, display},
+    level_filters::LevelFilter,
+};
 
 use super::{entry::Entry, request::Way};
 use crate::{
-    schema::{Arguments, MASK},
-    tool::{Call, Gate, Outcome, ProposalId},
+    schema::{Arguments, Limits, MASK},
+    tool::{Call, Contract, Gate, Outcome},
 };
 
 /// Stands in for a name that a model made up, which would make labels unbounded.
 const UNKNOWN_TOOL: &str = "(unknown)";
+
+/// What a span needs of a tool.
+#[derive(Clone, Copy)]
+pub(super) struct Traced<'a> {
+    contract: &'a Contract,
+    limits: &'a Limits,
+    shows_content: bool,
+}
+
+impl<'a> Traced<'a> {
+    pub(super) fn of<C>(tool: &'a Entry<C>) -> Self {
+        Self { contract: &tool.contract, limits: &tool.limits, shows_content: tool.trace_content }
+    }
+}
 
 /// One call, watched from its start.
 pub(super) struct CallSpan {
@@ -21,31 +39,37 @@ pub(super) struct CallSpan {
 impl CallSpan {
     /// `None` if nobody listens, so that the call pays for no span.
     #[inline]
-    pub(super) fn open() -> Option<Self> {
+    pub(super) fn open<C>(tool: Option<&Entry<C>>, way: Way<'_>) -> Option<Self> {
         if cfg!(feature = "metrics") || LevelFilter::current() >= LevelFilter::INFO {
-            Self::open_span()
+            Self::open_span(tool.map(Traced::of), way)
         } else {
             None
         }
     }
 
-    fn open_span() -> Option<Self> {
+    // A subscriber takes a lock and formats for each batch of fields, so there are two: this one and the last.
+    fn open_span(tool: Option<Traced<'_>>, way: Way<'_>) -> Option<Self> {
+        let name = way.call().map(|_| name_of(tool));
+        let proposal = match way {
+            Way::Finish { id, .. } => Some(display(id)),
+            _ => None,
+        };
         let span = tracing::info_span!(
             "execute_tool",
-            otel.name = Empty,
+            otel.name = name.map(otel_name),
             otel.status_code = Empty,
             gen_ai.operation.name = "execute_tool",
-            gen_ai.tool.name = Empty,
+            gen_ai.tool.name = name,
             gen_ai.tool.call.id = Empty,
-            gen_ai.tool.call.arguments = Empty,
+            gen_ai.tool.call.arguments = tool.zip(way.call()).and_then(arguments_of).as_deref(),
             gen_ai.tool.call.result = Empty,
             error.type = Empty,
-            contract.effect = Empty,
-            contract.schema.version = Empty,
+            contract.effect = tool.map(|tool| tool.contract.effect().as_str()),
+            contract.schema.version = tool.map(|tool| tool.contract.version()),
             contract.outcome = Empty,
             contract.gate = Empty,
             contract.replayed = Empty,
-            contract.proposal.id = Empty,
+            contract.proposal.id = proposal,
             contract.latency_ms = Empty,
         );
         (cfg!(feature = "metrics") || !span.is_disabled()).then_some(Self { span })
@@ -55,57 +79,31 @@ impl CallSpan {
         self.span.clone()
     }
 
-    pub(super) fn begin<C>(&self, tool: Option<&Entry<C>>, way: Way<'_>) {
-        if let Some(call) = way.call() {
-            self.describe(tool, Some(call));
-        }
-        if let Way::Finish { id, .. } = way {
-            self.concerns(id);
-        }
-    }
-
-    fn describe<C>(&self, tool: Option<&Entry<C>>, call: Option<&Call>) {
-        self.span.record("gen_ai.tool.name", name_of(tool));
-        self.span.record("otel.name", format_args!("execute_tool {}", name_of(tool)));
-        let Some(tool) = tool else { return };
-        self.span.record("contract.effect", tool.contract.effect().as_str());
-        self.span.record("contract.schema.version", tool.contract.version());
-        let arguments = call
-            .map(Call::arguments)
-            .filter(|text| tool.trace_content && text.len() <= tool.limits.input_bytes());
-        let masked = arguments.map(|text| tool.contract.input_schema().masked(text, &tool.limits));
-        self.span.record("gen_ai.tool.call.arguments", masked.as_deref());
-    }
-
-    fn concerns(&self, proposal: ProposalId) {
-        self.span.record("contract.proposal.id", tracing::field::display(proposal));
-    }
-
-    pub(super) fn finish<C>(
-        self,
-        tool: Option<&Entry<C>>,
-        way: Way<'_>,
-        outcome: &Outcome,
-        latency: Duration,
-    ) {
+    pub(super) fn finish(self, tool: Option<Traced<'_>>, way: Way<'_>, outcome: &Outcome, latency: Duration) {
         // Without a call, only the proposal's row says which tool it was.
         if way.call().is_none() {
-            self.describe(tool, None);
+            tracing::record_all!(
+                self.span,
+                otel.name = otel_name(name_of(tool)),
+                gen_ai.tool.name = name_of(tool),
+                contract.effect = tool.map(|tool| tool.contract.effect().as_str()),
+                contract.schema.version = tool.map(|tool| tool.contract.version()),
+            );
         }
-        let span = &self.span;
-        span.record("gen_ai.tool.call.id", Some(outcome.call_id()).filter(|id| !id.is_empty()));
-        span.record("contract.outcome", outcome.code());
-        span.record("contract.gate", outcome.gate().map(Gate::as_str));
-        span.record("contract.replayed", outcome.is_replay().then_some(true));
-        span.record("contract.latency_ms", latency.as_secs_f64() * 1e3);
-        if let Some(proposal) = outcome.proposal() {
-            self.concerns(proposal.id());
-        } else if !outcome.is_ok() {
-            span.record("error.type", outcome.code()).record("otel.status_code", "ERROR");
-        }
-        if let Some(tool) = tool.filter(|tool| tool.trace_content) {
-            span.record("gen_ai.tool.call.result", &*result_of(tool, way.call(), outcome));
-        }
+        let error = (outcome.proposal().is_none() && !outcome.is_ok()).then(|| outcome.code());
+        let result = tool.filter(|tool| tool.shows_content).map(|tool| result_of(tool, way.call(), outcome));
+        tracing::record_all!(
+            self.span,
+            gen_ai.tool.call.id = Some(outcome.call_id()).filter(|id| !id.is_empty()),
+            contract.outcome = outcome.code(),
+            contract.gate = outcome.gate().map(Gate::as_str),
+            contract.replayed = outcome.is_replay().then_some(true),
+            contract.latency_ms = latency.as_secs_f64() * 1e3,
+            contract.proposal.id = outcome.proposal().map(|proposal| display(proposal.id())),
+            error.type = error,
+            otel.status_code = error.map(|_| "ERROR"),
+            gen_ai.tool.call.result = result.as_deref(),
+        );
 
         #[cfg(feature = "metrics")]
         {
@@ -121,18 +119,27 @@ impl CallSpan {
     }
 }
 
+fn otel_name(tool: &str) -> String {
+    ["execute_tool ", tool].concat()
+}
+
+fn arguments_of<'a>((tool, call): (Traced<'_>, &'a Call)) -> Option<Cow<'a, str>> {
+    let is_shown = tool.shows_content && call.arguments().len() <= tool.limits.input_bytes();
+    is_shown.then(|| tool.contract.input_schema().masked(call.arguments(), tool.limits))
+}
+
 /// A result may repeat a secret. Where the arguments that ran are not at hand to look for, all of it is masked.
-fn result_of<'a, C>(tool: &Entry<C>, call: Option<&Call>, outcome: &'a Outcome) -> Cow<'a, str> {
+fn result_of<'a>(tool: Traced<'_>, call: Option<&Call>, outcome: &'a Outcome) -> Cow<'a, str> {
     match call {
         _ if !tool.contract.input_schema().has_secrets() => outcome.model_text().into(),
         Some(call) if outcome.preface().is_empty() && outcome.coercions().is_empty() => {
-            let echoes = tool.contract.input_schema().echoes(Arguments::Sent(call.arguments()), &tool.limits);
+            let echoes = tool.contract.input_schema().echoes(Arguments::Sent(call.arguments()), tool.limits);
             echoes.mask(outcome.model_text()).into()
         }
         _ => MASK.into(),
     }
 }
 
-fn name_of<C>(tool: Option<&Entry<C>>) -> &str {
+fn name_of(tool: Option<Traced<'_>>) -> &str {
     tool.map_or(UNKNOWN_TOOL, |tool| tool.contract.name())
 }

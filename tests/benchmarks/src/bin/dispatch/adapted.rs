@@ -14,7 +14,13 @@ use tokio::runtime::Runtime;
 
 /// Count a customer's labels.
 #[tool(read, adapt)]
-async fn update(id: String, name: Patch<String>, phone: Patch<String>, labels: HashMap<String, u32>, extra: Value) -> usize {
+async fn update(
+    id: String,
+    name: Patch<String>,
+    phone: Patch<String>,
+    labels: HashMap<String, u32>,
+    extra: Value,
+) -> usize {
     id.len() + usize::from(name == phone) + labels.len() + extra["rows"].as_array().map_or(0, Vec::len)
 }
 
@@ -40,7 +46,10 @@ fn texts(count: u32) -> (String, String) {
     let entries: Vec<_> = labels.iter().map(|(key, value)| json!({"key": key, "value": value})).collect();
     let extra = json!({"rows": (0..count).map(|n| json!({"sku": format!("A-{n:04}")})).collect::<Vec<_>>()});
     let sent = json!({"id": "customer-1", "name": null, "phone": {"clear": true}, "labels": entries, "extra": extra.to_string()});
-    (sent.to_string(), json!({"id": "customer-1", "phone": null, "labels": labels, "extra": extra}).to_string())
+    (
+        sent.to_string(),
+        json!({"id": "customer-1", "phone": null, "labels": labels, "extra": extra}).to_string(),
+    )
 }
 
 pub fn measure(runtime: &Runtime, rounds: usize) -> Result<()> {
@@ -49,7 +58,8 @@ pub fn measure(runtime: &Runtime, rounds: usize) -> Result<()> {
     for count in [3, 690, 6_900] {
         let (sent, received) = texts(count);
         let call = Call::new("call_1", "update", &*sent);
-        let (ours, expected) = runtime.block_on(async { (dispatch(&toolbox, &call).await, bare(&received).await) });
+        let (ours, expected) =
+            runtime.block_on(async { (dispatch(&toolbox, &call).await, bare(&received).await) });
         ensure!(ours?.model_text() == expected?, "the results differ");
 
         let contenders = [
@@ -58,8 +68,14 @@ pub fn measure(runtime: &Runtime, rounds: usize) -> Result<()> {
         ];
         let rounds = Rounds::run(rounds, contenders)?;
         let [bare, ours] = [0, 1].map(|index| rounds.median(|round| round[index]));
-        let (multiple, bytes) = (rounds.median(|round| round[1] / round[0]), f64::from(u32::try_from(sent.len())?));
-        println!("| {bytes} B | {} | {} | **{multiple:.2}** | {:.1} ns |", duration(bare), duration(ours), ours / bytes * 1e9);
+        let (multiple, bytes) =
+            (rounds.median(|round| round[1] / round[0]), f64::from(u32::try_from(sent.len())?));
+        println!(
+            "| {bytes} B | {} | {} | **{multiple:.2}** | {:.1} ns |",
+            duration(bare),
+            duration(ours),
+            ours / bytes * 1e9
+        );
     }
     Ok(())
 }
