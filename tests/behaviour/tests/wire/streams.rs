@@ -286,3 +286,34 @@ fn an_event_named_error_is_one_whatever_its_data() {
         assert_eq!((error.kind(), error.message()), (ModelErrorKind::QuotaExhausted, "out of credit"));
     }
 }
+
+#[test]
+fn server_sent_events_are_read_in_each_spelling_that_the_standard_allows() {
+    let comment = format!(": {}", "x".repeat(500));
+    let lines = [
+        &comment,
+        "",
+        "event: error",
+        "",
+        "id: 7",
+        "retry: 100",
+        "database: no data",
+        r#"data:{"choices":[{"index":0,"#,
+        "data",
+        r#"data: "delta":{"content":" a: b"},"finish_reason":"stop"}]}"#,
+        "",
+        "data: [DONE]",
+        "",
+    ];
+    for ending in ["\n", "\r", "\r\n"] {
+        let stream = lines.join(ending) + ending;
+        for size in [1, 2, 5, stream.len()] {
+            let mut parser =
+                StreamParser::with_limits(Provider::OpenAiChat, ReplyLimits::default().with_bytes(200));
+            for chunk in stream.as_bytes().chunks(size) {
+                parser.push(chunk, |_| {}).unwrap();
+            }
+            assert_eq!(parser.finish(|_| {}).unwrap().text(), " a: b", "{ending:?} by {size}");
+        }
+    }
+}
