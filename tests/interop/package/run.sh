@@ -58,7 +58,7 @@ TOML
   [[ $(grep '^contract-' <<<"$tree" | grep --count --fixed-strings "($3") == 2 ]] || fail "not from $3: $tree"
   cargo clean --quiet "${both[@]}" --package user
   cargo run --quiet
-  echo "a read and an approved write ran $1"
+  echo "a read, an approved write and an allowed one ran $1"
 )
 
 use_library from-packages "path = \"$SCRATCH/contract-runtime\"" "$SCRATCH/contract-" \
