@@ -205,9 +205,9 @@ impl<C: Caller> Shared<C> {
         if *is_shut_down.borrow() {
             return Err((StatusCode::SERVICE_UNAVAILABLE, STOPPING.into()));
         }
-        let held = self.hold(context.principal(), &posted).await?;
+        let chat = self.hold(context.principal(), &posted).await?;
         let (sender, receiver) = mpsc::unbounded_channel();
-        let turn = Turn { agent: self.agent.clone(), context, decider, held, sender, is_shut_down };
+        let turn = Turn { agent: self.agent.clone(), context, decider, held: chat, sender, is_shut_down };
         tokio::spawn(turn.take(posted).in_current_span().with_current_subscriber());
 
         let mut response = Body::response(StatusCode::OK, "text/event-stream", String::new());

@@ -10,6 +10,7 @@ use crate::{
 
 const MOST_ON_TARGET: u32 = 6;
 
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub(super) struct Dossier {
     pub(super) proposal: Proposal,
     pub(super) audit: Vec<AuditEvent>,

@@ -1,6 +1,7 @@
 //! A toolbox as a Model Context Protocol server, over stdio and streamable HTTP. Needs the feature `mcp`.
 //!
 //! It speaks the revisions 2025-06-18, 2025-11-25 and 2026-07-28. Start at [`Server`].
+#![doc = include_str!("reference.md")]
 
 mod arguments;
 mod call;

@@ -27,6 +27,7 @@ pub(crate) enum Arguments<'t> {
 }
 
 #[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub(super) struct Graphs {
     /// For what the model writes.
     sent: Graph,

@@ -52,7 +52,7 @@ impl CallSpan {
         let name = way.call().map(|_| name_of(tool));
         let proposal = match way {
             Way::Finish { id, .. } => Some(display(id)),
-            _ => None,
+            Way::Dispatch(..) => None,
         };
         let span = tracing::info_span!(
             "execute_tool",

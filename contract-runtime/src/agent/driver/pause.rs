@@ -70,7 +70,7 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
 
         let (deferred, pending) = answered.split_at(deferred_count.min(answered.len()));
         self.enter_outcomes(&flow, |state, may_stay_open| {
-            enter_results(state, deferred, pending, may_stay_open)
+            enter_results(state, deferred, pending, may_stay_open);
         });
         let conversation = &self.state.conversation;
         let has_nothing_to_ask =
