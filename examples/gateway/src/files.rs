@@ -46,7 +46,8 @@ impl Files {
         if self.ledger.is_none() {
             use std::{fs::File, os::unix::fs::OpenOptionsExt};
             // It will hold arguments and results, and SQLite would let every user read it. Opening it names any fault.
-            let _may_exist = File::options().write(true).create_new(true).mode(0o600).open(self.sqlite_file());
+            let _may_exist =
+                File::options().write(true).create_new(true).mode(0o600).open(self.sqlite_file());
         }
         let url = self.ledger.clone().unwrap_or_else(|| self.sqlite_url());
         Approvals::open(url, keys).await.context("cannot open the ledger")

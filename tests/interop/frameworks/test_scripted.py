@@ -94,7 +94,7 @@ class Both(unittest.TestCase):
 
 
 class Differences(unittest.TestCase):
-    """What docs/frameworks.md says that rig decides before the toolbox sees a call."""
+    """What examples/frameworks/README.md says that rig decides before the toolbox sees a call."""
 
     def test_a_duplicate_key_is_merged_by_rig_and_otherwise_refused(self) -> None:
         script = [call('{"order_id":"order-2","amount_cents":1,"amount_cents":900}')]
