@@ -1,6 +1,6 @@
 //! Compares tools, and decides which changes fail.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     meaning::without_prose,
@@ -18,9 +18,9 @@ const IS_GONE: &str = "calls to it would be refused. If that is meant, write the
 
 pub(super) fn tools(old: &BTreeMap<String, LockedTool>, new: &BTreeMap<String, LockedTool>) -> Report {
     let mut changes = Vec::new();
-    for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+    for name in old.keys().chain(new.keys()).map(String::as_str).collect::<BTreeSet<_>>() {
         let mut note = |path: &str, impact, what: &str, remedy| {
-            changes.push(Change { tool: name.clone(), path: path.into(), impact, what: what.into(), remedy });
+            changes.push(Change { tool: name.into(), path: path.into(), impact, what: what.into(), remedy });
         };
         match (old.get(name), new.get(name)) {
             (Some(old), Some(new)) => tool(old, new, &mut note),
@@ -61,7 +61,7 @@ fn tool(old: &LockedTool, new: &LockedTool, note: &mut impl FnMut(&str, Impact, 
     match (&old.original, &new.original) {
         (Some(old), Some(new)) => {
             // Most changes show in both schemas, and are told once.
-            let told: BTreeSet<_> =
+            let told: HashSet<_> =
                 differences.iter().map(|(path, impact, _)| (path.clone(), *impact)).collect();
             for (path, impact, what) in schema::differences(old, new, Side::Arguments) {
                 if impact != Impact::ProseOnly && !told.contains(&(path.clone(), impact)) {

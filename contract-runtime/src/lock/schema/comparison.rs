@@ -1,6 +1,6 @@
 //! Pairs the alternatives of two schemas, and notes what each change means.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use serde_json::Value;
 
@@ -41,7 +41,7 @@ pub(crate) fn differences(old: &Value, new: &Value, side: Side) -> Vec<Differenc
     if comparison.found.is_empty() {
         comparison.note(root, Shift::Prose, RESPELT);
     }
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     comparison.found.retain(|difference| seen.insert(difference.clone()));
     comparison.found
 }

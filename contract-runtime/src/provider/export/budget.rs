@@ -39,16 +39,17 @@ impl<'a> Spending<'a> {
     /// The tools that do not fit when the cheapest go first. Among equals, the first registered stays strict.
     pub(super) fn fewest_to_loosen(&self, budget: &RequestBudget) -> Vec<&'a str> {
         let max_unions = budget.unions.saturating_sub(self.output.unwrap_or_default().1);
-        let mut by_cost: Vec<_> = self.tools.iter().enumerate().collect();
-        by_cost.sort_by_key(|(_, (_, unions))| *unions);
-        let mut spent = 0;
-        let fitting = by_cost.iter().take(budget.strict_tools).take_while(|(_, (_, unions))| {
+        let mut by_cost: Vec<_> = self.tools.iter().map(|(_, unions)| *unions).zip(0_usize..).collect();
+        by_cost.sort_unstable();
+        let (mut spent, mut loosened) = (0, Vec::new());
+        for (rank, (unions, position)) in by_cost.into_iter().enumerate() {
             spent += unions;
-            spent <= max_unions
-        });
-        let mut rest = by_cost.split_off(fitting.count());
-        rest.sort_by_key(|(position, _)| *position);
-        rest.into_iter().map(|(_, (name, _))| *name).collect()
+            if rank >= budget.strict_tools || spent > max_unions {
+                loosened.push(position);
+            }
+        }
+        loosened.sort_unstable();
+        loosened.into_iter().map(|position| self.tools[position].0).collect()
     }
 
     fn excess(&self, budget: &RequestBudget) -> String {

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::provider::error::ModelError;
 
@@ -6,12 +6,12 @@ use crate::provider::error::ModelError;
 /// absent or used again.
 pub(super) struct Blocks<T> {
     blocks: Vec<T>,
-    positions: BTreeMap<u64, usize>,
+    positions: HashMap<u64, usize>,
 }
 
 impl<T> Default for Blocks<T> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), positions: BTreeMap::new() }
+        Self { blocks: Vec::new(), positions: HashMap::new() }
     }
 }
 

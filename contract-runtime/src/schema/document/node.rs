@@ -1,6 +1,6 @@
 //! The tree that the rewrites work on. It can hold only what strict mode can express, as it is or adapted.
 
-use std::{cmp::Ordering, sync::Arc};
+use std::{cmp::Ordering, collections::HashSet, sync::Arc};
 
 use serde_json::{Number, Value};
 
@@ -69,7 +69,7 @@ impl Document {
 
     /// The nodes that `node` offers a choice of, looking through unions and references.
     pub(crate) fn alternatives<'d>(&'d self, node: &'d Node) -> Vec<&'d Node> {
-        let (mut found, mut pending, mut seen) = (Vec::new(), vec![node], std::collections::BTreeSet::new());
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![node], HashSet::new());
         while let Some(node) = pending.pop() {
             match &node.shape {
                 Shape::Union(_, branches) => pending.extend(branches.iter().rev()),

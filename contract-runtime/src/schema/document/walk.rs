@@ -1,6 +1,6 @@
 //! Visits the nodes of a document, knowing how each is reached from the root.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use super::node::{Choice, Document, Node, Property, Shape};
 use crate::schema::{error::SchemaError, visit::join};
@@ -36,7 +36,7 @@ impl Document {
     /// Calls `visitor` once for each node, parents first.
     pub(crate) fn visit<'d>(&'d self, visitor: Visitor<'_, 'd>) -> Result<(), SchemaError> {
         let mut pending = VecDeque::from([(Trail::default(), self.root())]);
-        let mut seen = BTreeSet::from([0]);
+        let mut seen = HashSet::from([0]);
         while let Some((trail, node)) = pending.pop_front() {
             visitor(&trail, node)?;
             match &node.shape {

@@ -4,7 +4,7 @@ mod id;
 mod kinds;
 mod rules;
 
-use std::{collections::BTreeSet, fmt, ops::Index};
+use std::{collections::HashSet, fmt, ops::Index};
 
 use foldhash::quality::RandomState;
 
@@ -42,7 +42,7 @@ impl Graph {
     /// The schemas that `id` offers a choice of, looking through unions and references.
     pub(crate) fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
         let (mut found, mut pending) = (Vec::new(), vec![id]);
-        let mut visited = BTreeSet::new();
+        let mut visited = HashSet::new();
         while let Some(id) = pending.pop() {
             match (&self[id].steps[..], self[id].has_own_rules) {
                 _ if !visited.insert(id) => {}

@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
+    collections::HashMap,
     ptr,
 };
 
@@ -50,7 +50,7 @@ pub(super) enum Siblings {
 pub(super) struct Sampler<'d> {
     document: &'d Document,
     /// Values that fit a number or a string, by its node and by how many were wanted.
-    leaves: RefCell<BTreeMap<(*const Node, usize), Vec<String>>>,
+    leaves: RefCell<HashMap<(*const Node, usize), Vec<String>>>,
     /// How many values all samples have held.
     spent: Cell<usize>,
 }
@@ -131,9 +131,9 @@ impl Sample<'_, '_> {
                 Some((&index, _)) => self.value(branches.get(index)?, rest, depth)?,
                 None if self.document.is_nullable(node) => "null".into(),
                 None => {
-                    let mut smallest_first: Vec<_> = branches.iter().collect();
-                    smallest_first.sort_by_key(|branch| is_recursive(branch));
-                    smallest_first.into_iter().find_map(|branch| self.value(branch, None, depth))?
+                    let (recursive, flat): (Vec<_>, Vec<_>) =
+                        branches.iter().partition(|branch| is_recursive(branch));
+                    flat.into_iter().chain(recursive).find_map(|branch| self.value(branch, None, depth))?
                 }
             },
             Shape::Ref(index) => self.value(self.document.definition(*index), indices, depth + 1)?,

@@ -3,7 +3,7 @@
 //! serde reads a value anew for each variant that it tries. If two variants come back to the enum at the same place
 //! in a value, each level of nesting doubles the work.
 
-use std::{collections::BTreeSet, ptr};
+use std::{collections::HashSet, ptr};
 
 use crate::schema::{
     document::node::{Choice, Document, Node, Object, Shape},
@@ -63,7 +63,7 @@ impl Search<'_> {
 
     fn leads_to(&mut self, from: &Node, target: &Node) -> Result<bool, SchemaError> {
         let document = self.document;
-        let (mut pending, mut seen) = (vec![from], BTreeSet::new());
+        let (mut pending, mut seen) = (vec![from], HashSet::new());
         while let Some(node) = pending.pop() {
             self.spend(1)?;
             match &node.shape {
@@ -85,7 +85,7 @@ impl Search<'_> {
     fn meet(&mut self, one: &Node, other: &Node, union: &Node) -> Result<bool, SchemaError> {
         let document = self.document;
         // The flag says that both are still at the value itself, and not at a part of it.
-        let (mut pending, mut seen) = (vec![(one, other, true)], BTreeSet::new());
+        let (mut pending, mut seen) = (vec![(one, other, true)], HashSet::new());
         while let Some((one, other, is_top)) = pending.pop() {
             self.spend(STEPS_FOR_PAIR)?;
             if !seen.insert((ptr::from_ref(one), ptr::from_ref(other), is_top)) {

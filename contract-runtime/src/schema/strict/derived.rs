@@ -5,7 +5,7 @@
 //! the inlined one has is copied beside the references of the other.
 
 use std::{
-    collections::BTreeSet,
+    collections::HashSet,
     time::{Duration, SystemTime},
 };
 
@@ -52,8 +52,7 @@ fn with_constraints(generate: fn(SchemaGenerator) -> Schema) -> Result<Value, Sc
         generate(settings.with(|settings| settings.inline_subschemas = true).into_generator()).to_value();
     refuse_dropped(&inlined)?;
 
-    let mut recovery =
-        Recovery { named: &named, visited: BTreeSet::from([String::new()]), found: Vec::new() };
+    let mut recovery = Recovery { named: &named, visited: HashSet::from([String::new()]), found: Vec::new() };
     recovery.compare("", &inlined, "", false)?;
     for (pointer, constraints) in recovery.found {
         if let Some(Value::Object(site)) = named.pointer_mut(&pointer) {
@@ -121,7 +120,7 @@ fn refuse_dropped(root: &Value) -> Result<(), SchemaError> {
 
 struct Recovery<'s> {
     named: &'s Value,
-    visited: BTreeSet<String>,
+    visited: HashSet<String>,
     /// Constraints to add, by pointer.
     found: Vec<(String, Map<String, Value>)>,
 }

@@ -1,13 +1,13 @@
 //! Finds the branches of a `oneOf` that one value could fit together, without looking at every pair.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
 use crate::schema::document::node::{Node, Shape, spelling};
 
 /// A way to tell branches apart. No value fits two branches of one family that share no key.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Family<'d> {
     /// A scalar, by its listed values.
     Listed,
@@ -20,8 +20,8 @@ enum Family<'d> {
 /// The branches so far, by their number.
 #[derive(Default)]
 pub(super) struct Overlaps<'d> {
-    by_family: BTreeMap<Option<Family<'d>>, Vec<usize>>,
-    by_key: BTreeMap<(Family<'d>, String), Vec<usize>>,
+    by_family: HashMap<Option<Family<'d>>, Vec<usize>>,
+    by_key: HashMap<(Family<'d>, String), Vec<usize>>,
 }
 
 impl<'d> Overlaps<'d> {

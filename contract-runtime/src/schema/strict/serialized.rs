@@ -3,7 +3,7 @@
 //! There every field is required unless it has `skip_serializing_if`, and `required` keeps a name that `flatten`
 //! brings in twice, where `properties` does not.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ pub(super) const REPEATED_NAME: &str = "x-repeated-name";
 pub(super) const SKIPPED: &str = "x-skipped";
 
 pub(super) fn mark(read: &mut Value, written: &Value) {
-    let mut times_required = BTreeMap::new();
+    let mut times_required = HashMap::<&str, usize>::new();
     for name in one_or_many(&written["required"]).iter().filter_map(Value::as_str) {
         *times_required.entry(name).or_insert(0) += 1;
     }

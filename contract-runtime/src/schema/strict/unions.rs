@@ -1,6 +1,6 @@
 //! Rewrites each union in its simplest form: flat, with one list of names, and `null` last.
 
-use std::{collections::BTreeSet, mem};
+use std::{collections::HashSet, mem};
 
 use serde_json::Value;
 
@@ -57,7 +57,7 @@ fn merge_names(mut enums: Vec<Node>, choice: Choice) -> Option<Node> {
     if enums.is_empty() || (enums.len() == 1 && choice != Choice::One) {
         return enums.pop();
     }
-    let (mut values, mut lines, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let (mut values, mut lines, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for node in &enums {
         let names = names(node).unwrap_or_default();
         if !node.prose.is_empty() {

@@ -1,7 +1,7 @@
 //! Equality as JSON Schema has it: `1.0` is `1`, and the order of keys does not count.
 
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     hash::{BuildHasher, Hasher},
 };
 
@@ -32,7 +32,7 @@ pub(crate) fn equal(mut a: Tokens<'_>, mut b: Tokens<'_>) -> bool {
 #[derive(Default)]
 pub(crate) struct Hashes {
     /// The hash and the end of large containers, by their start.
-    kept: BTreeMap<usize, (u64, usize)>,
+    kept: HashMap<usize, (u64, usize)>,
 }
 
 impl Hashes {

@@ -1,6 +1,6 @@
 //! Arrays.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::{
     findings::{Fault, Syntax},
@@ -92,7 +92,7 @@ impl<'a> Walk<'a> {
         let mut repeats = Vec::new();
         for alike in items.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
             // Each form is made once, since one padded item may equal thousands of short ones.
-            let mut firsts = BTreeMap::new();
+            let mut firsts = HashMap::new();
             for &(_, at) in alike {
                 let first = *firsts.entry(form(text, at, Numbers::Exact)).or_insert(at);
                 if first == at {
@@ -107,9 +107,10 @@ impl<'a> Walk<'a> {
         if !repeats.is_empty() {
             // A fault names the first item by its index, which is its rank among the items' positions.
             repeats.sort_unstable();
-            items.sort_unstable_by_key(|&(_, at)| at);
+            let mut positions: Vec<_> = items.iter().map(|&(_, at)| at).collect();
+            positions.sort_unstable();
             for (at, first) in repeats {
-                self.fault(at, Fault::RepeatedItem(items.partition_point(|&(_, at)| at < first)))?;
+                self.fault(at, Fault::RepeatedItem(positions.partition_point(|&at| at < first)))?;
             }
         }
         Some(())

@@ -1,6 +1,6 @@
 //! `unevaluatedProperties` and `unevaluatedItems`, which cover what no schema that passed has looked at.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::state::Walk;
 use crate::schema::node::{ArrayRules, Node, NodeId, ObjectRules, Step};
@@ -69,7 +69,7 @@ impl<'a> Walk<'a> {
     /// The node `id`, and then every node that it applies to the value at `at` with success.
     fn applied(&mut self, id: NodeId, at: usize, levels: usize) -> Vec<&'a Node> {
         let graph = self.graph;
-        let (mut applied, mut visited, mut pending) = (Vec::new(), BTreeSet::new(), vec![id]);
+        let (mut applied, mut visited, mut pending) = (Vec::new(), HashSet::new(), vec![id]);
         while let Some(id) = pending.pop() {
             if !visited.insert(id) {
                 continue;

@@ -1,6 +1,6 @@
 //! Makes one closed object of a root that is a map, or a choice of several objects.
 
-use std::{collections::BTreeMap, mem};
+use std::{collections::HashMap, mem};
 
 use serde_json::Value;
 
@@ -29,7 +29,7 @@ pub(super) fn merge_branches(document: &mut Document) -> Result<(), SchemaError>
         return Ok(());
     }
     let branches = document.alternatives(document.root());
-    let (mut order, mut declared) = (Vec::new(), BTreeMap::<&str, Vec<&Property>>::new());
+    let (mut order, mut declared) = (Vec::new(), HashMap::<&str, Vec<&Property>>::new());
     for branch in &branches {
         let Shape::Object(object) = &branch.shape else {
             return Err(SchemaError::new("", "the root must be an object; put the value in a named field"));

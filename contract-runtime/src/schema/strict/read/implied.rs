@@ -1,7 +1,7 @@
 //! Finds the properties that an adapted object uses without declaring them.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, HashSet},
     ptr,
 };
 
@@ -37,7 +37,7 @@ impl<'s> Reader<'s> {
         if self.fields > MOST_FIELDS && self.most_levels > 1 && self.origin == Origin::RunTime {
             return refuse_as(Obstacle::Size, path, "it has too many fields");
         }
-        let (mut found, mut seen) = (BTreeMap::<&str, Vec<&'s Value>>::new(), BTreeSet::new());
+        let (mut found, mut seen) = (BTreeMap::<&str, Vec<&'s Value>>::new(), HashSet::new());
         // The properties, `allOf`s and references of a part have been read already. Those of a condition have not.
         let mut pending: Vec<_> = parts.iter().map(|part| (part.keywords, false)).collect();
         while let Some((keywords, is_condition)) = pending.pop() {

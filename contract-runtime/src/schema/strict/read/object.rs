@@ -1,7 +1,7 @@
 //! Reads objects, joining the fields of every part, and refuses maps.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, btree_map::Entry},
+    collections::{BTreeMap, HashSet, btree_map::Entry},
     ptr,
 };
 
@@ -45,7 +45,7 @@ impl<'s> Reader<'s> {
                 entry.insert(schemas);
             }
         }
-        let mut required = BTreeSet::new();
+        let mut required = HashSet::new();
         for name in parts.iter().flat_map(|part| part.list("required")).filter_map(Value::as_str) {
             if !declared.contains_key(name) {
                 return refuse(&join(path, name), "it is required but has no schema; add it to `properties`");

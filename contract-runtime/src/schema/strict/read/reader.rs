@@ -1,6 +1,6 @@
 //! What the reader keeps track of, and how it refuses.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -50,7 +50,7 @@ pub(super) struct Reader<'s> {
     pub(super) property: Option<&'s Value>,
     pub(super) definitions: Vec<Definition>,
     /// The index in `definitions` of each pointer that was met inside itself.
-    pub(super) recursive: BTreeMap<String, usize>,
+    pub(super) recursive: HashMap<String, usize>,
     /// The pointers being read, outermost first.
     pub(super) open: Vec<String>,
     /// How deep reading has recursed, through values, unions and references together.
@@ -78,7 +78,7 @@ impl<'s> Reader<'s> {
             amounts: (origin == Origin::Rust && adapts).then(|| Search::new(definitions, is_amount)),
             property: None,
             definitions: vec![Definition { name: String::new(), node: Shape::Null.into() }],
-            recursive: BTreeMap::from([(String::new(), 0)]),
+            recursive: HashMap::from([(String::new(), 0)]),
             open: Vec::new(),
             depth: 0,
             budget: MAX_SIZE,

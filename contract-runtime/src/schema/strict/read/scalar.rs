@@ -1,6 +1,6 @@
 //! Reads nulls, booleans, numbers and strings.
 
-use std::{cmp::Ordering, collections::BTreeSet};
+use std::{cmp::Ordering, collections::HashSet};
 
 use serde_json::{Value, json};
 
@@ -29,7 +29,7 @@ pub(super) fn values(parts: &[Part<'_>], path: &str) -> Read<Vec<Value>> {
                 "`enum` and `const` may hold only strings, numbers, booleans and null; describe the shape instead",
             );
         }
-        let mut allowed: BTreeSet<_> = listed.iter().map(spelling).collect();
+        let mut allowed: HashSet<_> = listed.iter().map(spelling).collect();
         common.get_or_insert_with(|| listed.to_vec()).retain(|value| allowed.remove(&spelling(value)));
     }
     Ok(common)
