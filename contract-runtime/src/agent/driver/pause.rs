@@ -89,17 +89,18 @@ impl<C: Sync, T: Send + Sync> Driver<'_, C, T> {
         let mut answered = Vec::new();
         for (place, (call, proposal)) in calls.into_iter().zip(proposals).enumerate() {
             self.events.emit(Event::Call(&call));
-            let halt = Cancellation::new();
+            // The time budget does not reach a write that people have approved: only the caller may tell it to stop.
+            let mut halt = self.plan.cancellation.clone();
             // If the run is ending, nothing more may start. We still ask, with a call that is already cancelled,
             // because only the ledger knows whether another process has run this write.
             if self.watch.check::<T>().is_err() || end_caused_by::<T>(&answered).is_err() {
+                halt = Cancellation::new();
                 halt.cancel();
             }
-            let controls =
-                controls_for(&self.state.conversation, &self.plan.controls).cancel_on(halt.clone());
+            let controls = controls_for(&self.state.conversation, &self.plan.controls).cancel_on(halt);
             let controls = self.events.with_progress_of(&call, controls);
             let resumed = self.agent.toolbox.resume_call(self.context, &call, proposal, controls);
-            let outcome = self.watch.await_and_halt(&halt, self.events.while_reporting(resumed)).await;
+            let outcome = self.events.while_reporting(resumed).await;
 
             let awaits = match outcome.kind() {
                 // If a person has amended the proposal, the outcome names the one that replaced it.

@@ -29,17 +29,6 @@ async fn a_resume_that_runs_out_of_time_can_be_resumed_for_the_write_that_is_lef
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_resumed_write_is_told_when_the_run_is_out_of_time() {
-    for (time, result) in [(SLOW / 2, r#""refunded 77, told to stop""#), (SLOW * 2, r#""refunded 77""#)] {
-        let desk = Desk::new();
-        let model = ScriptedModel::new().calls([refund_of("order-1", SLOW_CENTS)]).text("Done.");
-        let agent = desk.builder(&model).budget(Budget::default().with_time(time)).build().unwrap();
-        let run = agent.resume(&desk.session, &desk.approved(&agent).await).await;
-        assert_eq!(run.calls()[0].outcome().json(), Some(result));
-    }
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_run_that_is_cancelled_as_it_proposes_resumes_or_retries_keeps_its_write() {
     let desk = Desk::new();
     let agent = desk.agent(&ScriptedModel::new().calls([refund_of("order-1", 5)]).text("Done."));
