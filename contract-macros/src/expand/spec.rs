@@ -115,7 +115,7 @@ fn hook(tool: &Tool, Hook { kind, key, expr }: &Hook) -> TokenStream {
     let answer = match kind {
         HookKind::Authorize => quote_spanned!(at(expr)=> __contract::authorized(#value)),
         HookKind::Validate if leaves_error_open(expr) => {
-            quote_spanned!(at(expr)=> __contract::validated::<__contract::HookResult<()>>(#value))
+            quote_spanned!(at(expr)=> __contract::validated::<__contract::Answer<()>>(#value))
         }
         HookKind::Validate => quote_spanned!(at(expr)=> __contract::validated(#value)),
         HookKind::Preview | HookKind::Target => quote_spanned!(at(expr)=> __contract::displayed(&(#value))),

@@ -5,14 +5,14 @@ use std::fmt::Display;
 use super::inputs::Inputs;
 use crate::tool::{Need, Spend, ToolError, handler::BoxFuture};
 
-pub type HookResult<T> = Result<T, ToolError>;
+pub type Answer<T> = Result<T, ToolError>;
 
-pub type HookFn<S, C, A, T> = for<'a> fn(Inputs<'a, S, C>, &'a A) -> BoxFuture<'a, HookResult<T>>;
+pub type HookFn<S, C, A, T> = for<'a> fn(Inputs<'a, S, C>, &'a A) -> BoxFuture<'a, Answer<T>>;
 
 // The compiler prints the line of a bound that fails, so the comment there gives the fix.
-pub fn hook<'a, T, F>(future: F) -> BoxFuture<'a, HookResult<T>>
+pub fn hook<'a, T, F>(future: F) -> BoxFuture<'a, Answer<T>>
 where
-    F: Future<Output = HookResult<T>> + 'a,
+    F: Future<Output = Answer<T>> + 'a,
     F: Send, // drop the value before the `.await`, or use a type that is `Send`
 {
     Box::pin(future)
@@ -35,7 +35,7 @@ impl Permission for bool {
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "an error then points at the hook, not at a borrow of it")]
-pub fn authorized(answer: impl Permission) -> HookResult<bool> {
+pub fn authorized(answer: impl Permission) -> Answer<bool> {
     Ok(answer.is_granted())
 }
 
@@ -45,17 +45,17 @@ pub fn authorized(answer: impl Permission) -> HookResult<bool> {
     note = "a future needs `.await`; `Err(ToolError::new(\"..\"))` tells the model the reason"
 )]
 pub trait Validity {
-    fn into_answer(self) -> HookResult<()>;
+    fn into_answer(self) -> Answer<()>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<E: Into<ToolError>> Validity for Result<(), E> {
-    fn into_answer(self) -> HookResult<()> {
+    fn into_answer(self) -> Answer<()> {
         self.map_err(Into::into)
     }
 }
 
-pub fn validated<V: Validity>(answer: V) -> HookResult<()> {
+pub fn validated<V: Validity>(answer: V) -> Answer<()> {
     answer.into_answer()
 }
 
@@ -69,7 +69,7 @@ pub trait Text: Display {}
 #[diagnostic::do_not_recommend]
 impl<T: Display + ?Sized> Text for T {}
 
-pub fn displayed<T: Text + ?Sized>(text: &T) -> HookResult<String> {
+pub fn displayed<T: Text + ?Sized>(text: &T) -> Answer<String> {
     Ok(text.to_string())
 }
 
@@ -83,7 +83,7 @@ pub trait Advice: Display {}
 #[diagnostic::do_not_recommend]
 impl<T: Display + ?Sized> Advice for T {}
 
-pub fn advised<T: Advice + ?Sized>(text: &T) -> HookResult<String> {
+pub fn advised<T: Advice + ?Sized>(text: &T) -> Answer<String> {
     Ok(text.to_string())
 }
 
@@ -104,7 +104,7 @@ impl Requirement for Need {
     }
 }
 
-pub fn needed(answer: impl Requirement) -> HookResult<Need> {
+pub fn needed(answer: impl Requirement) -> Answer<Need> {
     Ok(answer.into_need())
 }
 
@@ -121,6 +121,6 @@ impl Ceiling for Spend {}
 #[diagnostic::do_not_recommend]
 impl Ceiling for Option<Spend> {}
 
-pub fn capped(answer: impl Ceiling) -> HookResult<Option<Spend>> {
+pub fn capped(answer: impl Ceiling) -> Answer<Option<Spend>> {
     Ok(answer.into())
 }

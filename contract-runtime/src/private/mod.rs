@@ -22,7 +22,7 @@ pub use std::{marker::Sync, result::Result, sync::Arc, vec::Vec};
 pub use arguments::{Argument, Decoder};
 pub use contract_macros::{tool, tools};
 pub use fields::deserialize_fields;
-pub use hook::{HookResult, advised, authorized, capped, displayed, hook, needed, validated};
+pub use hook::{Answer, advised, authorized, capped, displayed, hook, needed, validated};
 pub use likeness::pair;
 pub use returns::probe;
 pub use schemars::{self, JsonSchema};
