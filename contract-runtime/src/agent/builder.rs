@@ -183,12 +183,12 @@ impl<C, T> AgentBuilder<C, T> {
             || (quirks.has(Quirk::NoFormatWithTools) && toolbox.contracts().len() > 0);
         let answer_tool = match reader.schema() {
             Some(schema) if settings.answer_as_tool.unwrap_or(needs_tool) => {
-                Some(offer::answer_tool(&toolbox, schema).map_err(AgentError::Tools)?)
+                Some(offer::answer_tool(&toolbox, schema).map_err(AgentError::Offer)?)
             }
             _ => None,
         };
         let offered = match &settings.offered {
-            Some(names) => toolbox.only(names).map_err(AgentError::Tools)?,
+            Some(names) => toolbox.only(names).map_err(AgentError::Offer)?,
             None => toolbox.clone(),
         };
         let (provider, form) = (settings.model.provider(), (reader.schema(), answer_tool.as_ref()));
@@ -213,7 +213,7 @@ pub enum AgentError {
     /// The provider would refuse the tools or the answer's schema.
     Export(ExportError),
     /// A tool to offer is not in the toolbox, or the answer cannot be made a tool.
-    Tools(BuildError),
+    Offer(BuildError),
 }
 
 impl fmt::Display for AgentError {
@@ -221,7 +221,7 @@ impl fmt::Display for AgentError {
         match self {
             Self::Answer(error) => write!(f, "cannot ask for an answer of this type: {error}"),
             Self::Export(error) => error.fmt(f),
-            Self::Tools(error) => error.fmt(f),
+            Self::Offer(error) => error.fmt(f),
         }
     }
 }

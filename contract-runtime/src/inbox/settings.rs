@@ -7,7 +7,7 @@ use std::{
 
 use http::request::Parts;
 
-use super::{clock::Clock, tools::Tools};
+use super::{clock::Clock, tools::AnyToolbox};
 use crate::{
     approval::{Approvals, Approver},
     tool::{Principal, Proposal, handler::BoxFuture},
@@ -33,7 +33,7 @@ pub(super) struct Settings {
     pub(super) sign_out: Option<String>,
     pub(super) links: Vec<(String, String)>,
     pub(super) target_link: Arc<AboutProposal<Option<String>>>,
-    pub(super) tools: Option<Arc<dyn Tools>>,
+    pub(super) tools: Option<Arc<dyn AnyToolbox>>,
     pub(super) runs: Arc<AboutProposal<bool>>,
 }
 
@@ -42,12 +42,12 @@ impl Settings {
         self.approver.approvals()
     }
 
-    pub(super) fn tools_for(&self, proposal: &Proposal) -> Option<&dyn Tools> {
+    pub(super) fn tools_for(&self, proposal: &Proposal) -> Option<&dyn AnyToolbox> {
         self.tools.as_deref().filter(|tools| tools.has(proposal.tool()))
     }
 
     /// The tools, if the inbox itself runs this write once it is approved.
-    pub(super) fn runner_of(&self, proposal: &Proposal) -> Option<&dyn Tools> {
+    pub(super) fn runner_of(&self, proposal: &Proposal) -> Option<&dyn AnyToolbox> {
         self.tools_for(proposal).filter(|_| (self.runs)(proposal))
     }
 

@@ -6,7 +6,7 @@ use crate::{
     toolbox::Toolbox,
 };
 
-pub(super) trait Tools: Send + Sync {
+pub(super) trait AnyToolbox: Send + Sync {
     fn has(&self, tool: &str) -> bool;
 
     /// `None` if the application gives no context for the proposal's asker.
@@ -37,7 +37,7 @@ struct Acting<'a, C> {
     proposal: &'a Proposal,
 }
 
-impl<C: Caller> Tools for WithContext<C> {
+impl<C: Caller> AnyToolbox for WithContext<C> {
     fn has(&self, tool: &str) -> bool {
         self.toolbox.contract(tool).is_some()
     }
