@@ -57,7 +57,9 @@ impl Inner {
         let url = self.endpoint.url(stream);
         let (mut headers, mut fresh_redactor) = (self.headers.clone(), Redactor::default());
         if let Some(hook) = &self.hook {
-            for (name, value) in hook(Outgoing { url: url.to_string(), body: body.clone() }).await? {
+            for (name, value) in
+                hook.headers_for(Outgoing { url: url.to_string(), body: body.clone() }).await?
+            {
                 fresh_redactor.add_named(&name, &value);
                 insert(&mut headers, &name, &value).map_err(ModelError::invalid_request)?;
             }

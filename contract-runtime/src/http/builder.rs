@@ -118,7 +118,7 @@ impl HttpModelBuilder {
     where
         F: Future<Output = Result<Vec<(String, String)>, ModelError>> + Send + 'static,
     {
-        Self { hook: Some(Arc::new(move |request| Box::pin(hook(request)))), ..self }
+        Self { hook: Some(CredentialHook::new(hook)), ..self }
     }
 
     /// Sets the key, in place of the environment's.

@@ -1,4 +1,4 @@
-use std::{fmt, sync::Arc};
+use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
 
 use bytes::Bytes;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
@@ -6,8 +6,24 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use super::error::ConfigError;
 use crate::{provider::ModelError, tool::handler::BoxFuture};
 
-pub(super) type CredentialHook =
-    Arc<dyn Fn(Outgoing) -> BoxFuture<'static, Result<Vec<(String, String)>, ModelError>> + Send + Sync>;
+type Headers = Result<Vec<(String, String)>, ModelError>;
+type MakeHeaders = dyn Fn(Outgoing) -> BoxFuture<'static, Headers> + Send + Sync;
+
+/// Asserted to be unwind-safe because programs may rely on the builder being so, and a builder never calls it.
+#[derive(Clone)]
+pub(super) struct CredentialHook(Arc<AssertUnwindSafe<Box<MakeHeaders>>>);
+
+impl CredentialHook {
+    pub(super) fn new<F: Future<Output = Headers> + Send + 'static>(
+        hook: impl Fn(Outgoing) -> F + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(AssertUnwindSafe(Box::new(move |request| Box::pin(hook(request))))))
+    }
+
+    pub(super) fn headers_for(&self, request: Outgoing) -> BoxFuture<'static, Headers> {
+        (self.0.0)(request)
+    }
+}
 
 /// A `POST` request that is about to be sent, as a [credential hook](super::HttpModelBuilder::credentials) sees it.
 #[derive(Clone)]
