@@ -4,11 +4,11 @@
 //!
 //! 1. [`Claim::take`] changes the row from `approved` to `running`, and spends its quotas in the same transaction.
 //!    - Two attempts at one proposal both offer the row's next revision, and the ledger takes only one.
-//!    - Two proposals on one target cannot both be `running` or `uncertain`, by a unique rule of the ledger. The row
-//!      that holds the target is its *fence*.
+//!    - Two proposals of one tool on one target cannot both be `running` or `uncertain`, by a unique rule of the
+//!      ledger. The row that holds the target is its *fence*.
 //!    - Two writes cannot both take the last of a quota, because the ledger checks the room in that transaction.
 //! 2. [`Claim::final_check`] looks at the other rows once more. Before step 1 an identical write could still have
-//!    succeeded after we looked. Now the fence keeps every other write off the target.
+//!    succeeded after we looked. Now the fence keeps the tool's other writes off the target.
 //! 3. The body runs, and [`Claim::end`] records what happened.
 //!
 //! An operation that fails may have been stored all the same, or may still be stored later. Two things deal with that:
@@ -54,7 +54,8 @@ pub(crate) struct Claim {
 pub(crate) enum Claimed {
     /// The ledger has durably given the proposal to this attempt.
     Ours,
-    /// Another attempt, a person or the clock was faster. [`Claim::record`] has the state that it is in now.
+    /// Another attempt, a person or the clock was faster, or the row fails its seal. [`Claim::record`] has it as it
+    /// is now.
     NoLongerApproved,
     /// Another write, which is in this state, holds the target.
     Fenced(ProposalState),
@@ -74,7 +75,7 @@ pub(crate) enum FinalCheck {
 
 /// What [`Claim::end`] came to.
 pub(crate) enum Ended {
-    /// The row has the ending, or is in a state that the ending does not change.
+    /// The row has the ending, is in a state that the ending does not change, or fails its seal and is not released.
     Stored,
     /// The row is gone or belongs to another attempt, as after a restore from a backup.
     ClaimLost,
@@ -115,8 +116,8 @@ impl Claim {
 
     /// Step 1. Tries to make the row `running`, with a deadline that is `timeout` from now.
     ///
-    /// The first try goes straight to the ledger. A refusal does not say why, so we then reload, look for the reason,
-    /// and try again if there is none.
+    /// The first try goes straight to the ledger, unless the row must be reloaded. A refusal does not say why, so we
+    /// then reload, look for the reason, and try again if there is none.
     pub(crate) async fn take(&mut self, timeout: Duration) -> Result<Claimed, LedgerError> {
         // An old reading of the clock would shorten the deadline.
         if self.record.read.taken.elapsed() > timeout / READING_AGE_DIVISOR {

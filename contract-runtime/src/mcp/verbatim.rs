@@ -75,7 +75,16 @@ fn unwrap_marked(mut messages: Vec<u8>, opening: &Finder<'_>) -> io::Result<Vec<
 }
 
 impl<W: AsyncWrite + Unpin> AsyncWrite for Verbatim<W> {
-    fn poll_write(mut self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        // Otherwise replies would pile up here once the output has failed.
+        let (outgoing, sent) = &self.outgoing;
+        if *sent < outgoing.len() {
+            ready!(self.as_mut().poll_flush(context))?;
+        }
         self.written.extend_from_slice(bytes);
         Poll::Ready(Ok(bytes.len()))
     }

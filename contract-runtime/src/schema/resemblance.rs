@@ -8,7 +8,8 @@ use super::{limits::Limits, text::decimal::Decimal};
 
 /// Whether `sent`, as a model wrote it, could be the call that `stored` came from.
 ///
-/// With no schema this can only be generous. So it may decide whose state is told, but never what runs.
+/// With no schema this can only be generous. So it may decide whose state is told, but never which arguments
+/// run.
 pub(crate) fn resembles(sent: &str, stored: &str, limits: &Limits) -> bool {
     let parse = |text: &str| serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).ok();
     // The tool's own limit may have been higher than the one that is left to go by.

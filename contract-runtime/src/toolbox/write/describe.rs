@@ -16,7 +16,8 @@ const MAX_REFERENCE_BYTES: usize = 4096;
 pub(super) enum Drift {
     /// `validate` refuses the write, for this reason.
     Invalid(String),
-    /// The target or the summary has changed. This is the summary now.
+    Target,
+    /// The summary has changed, to this.
     Preview(#[cfg_attr(not(feature = "inbox"), allow(dead_code))] Option<String>),
     Rules,
 }
@@ -34,7 +35,7 @@ impl<C: Sync> WriteHooks<'_, '_, C> {
         Ok(target.unwrap_or_else(|| asker.id().to_owned()))
     }
 
-    async fn summary(&mut self) -> Result<Option<String>, Verdict> {
+    pub(super) async fn summary(&mut self) -> Result<Option<String>, Verdict> {
         gates::answer(Gate::Approval, self.bound.preview(self.scope), self.scope).await
     }
 
@@ -53,8 +54,7 @@ impl<C: Sync> WriteHooks<'_, '_, C> {
         }
         let terms = record.terms();
         if self.target(&terms.principal).await? != terms.target {
-            // The change is certain, whether or not the preview can still be made.
-            return Ok(Some(Drift::Preview(self.summary().await.unwrap_or_default())));
+            return Ok(Some(Drift::Target));
         }
         let summary = self.summary().await?;
         if summary != terms.summary {
@@ -66,7 +66,8 @@ impl<C: Sync> WriteHooks<'_, '_, C> {
         Ok(None)
     }
 
-    /// Asks `validate`, and fills the draft in from the other hooks. Gives the reason if `validate` or a ceiling refuses the write.
+    /// Asks `validate`, and fills the draft in from the other hooks. Gives the reason if `validate` or a ceiling
+    /// refuses the write.
     pub(super) async fn complete(
         &mut self,
         draft: &mut ProposalDraft,

@@ -119,6 +119,6 @@ fn came_from(record: &Record, call: &Call, contract: Option<&Contract>, limits: 
         }
     }
     // The schema that made the stored arguments canonical is gone, so they cannot be compared exactly. A likeness is
-    // enough here, because such a proposal is only reported and never run.
+    // enough here, because such a proposal never runs. If it was amended, its successor runs only on its own approval.
     stored.iter().any(|stored| resembles(call.arguments(), stored, limits))
 }

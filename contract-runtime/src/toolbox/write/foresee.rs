@@ -42,8 +42,11 @@ async fn ask_hooks<C: Caller>(
     let scope = tool.scope(context, &invocation);
     let mut bound = gates::bind(tool, Arguments::Stored(record.arguments()))?;
     gates::authorize(&mut *bound, scope).await?;
-    Ok(match (WriteHooks { tool, bound: &mut *bound, scope }).drift_from(record).await? {
+    let mut hooks = WriteHooks { tool, bound: &mut *bound, scope };
+    Ok(match hooks.drift_from(record).await? {
         Some(Drift::Invalid(reason)) => Some(Obstacle::Invalid(reason)),
+        // The change is certain, whether or not the preview can still be made.
+        Some(Drift::Target) => Some(Obstacle::PreviewChanged(hooks.summary().await.unwrap_or_default())),
         Some(Drift::Preview(summary)) => Some(Obstacle::PreviewChanged(summary)),
         Some(Drift::Rules) => Some(Obstacle::RulesChanged),
         None => None,

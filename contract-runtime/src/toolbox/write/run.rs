@@ -1,7 +1,7 @@
 //! Runs an approved write, in a task of its own.
 //!
 //! 1. Ask the guards and `authorize`. This comes before the claim, so that a refusal spends nothing.
-//! 2. Claim the row. From here on no other attempt can start this write, and no other write can touch its target.
+//! 2. Claim the row. From here on no other attempt can start this write, nor another by its tool on its target.
 //! 3. Ask `validate`, the preview and the rules again. This comes after the claim, because until then another write
 //!    on the same target could change their answers before the body begins.
 //! 4. Run the body. At the deadline the caller is told that the write is uncertain, and the body has a grace period.
@@ -147,7 +147,7 @@ impl<C: Caller> WriteTask<C> {
                 let ending = Ending::Outdated(texts::no_longer_valid(&reason, limits));
                 return Err(Conclusion { ending, verdict: explain::rejected(&reason, limits) });
             }
-            Some(Drift::Preview(_)) => {
+            Some(Drift::Target | Drift::Preview(_)) => {
                 return Err(Conclusion::outdated("its preview has changed since it was approved", limits));
             }
             Some(Drift::Rules) => {
@@ -214,7 +214,7 @@ async fn run_body(
     if let Some(ended) = poll_until(deadline, &mut body).await {
         return ended;
     }
-    // Another task tells the ledger and the caller, so that a body which blocks its thread cannot delay them.
+    // The body goes on while another task tells the ledger and the caller.
     let overdue = settle::overdue(claim.clone(), recipient.hand_over(), *limits);
     let telling: BoxFuture<'static, ()> = Box::pin(overdue.in_current_span().with_current_subscriber());
     let telling = tokio::spawn(telling);
