@@ -41,6 +41,8 @@ impl Change {
     }
 
     /// What changed, such as `effect`, `arguments.rows[].qty` or `result.total`. It is empty for a whole tool.
+    ///
+    /// `[]` is any item, `[1]` a tuple's position, `.*` any value of a map, and `<Tag>` the variant with that tag.
     #[must_use]
     pub fn path(&self) -> &str {
         &self.path

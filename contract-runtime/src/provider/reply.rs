@@ -110,6 +110,8 @@ impl Reply {
     }
 
     /// What the model wrote for the user, without its reasoning. It is whole only after a normal stop.
+    ///
+    /// Where Responses gives a `final_answer`, the commentary before it is left out.
     #[must_use]
     pub fn text(&self) -> &str {
         &self.text
