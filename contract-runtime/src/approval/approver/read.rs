@@ -1,7 +1,7 @@
 use crate::{
     approval::{
         approvals::Approvals,
-        audit::AuditEvent,
+        audit::{AuditEvent, Cause},
         charges::QuotaKind,
         error::ApprovalError,
         ledger::LedgerError,
@@ -61,7 +61,10 @@ impl Approver {
     /// When the tenant has no such proposal, or the ledger cannot answer.
     pub async fn audit(&self, id: ProposalId, actor: &Principal) -> Result<Vec<AuditEvent>, ApprovalError> {
         self.0.load_for(actor, id, None).await?;
-        Ok(self.0.store().trail(id).await?)
+        let mut trail = self.0.store().trail(id).await?;
+        // A revision that only blocks a late claim changes nothing, and so is not part of the story.
+        trail.dedup_by(|event, before| event.cause() == Cause::Released && event.state() == before.state());
+        Ok(trail)
     }
 
     /// The toolbox's side of the same ledger.

@@ -357,6 +357,7 @@ async fn a_claim_that_the_ledger_never_answered_cannot_be_stored_later() {
     desk.ledger.switches().writing.clear();
 
     assert!(!desk.ledger.inner.update(&late_claim, "{}", None).await.unwrap());
+    assert_eq!(desk.causes(&ticket.proposal).await, [Cause::Proposed, Cause::Decided]);
     assert_eq!((desk.execute(&ticket).await.code(), desk.effects()), ("ok", 1));
 }
 
