@@ -6,7 +6,7 @@ use behaviour_tests::Trace;
 use contract_runtime::{
     Approvals, Approved, Call, Cancellation, Controls, Outcome, Proposal, ProposalState, Token, Toolbox,
     approval::{
-        Finding,
+        Cause, Finding,
         ledger::{Ledger, Lookup},
     },
     tool,
