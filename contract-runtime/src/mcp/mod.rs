@@ -19,6 +19,7 @@ mod offer;
 mod result;
 mod schemas;
 mod server;
+mod shortcut;
 mod stdio;
 mod verbatim;
 mod write;

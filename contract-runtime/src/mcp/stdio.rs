@@ -5,7 +5,7 @@ use std::{io, sync::Arc};
 use rmcp::{
     serve_server,
     service::{QuitReason, ServerInitializeError},
-    transport::{async_rw::AsyncRwTransport, stdio_pipes},
+    transport::stdio_pipes,
 };
 use tokio::io::{AsyncRead, AsyncWrite};
 
@@ -13,6 +13,7 @@ use super::{
     controls::Writes,
     handler::{Handler, Stream},
     server::Server,
+    shortcut::Shortcut,
     verbatim::{Mark, Verbatim},
 };
 
@@ -43,8 +44,7 @@ impl<C: Send + Sync + 'static> Server<C> {
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> io::Result<()> {
         let mark = Mark::random()?;
-        let output = Verbatim::new(output, &mark);
-        let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(self.message_bytes);
+        let transport = Shortcut::new(input, Verbatim::new(output, &mark), self.message_bytes);
         let writes = Writes::default();
         let handler = Handler::new(Arc::new(self), writes.clone(), Some(Stream { context, mark }));
         let running = match serve_server(handler, transport).await {

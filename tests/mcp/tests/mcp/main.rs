@@ -6,6 +6,7 @@ mod endings;
 mod forms;
 mod http;
 mod joining;
+mod lines;
 mod listing;
 mod reads;
 mod recall;
