@@ -1,4 +1,4 @@
-//! Reads the calls on a stream in one pass, and leaves every other line to rmcp.
+//! Parses the calls on a stream itself, and leaves every other line to rmcp.
 //!
 //! rmcp tries a message as each kind of request in turn, and copies it on the way. That costs several times as much as
 //! the dispatch. So:
