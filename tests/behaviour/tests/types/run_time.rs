@@ -134,3 +134,10 @@ fn references_that_multiply_or_never_end_are_refused() {
     let beside = holding(json!({"$ref": "#", "required": ["v"]}));
     assert!(InputSchema::from_json(beside).unwrap_err().to_string().contains("recursive `$ref`"));
 }
+
+#[test]
+fn a_schema_that_nests_too_deeply_is_told_the_limit() {
+    let endless = holding(json!({"$ref": "#", "required": ["v"]}));
+    let refusal = InputSchema::from_json(endless).unwrap_err().to_string();
+    assert!(refusal.contains("past 100 levels"), "{refusal}");
+}

@@ -42,7 +42,10 @@ impl<'s> Reader<'s> {
             return refuse_as(
                 Obstacle::Size,
                 path,
-                "the schema nests too deeply; make it flatter, and put no constraints beside a recursive `$ref`",
+                format!(
+                    "the schema nests too deeply, past {MAX_DEPTH} levels of values, unions and references; \
+                     make it flatter, and put no constraints beside a recursive `$ref`"
+                ),
             );
         }
         let inherited = parts.len();
